@@ -1,0 +1,14 @@
+# The environment that `make test` builds: R from conda-forge, Python packages from pyproject.toml.
+name: pyembed
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.11
+  - pip
+  - micromamba  # reticulate refuses a conda-style Python unless it finds a conda program
+  - r-base=4.4
+  - r-reticulate
+  - r-ggplot2
+  - r-testthat
+  - r-lintr
+  - r-roxygen2
+  - r-withr

@@ -1,0 +1,59 @@
+"""The errors and warnings that a user's input can cause."""
+
+from __future__ import annotations
+
+import difflib
+import os
+import sys
+import warnings
+from collections.abc import Iterable, Sequence
+from types import FrameType
+
+
+class InputError(ValueError):
+    """A file, word list or argument cannot be used. The message says why and what to do."""
+
+
+class UnknownWordError(InputError, KeyError):
+    """A word is not in an embedding's vocabulary."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])  # KeyError would wrap the whole sentence in quotes
+
+
+class PyembedWarning(UserWarning):
+    """Something was left out, or a result needs care."""
+
+
+def warn(message: str) -> None:
+    """Warn at the user's own line, however deep in the package the cause was found."""
+    package = os.path.dirname(__file__) + os.sep
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame is not None and frame.f_code.co_filename.startswith(package):
+        frame = frame.f_back
+        level += 1
+    warnings.warn(message, PyembedWarning, stacklevel=level)
+
+
+def listing(items: Iterable[object], limit: int = 10) -> str:
+    """Join `items` with commas, counting those past `limit`."""
+    texts = [str(item) for item in items]
+    rest = f" and {len(texts) - limit:,} more" if len(texts) > limit else ""
+    return ", ".join(texts[:limit]) + rest
+
+
+def quoted(items: Iterable[object], limit: int = 10) -> str:
+    return listing(map(repr, items), limit)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def did_you_mean(word: str, known: Sequence[str]) -> str:
+    """Return a sentence offering close spellings, with a leading space, or nothing."""
+    folded = word.casefold()
+    other_case = [candidate for candidate in known if candidate.casefold() == folded]
+    close = dict.fromkeys(other_case + difflib.get_close_matches(folded, known, n=3, cutoff=0.7))
+    return f" Did you mean {quoted(close)}?" if close else ""

@@ -1,0 +1,81 @@
+"""Long work on threads, with a progress bar and a prompt stop on Ctrl-C."""
+
+from __future__ import annotations
+
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
+from typing import Any, TypeVar
+
+from tqdm import tqdm
+
+from pyembed._checks import whole_number
+
+Result = TypeVar("Result")
+Advance = Callable[[int], None]
+
+
+def worker_count(workers: Any, name: str = "workers") -> int:
+    """By default, the cores this process may use, which on a cluster is not all the machine's."""
+    if workers is not None:
+        return whole_number(workers, name, most=1024)
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def progress_bar(
+    label: str, unit: str, shown: bool, total: int | None = None, items: Iterable[Any] | None = None
+) -> tqdm[Any]:
+    """Make a bar that stays hidden for quick work and writes seldom to a log file."""
+    on_terminal = sys.stderr is not None and sys.stderr.isatty()
+    return tqdm(
+        items,
+        desc=label,
+        total=total,
+        unit=f" {unit}",
+        unit_scale=True,
+        disable=not shown,
+        delay=2,
+        mininterval=0.2 if on_terminal else 2,
+        smoothing=0.05,
+    )
+
+
+def run_tasks(
+    tasks: Sequence[Callable[[Advance], Result]], workers: int, report: Callable[[int], object]
+) -> list[Result]:
+    """Run `tasks` on `workers` threads and return their results in order.
+
+    A task calls the function it is given with each amount of work done; that call raises once the
+    run is interrupted or another task has failed. `report` receives those amounts on the calling
+    thread only, because R's console must not be written to from any other.
+    """
+    stopped = threading.Event()
+    lock = threading.Lock()
+    unreported = 0
+
+    def advance(amount: int) -> None:
+        nonlocal unreported
+        if stopped.is_set():
+            raise CancelledError
+        with lock:
+            unreported += amount
+
+    pool = ThreadPoolExecutor(workers, thread_name_prefix="pyembed")
+    try:
+        futures = [pool.submit(task, advance) for task in tasks]
+        pending = set(futures)
+        while pending:
+            finished, pending = wait(pending, timeout=0.1, return_when=FIRST_EXCEPTION)
+            for future in finished:
+                future.result()
+            with lock:
+                amount, unreported = unreported, 0
+            report(amount)
+        return [future.result() for future in futures]
+    finally:
+        stopped.set()
+        pool.shutdown(cancel_futures=True)

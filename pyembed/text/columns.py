@@ -1,0 +1,41 @@
+"""Finding the text and time columns of a table."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from pyembed._errors import InputError, did_you_mean, quoted
+
+
+def same_name(column: Any, name: Any) -> bool:
+    return str(column).strip().casefold() == str(name).strip().casefold()
+
+
+def find_column(columns: Sequence[Any], name: Any, argument: str, source: str) -> Any:
+    """Return the column called `name`, in any letter case."""
+    matches = [column for column in columns if column == name] or [
+        column for column in columns if same_name(column, name)
+    ]
+    if len(matches) > 1:
+        raise InputError(
+            f"{source} has {len(matches)} columns called {name!r}. Rename all but one."
+        )
+    if not matches:
+        raise missing_column(columns, name, argument, source)
+    return matches[0]
+
+
+def missing_column(columns: Sequence[Any], name: Any, argument: str, source: str) -> InputError:
+    names = [str(column)[:40] for column in columns]
+    choice = f"one of its columns: {quoted(names, 20)}" if names else "a column of a table"
+    return InputError(
+        f"{source} has no column {name!r}.{did_you_mean(str(name), names)} "
+        f"Set `{argument}` to {choice}."
+    )
+
+
+def usual_time_column(columns: Sequence[Any]) -> Any | None:
+    """Return the column called year, or else date, if there is one."""
+    named = (column for name in ("year", "date") for column in columns if same_name(column, name))
+    return next(named, None)

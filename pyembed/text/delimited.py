@@ -1,0 +1,99 @@
+"""Rows of CSV and TSV files, as spreadsheets and statistics packages save them."""
+
+from __future__ import annotations
+
+import csv
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from pyembed._errors import InputError, counted
+from pyembed._files import open_text
+from pyembed.text.columns import missing_column, same_name
+
+_SEPARATORS = ",;\t|"
+_LINES_SEARCHED = 50
+_LONGEST_CELL = 2**31 - 1
+
+
+def delimited_rows(path: Path, text: str, encoding: str) -> Iterator[tuple[int, list[str]]]:
+    """Yield (line number, cells) for the header and then for each row that is not blank."""
+    # A cell may be a whole novel. The limit is the process's, so it is only ever raised.
+    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+    skipped, separator = _find_header(path, text, encoding)
+    quoting = separator != "\t" or _quotes_cells(path, skipped, encoding)
+    rows = _parse(path, skipped, separator, quoting, encoding)
+    line, header = next(rows)
+    width = max(index for index, name in enumerate(header) if name.strip()) + 1
+    names = [name.strip() for name in header[:width]]
+    yield line, names
+    for line, cells in rows:
+        if [cell.strip() for cell in cells[:width]] == names:
+            continue  # files joined end to end repeat their header
+        if len(cells) < width or any(cell.strip() for cell in cells[width:]):
+            raise InputError(
+                f"{path}, line {line}: {counted(len(cells), 'cell')} where the header has {width}. "
+                f"Put double quotes round any text that holds {separator!r} or a line break, give "
+                "every column a name, and delete any notes below the table."
+            )
+        yield line, cells[:width]
+
+
+def _find_header(path: Path, text: str, encoding: str) -> tuple[int, str]:
+    """Return how many lines lie above the header, and its separator.
+
+    The header is the first line with a cell that names the text column.
+    """
+    with open_text(path, encoding) as stream:
+        lines = list(islice(stream, _LINES_SEARCHED))
+    if not any(line.strip() for line in lines):
+        raise InputError(f"{path} is empty. Check that it is the file you meant.")
+    if "\0" in lines[0]:
+        raise InputError(f"{path} is not {encoding.upper()} text. Try utf-16 as the `encoding`.")
+    splits = [
+        (skipped, separator, next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
+        for skipped, line in enumerate(lines)
+        for separator in sorted(_SEPARATORS, key=line.count, reverse=True)
+    ]
+    for skipped, separator, cells in splits:
+        if any(same_name(cell, text) for cell in cells):
+            return skipped, separator
+    # List the columns of the likeliest header: the first line with several cells.
+    filled = [[cell.strip() for cell in cells if cell.strip()] for _, _, cells in splits]
+    header = max(filled, key=lambda cells: min(len(cells), 2))
+    raise missing_column(header, text, "text", str(path))
+
+
+def _quotes_cells(path: Path, skipped: int, encoding: str) -> bool:
+    """Many programs write TSV with no quoting, so a quote there may be part of the text."""
+    try:
+        for _ in _parse(path, skipped, "\t", True, encoding):
+            pass
+    except InputError:
+        return False
+    return True
+
+
+def _parse(
+    path: Path, skipped: int, separator: str, quoting: bool, encoding: str
+) -> Iterator[tuple[int, list[str]]]:
+    # Strict, because a lenient reader lets one stray quote merge many rows unnoticed.
+    with open_text(path, encoding, newline="") as stream:
+        reader = csv.reader(
+            islice(stream, skipped, None),
+            delimiter=separator,
+            quoting=csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE,
+            skipinitialspace=True,
+            strict=True,
+        )
+        line = skipped + 1
+        try:
+            for cells in reader:
+                if any(cell and not cell.isspace() for cell in cells):
+                    yield line, cells
+                line = skipped + reader.line_num + 1
+        except csv.Error as error:
+            raise InputError(
+                f"{path}, line {line}: the quotes do not pair up ({error}). Write a quote inside "
+                'a quoted cell twice (""), or save the file again from a spreadsheet.'
+            ) from None
