@@ -1,0 +1,238 @@
+"""Words and their vectors."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from pyembed._checks import flag, strings, whole_number
+from pyembed._errors import InputError, UnknownWordError, counted, did_you_mean, quoted
+from pyembed._spelling import standard_spelling
+
+Words = str | Iterable[str]
+
+
+class Embedding:
+    """One vector a word. Get one from `train_word2vec`, `read_embedding` or `as_embedding`.
+
+    Attributes
+    ----------
+    words : list of str
+    vectors : array of float32, shape (n_words, dim)
+        Read-only. After training, these are the input vectors.
+    context_vectors : array like `vectors`, or None
+    counts : array of int64, or None
+        How often each word occurs in the training text.
+    loss : list of float
+        The mean loss of a prediction in each epoch of training.
+    settings : dict
+        How the vectors were trained.
+    """
+
+    def __init__(
+        self,
+        vectors: ArrayLike,
+        words: Iterable[str],
+        *,
+        context_vectors: ArrayLike | None = None,
+        counts: ArrayLike | None = None,
+        loss: Sequence[float] = (),
+        settings: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.words = strings(words, "words")
+        self._rows = {word: row for row, word in enumerate(self.words)}
+        if len(self._rows) < len(self.words):
+            repeated = [word for word, count in Counter(self.words).items() if count > 1]
+            raise InputError(f"`words` repeats {quoted(repeated)}. Keep one row for each word.")
+        self.vectors = _checked_matrix(vectors, self.words)
+        self.context_vectors = (
+            None if context_vectors is None else _checked_matrix(context_vectors, self.words)
+        )
+        self.counts = None if counts is None else np.asarray(counts, np.int64)
+        self.loss = list(loss)
+        self.settings = dict(settings or {})
+
+    @property
+    def dim(self) -> int:
+        return int(self.vectors.shape[1])
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words)
+
+    def __contains__(self, word: object) -> bool:
+        return isinstance(word, str) and self._find(word) is not None
+
+    def __getitem__(self, words: Words) -> NDArray[np.float32]:
+        """Return one word's vector, or a matrix for a list of words."""
+        rows = [self._row(word) for word in strings(words, "word")]
+        return self.vectors[rows[0] if isinstance(words, str) else rows].copy()
+
+    def __repr__(self) -> str:
+        method = f", {self.settings['method']}" if "method" in self.settings else ""
+        return (
+            f"<Embedding: {counted(len(self), 'word')}, {counted(self.dim, 'dimension')}{method}>"
+        )
+
+    def summed(self) -> Embedding:
+        """Return the embedding whose vectors are the input and context vectors added."""
+        if self.context_vectors is None:
+            raise InputError("This embedding has no context vectors; only training gives them.")
+        return Embedding(
+            self.vectors + self.context_vectors,
+            self.words,
+            counts=self.counts,
+            loss=self.loss,
+            settings={**self.settings, "vectors": "sum"},
+        )
+
+    def similarity(self, word: str, other: str) -> float:
+        """Return the cosine of the angle between two words' vectors."""
+        return float(self._unit(word) @ self._unit(other))
+
+    def nearest(
+        self,
+        word: Words | ArrayLike | None = None,
+        n: int = 10,
+        *,
+        positive: Words = (),
+        negative: Words = (),
+        exclude_query: bool = True,
+    ) -> pd.DataFrame:
+        """Return the `n` closest words by cosine, with columns word and similarity.
+
+        >>> fruit = Embedding([[1, 0], [0.9, 0.1], [0, 1]], ["apple", "pear", "leek"])
+        >>> fruit.nearest("apple", n=1).word.tolist()
+        ['pear']
+
+        The query is `word` (a word, several, or a vector) plus the `positive` words minus the
+        `negative` words, each scaled to unit length. Its own words are left out of the answer
+        unless `exclude_query` is false.
+        """
+        n = whole_number(n, "n")
+        added, subtracted = strings(positive, "positive"), strings(negative, "negative")
+        query = np.zeros(self.dim)
+        if word is not None and np.asarray(word).dtype.kind in "iuf":
+            query += self._query_vector(word)
+        elif word is not None:
+            added = strings(word, "word") + added
+        elif not added + subtracted:
+            raise InputError("Give `word`, `positive` or `negative` to search from.")
+        query += sum(map(self._unit, added)) - sum(map(self._unit, subtracted))
+        length = np.linalg.norm(query)
+        if length < 1e-9:
+            raise InputError("The query's vectors cancel out, so it has no neighbours.")
+        eligible = self._lengths > 0
+        if flag(exclude_query, "exclude_query"):
+            eligible[[self._row(each) for each in added + subtracted]] = False
+        rows = np.flatnonzero(eligible)
+        # einsum rather than BLAS, whose last digits change with its number of threads.
+        products = np.einsum("ij,j->i", self.vectors, (query / length).astype(np.float32))
+        cosines = np.clip(products[rows] / self._lengths[rows], -1, 1)
+        best = np.argsort(-cosines, kind="stable")[:n]
+        return pd.DataFrame(
+            {"word": [self.words[row] for row in rows[best]], "similarity": cosines[best]}
+        )
+
+    def analogy(
+        self, a: str, b: str, c: str, n: int = 10, *, exclude_query: bool = True
+    ) -> pd.DataFrame:
+        """Answer "`a` is to `b` as `c` is to what?" with the words nearest to b - a + c.
+
+        By custom the three words are barred from the answer, so "doctor" can never answer
+        man : doctor :: woman : ?. Set `exclude_query` to false to let them compete.
+        """
+        return self.nearest(n=n, positive=[b, c], negative=[a], exclude_query=exclude_query)
+
+    @cached_property
+    def _lengths(self) -> NDArray[np.float64]:
+        squares = np.einsum("ij,ij->i", self.vectors, self.vectors, dtype=np.float64)
+        return np.asarray(np.sqrt(squares))
+
+    def _find(self, word: str) -> int | None:
+        return self._rows.get(word, self._rows.get(standard_spelling(word, lowercase=False)))
+
+    def _row(self, word: str) -> int:
+        if not isinstance(word, str):
+            raise InputError(f"Expected one word, not {word!r}.")
+        row = self._find(word)
+        if row is None:
+            hint = did_you_mean(word, self.words)
+            if self.settings.get("min_count", 1) > 1:
+                hint += f" Words seen fewer than {self.settings['min_count']} times have no vector."
+            raise UnknownWordError(f"{word!r} is not in the embedding.{hint}")
+        return row
+
+    def _unit(self, word: str) -> NDArray[np.float64]:
+        vector = self.vectors[self._row(word)].astype(np.float64)
+        if not vector.any():
+            raise InputError(f"The vector of {word!r} is all zeros, so it has no direction.")
+        return np.asarray(vector / np.linalg.norm(vector))
+
+    def _query_vector(self, values: Any) -> NDArray[np.float64]:
+        vector = np.asarray(values, np.float64)
+        if vector.size != self.dim or not np.isfinite(vector).all() or not vector.any():
+            raise InputError(
+                f"A query vector needs {self.dim} finite numbers, not all zero; this one has "
+                f"{counted(vector.size, 'number')}."
+            )
+        return vector.ravel() / np.linalg.norm(vector)
+
+
+def as_embedding(matrix: Any, words: Iterable[str] | None = None) -> Embedding:
+    """Make an embedding from a matrix with one row a word.
+
+    >>> as_embedding([[1, 0], [0, 1]], ["she", "he"])
+    <Embedding: 2 words, 2 dimensions>
+
+    `words` may be left out for a data frame whose index holds them.
+    """
+    if isinstance(matrix, Embedding) and words is None:
+        return matrix
+    if words is None:
+        if not isinstance(matrix, pd.DataFrame):
+            raise InputError("Give `words`, one for each row of the matrix.")
+        words = list(matrix.index)
+    return Embedding(np.array(_numbers(matrix)), words)
+
+
+def require_embedding(value: Any) -> Embedding:
+    if not isinstance(value, Embedding):
+        raise InputError(
+            f"Expected an embedding, not {type(value).__name__}. "
+            "Get one from `train_word2vec`, `read_embedding` or `as_embedding`."
+        )
+    return value
+
+
+def _numbers(values: Any) -> NDArray[np.float32]:
+    try:
+        with np.errstate(over="ignore"):  # what overflows is reported as not finite
+            return np.ascontiguousarray(values, np.float32)
+    except (TypeError, ValueError):
+        raise InputError("The matrix must hold only numbers, as many in every row.") from None
+
+
+def _checked_matrix(values: ArrayLike, words: list[str]) -> NDArray[np.float32]:
+    matrix = _numbers(values).view()
+    if matrix.ndim != 2 or matrix.size == 0 or len(matrix) != len(words):
+        raise InputError(
+            f"The matrix must have one row for each of the {counted(len(words), 'word')}, "
+            f"but its shape is {matrix.shape}."
+        )
+    broken = np.flatnonzero(~np.isfinite(matrix).all(axis=1))
+    if len(broken):
+        raise InputError(
+            f"The vectors of {quoted(words[row] for row in broken)} hold non-finite values. "
+            "Remove those rows, or train again."
+        )
+    matrix.flags.writeable = False  # the lengths are cached
+    return matrix
