@@ -1,0 +1,1 @@
+"""Trainers, and the compiled kernels they run on."""

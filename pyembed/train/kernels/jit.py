@@ -1,0 +1,33 @@
+"""The two ways a function is compiled."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from numba import njit
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_SOURCE_DIGEST = zlib.crc32(
+    b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+)
+
+
+def kernel(function: Function) -> Function:
+    """Compile an entry point: it releases the GIL and is cached on disk."""
+    # numba watches only a kernel's own file, so an edited helper would leave the cache stale.
+    function.__qualname__ += f"_{_SOURCE_DIGEST:08x}"
+    compiled = njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):  # no writable folder: compile again in each process
+        compiled.enable_caching()
+    return cast(Function, compiled)
+
+
+def inline(function: Function) -> Function:
+    """Compile a helper into its callers, so that vectors stay in registers."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+    return cast(Function, njit(forceinline=True, error_model="numpy", **options)(function))

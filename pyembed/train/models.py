@@ -1,0 +1,91 @@
+"""The models that a study can train, behind one interface."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, fields
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pyembed._checks import one_of
+from pyembed._errors import InputError, did_you_mean, listing
+from pyembed._parallel import Advance
+from pyembed.train.fit import Word2VecFit
+from pyembed.train.settings import Word2VecSettings
+from pyembed.train.vocabulary import Text
+from pyembed.vectors.embedding import Embedding
+
+# text, settings, budget in tokens, generator, progress in tokens
+Fit = Callable[[Text, Any, int, np.random.Generator, Advance], Embedding]
+
+
+def _fit_word2vec(
+    text: Text,
+    settings: Word2VecSettings,
+    budget: int,
+    random: np.random.Generator,
+    advance: Advance,
+) -> Embedding:
+    fit = Word2VecFit(text, settings, budget, random)
+    fit.run(advance)
+    return fit.embedding()
+
+
+class _Family(NamedTuple):
+    title: str
+    settings: type
+    fixed: dict[str, Any]  # settings that the model's name decides
+    fit: Fit
+    epochs: int
+
+
+_FAMILIES = {
+    "skipgram": _Family("Skip-gram", Word2VecSettings, {"method": "skipgram"}, _fit_word2vec, 5),
+    "cbow": _Family("CBOW", Word2VecSettings, {"method": "cbow"}, _fit_word2vec, 5),
+}
+MODELS = tuple(_FAMILIES)
+
+
+@dataclass(frozen=True)
+class Model:
+    """A kind of model with its checked settings."""
+
+    name: str
+    settings: Any
+
+    @classmethod
+    def of(cls, name: str, options: Mapping[str, Any]) -> Model:
+        family = _FAMILIES[one_of(name, "model", MODELS)]
+        allowed = [each.name for each in fields(family.settings) if each.name not in family.fixed]
+        for option in options:
+            if option not in allowed:
+                hint = {"threads": " Use `workers`.", "method": " Use `model`."}.get(option)
+                raise InputError(
+                    f"`{option}` is not an option of a {name} study."
+                    f"{hint or did_you_mean(option, allowed)} "
+                    f"Its training options are {listing(allowed, 20)}."
+                )
+        return cls(name, family.settings(**family.fixed, **options))
+
+    @property
+    def title(self) -> str:
+        return _FAMILIES[self.name].title
+
+    @property
+    def usual_epochs(self) -> int:
+        return _FAMILIES[self.name].epochs
+
+    @property
+    def min_count(self) -> int:
+        return max(int(self.settings.min_count), 1)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        fixed = _FAMILIES[self.name].fixed
+        return {name: value for name, value in asdict(self.settings).items() if name not in fixed}
+
+    def fit(
+        self, text: Text, budget: int, random: np.random.Generator, advance: Advance
+    ) -> Embedding:
+        return _FAMILIES[self.name].fit(text, self.settings, budget, random, advance)

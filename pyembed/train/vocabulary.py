@@ -1,0 +1,86 @@
+"""The words that a fit trains, and how often each is kept or drawn as a negative."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyembed._errors import InputError
+from pyembed.text.corpus import Corpus
+from pyembed.train.kernels.sampling import CERTAIN, alias_table, count_ids
+
+Documents = NDArray[np.int64]  # rows of a corpus; a resample lists some more than once
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    ids: NDArray[np.int64]  # row -> place in the corpus's words
+    counts: NDArray[np.int64]
+
+    @classmethod
+    def of(cls, counts: NDArray[np.int64], min_count: int) -> Vocabulary:
+        """Keep the words seen `min_count` times, commonest first."""
+        frequent = np.flatnonzero(counts >= max(min_count, 1))
+        ids = frequent[np.argsort(-counts[frequent], kind="stable")]
+        return cls(ids, counts[ids])
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def lookup(self, n_corpus_words: int, sample: float) -> NDArray[np.int32]:
+        """Map each corpus word to (chance of keeping a token, or -1 for never; its row)."""
+        chance = np.ones(len(self))
+        if sample > 0:
+            rarity = sample * self.counts.sum() / np.maximum(self.counts, 1)
+            chance = np.minimum(np.sqrt(rarity) + rarity, 1)
+        table = np.zeros((n_corpus_words, 2), np.int32)
+        table[:, 0] = -1
+        table[self.ids] = np.column_stack([chance * CERTAIN, np.arange(len(self))])
+        return table
+
+    def noise(self) -> NDArray[np.int32]:
+        # count ** 0.75, by square roots because those round alike in every maths library.
+        root = np.sqrt(self.counts)
+        return alias_table(root * np.sqrt(root))
+
+
+@dataclass(frozen=True)
+class Text:
+    """What one fit reads: some documents of a corpus, and the words to train."""
+
+    corpus: Corpus
+    documents: Documents
+    vocabulary: Vocabulary
+
+    @classmethod
+    def whole(cls, corpus: Corpus, min_count: int) -> Text:
+        documents = np.arange(corpus.n_documents)
+        counts = count_words(corpus, documents)
+        vocabulary = Vocabulary.of(counts, min_count)
+        if not len(vocabulary):
+            raise InputError(
+                f"No word occurs {min_count} times (the commonest has {counts.max(initial=0)}). "
+                "Lower `min_count` or add text."
+            )
+        return cls(corpus, documents, vocabulary)
+
+    @property
+    def words(self) -> list[str]:
+        return [self.corpus.words[word] for word in self.vocabulary.ids.tolist()]
+
+    @property
+    def n_tokens(self) -> int:
+        return count_tokens(self.corpus, self.documents)
+
+
+def count_words(corpus: Corpus, documents: Documents) -> NDArray[np.int64]:
+    """Count each of the corpus's words in `documents`."""
+    counts = np.zeros(len(corpus.words), np.int64)
+    count_ids(corpus.ids, corpus.offsets[documents], corpus.offsets[documents + 1], counts)
+    return counts
+
+
+def count_tokens(corpus: Corpus, documents: Documents) -> int:
+    return int((corpus.offsets[documents + 1] - corpus.offsets[documents]).sum())
