@@ -1,0 +1,1 @@
+"""Measures of association between word lists, and tests of them."""

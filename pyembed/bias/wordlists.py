@@ -1,0 +1,131 @@
+"""Matching a user's word lists to a vocabulary, and accounting for the words left out."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from pyembed._checks import strings
+from pyembed._errors import InputError, counted, did_you_mean, listing, quoted, warn
+from pyembed._spelling import standard_spelling
+from pyembed.vectors.embedding import Embedding
+
+Lists = dict[str, list[str]]
+Targets = Iterable[str] | Mapping[str, Iterable[str]]
+
+
+class Dropped(NamedTuple):
+    word: str
+    list: str
+    reason: str
+
+
+class Speller:
+    """Finds the spelling that vocabularies have for a typed word."""
+
+    def __init__(self, vocabularies: Sequence[Collection[str]]) -> None:
+        self._vocabularies = vocabularies
+
+    def __call__(self, typed: str) -> str:
+        standard = standard_spelling(typed.strip() or typed, lowercase=False)
+        for spelling in (typed, standard):
+            if any(spelling in words for words in self._vocabularies):
+                return spelling
+        # Where case is kept, "Bill" and "bill" are different words.
+        return standard.lower() if self._uncased else standard
+
+    def hint(self, word: str) -> str:
+        return did_you_mean(word, list(self._vocabularies[0]))
+
+    @cached_property
+    def _uncased(self) -> bool:
+        return all(word == word.lower() for words in self._vocabularies for word in words)
+
+
+def named_targets(targets: Targets) -> dict[str, Any]:
+    if not isinstance(targets, Mapping):
+        return {"targets": targets}
+    if not targets:
+        raise InputError("`targets` is empty. Give a word list, or several with names.")
+    named = {str(name): words for name, words in targets.items()}
+    if named.keys() & {"a", "b"}:
+        raise InputError("'a' and 'b' name the two groups. Give the `targets` lists other names.")
+    return named
+
+
+def spelled_lists(typed: Mapping[str, Any], speller: Speller) -> Lists:
+    """Check each list, and return it in the vocabulary's spelling with no word twice."""
+    lists = {}
+    for name, values in typed.items():
+        words = [speller(word) for word in strings(values, name)]
+        if not words:
+            raise InputError(f"The word list `{name}` is empty. Give it at least one word.")
+        if isinstance(values, str) and "," in values.strip(","):
+            raise InputError(f"`{name}` is one string, {values!r}. Give its words as a list.")
+        if repeated := [word for word, count in Counter(words).items() if count > 1]:
+            warn(f"The word list `{name}` repeats {quoted(repeated)}. Each word counts once.")
+        lists[name] = list(dict.fromkeys(words))
+    for name in (name for name in lists if name not in ("a", "b")):
+        if inside := [word for word in lists[name] if word in lists["a"] or word in lists["b"]]:
+            warn(
+                f"The word list `{name}` shares {quoted(inside)} with a group. "
+                "A word is close to its own group by construction."
+            )
+    require_apart(lists, "a", "b")
+    return lists
+
+
+def require_apart(lists: Lists, one: str, other: str) -> None:
+    if both := [word for word in lists[one] if word in lists[other]]:
+        raise InputError(
+            f"Both `{one}` and `{other}` hold {quoted(both)}. A word can be on one side only: "
+            "remove it from the other."
+        )
+
+
+def usable_lists(
+    lists: Lists, why_not: Callable[[str], str | None], speller: Speller, advice: str
+) -> tuple[Lists, list[Dropped]]:
+    """Leave out each word for which `why_not` gives a reason, and warn of them."""
+    kept: Lists = {}
+    dropped = []
+    for name, words in lists.items():
+        reasons = {word: why_not(word) for word in words}
+        kept[name] = [word for word in words if reasons[word] is None]
+        dropped += [Dropped(word, name, reason) for word, reason in reasons.items() if reason]
+        if not kept[name]:
+            causes = "; ".join(f"{word!r}: {reasons[word]}" for word in words[:3])
+            raise InputError(
+                f"No word of the list `{name}` is left ({causes}{'; ...' * (len(words) > 3)})."
+                f"{speller.hint(words[0])} {advice}"
+            )
+    if dropped:
+        names = listing(f"{each.word!r} from `{each.list}`" for each in dropped)
+        warn(f"Left out {counted(len(dropped), 'word')}: {names}. The result's `dropped` says why.")
+    return kept, dropped
+
+
+def why_no_vector(embedding: Embedding, word: str) -> str | None:
+    if word not in embedding:
+        return "not in the embedding"
+    # HistWords and others store a word that was not trained as a row of zeros.
+    return None if embedding[word].any() else "its vector is all zeros"
+
+
+def lists_in(embedding: Embedding, typed: Mapping[str, Any]) -> tuple[Lists, list[Dropped]]:
+    """Return the words of each list that have a vector, and those that do not."""
+    speller = Speller([embedding])
+    return usable_lists(
+        spelled_lists(typed, speller),
+        lambda word: why_no_vector(embedding, word),
+        speller,
+        "Check the spelling, or choose commoner words.",
+    )
+
+
+def dropped_table(dropped: list[Dropped]) -> pd.DataFrame:
+    return pd.DataFrame(dropped, columns=list(Dropped._fields), dtype=str)

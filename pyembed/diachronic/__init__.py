@@ -1,0 +1,1 @@
+"""Studies over time: periods, resampling and the Trend."""

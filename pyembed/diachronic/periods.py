@@ -1,0 +1,113 @@
+"""Dividing dated documents, or ready embeddings, into periods."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from pyembed._checks import whole_number
+from pyembed._errors import InputError, counted, listing, warn
+from pyembed.text.corpus import Corpus
+from pyembed.text.years import LAST_YEAR
+from pyembed.train.vocabulary import Documents
+
+Span = tuple[int, int]  # first and last year, inclusive
+
+
+@dataclass(frozen=True)
+class Period:
+    span: Span
+    documents: Documents
+
+    @property
+    def label(self) -> str:
+        return label_of(self.span)
+
+
+def label_of(span: Span) -> str:
+    return str(span[0]) if span[0] == span[1] else f"{span[0]}-{span[1]}"
+
+
+def split_into_periods(corpus: Corpus, periods: Any) -> list[Period]:
+    """Deal the documents that have words and a year into periods, earliest first."""
+    has_words = np.diff(corpus.offsets) > 0
+    years = np.where(has_words, corpus.years, np.nan)
+    dated = ~np.isnan(years)
+    if not dated.any():
+        raise InputError(
+            "The documents have no dates. Set `time` to the column of years or dates when you "
+            "read or make the corpus."
+        )
+    first, last = int(years[dated].min()), int(years[dated].max())
+    split = [
+        Period(span, np.flatnonzero((years >= span[0]) & (years <= span[1])))
+        for span in _spans(periods, first, last)
+    ]
+    if empty := [period.label for period in split if not len(period.documents)]:
+        raise InputError(
+            f"No document falls in the period{'s' * (len(empty) > 1)} {listing(empty, 5)}; the "
+            f"texts run from {first} to {last}. Widen `periods`, or list the first and last year "
+            "of each one you want."
+        )
+    left_out = {
+        "without words": int((~has_words).sum()),
+        "without a date": int((has_words & ~dated).sum()),
+        "outside the periods": int(dated.sum()) - sum(len(period.documents) for period in split),
+    }
+    if any(left_out.values()):
+        parts = [f"{counted(n, 'document')} {why}" for why, n in left_out.items() if n]
+        warn(f"The study leaves out {' and '.join(parts)}.")
+    return split
+
+
+def _spans(periods: Any, first: int, last: int) -> list[Span]:
+    if isinstance(periods, str) or not isinstance(periods, Iterable):
+        width = whole_number(periods, "periods", most=LAST_YEAR)
+        return [(year, year + width - 1) for year in range(first - first % width, last + 1, width)]
+    spans = sorted(map(_span, periods))
+    if not spans:
+        raise InputError("`periods` is empty. Give a width in years, or (first, last) pairs.")
+    for earlier, later in pairwise(spans):
+        if later[0] <= earlier[1]:
+            raise InputError(
+                f"The periods {label_of(earlier)} and {label_of(later)} overlap. A period includes "
+                "its first and last year, so end each one before the next begins."
+            )
+    return spans
+
+
+def _span(pair: Any) -> Span:
+    if isinstance(pair, str) or not isinstance(pair, Iterable) or len(years := list(pair)) != 2:
+        raise InputError(
+            f"`periods` must be a width in years or a list of (first, last) pairs, but it holds "
+            f"{pair!r}."
+        )
+    first, last = (whole_number(year, "periods", -LAST_YEAR, LAST_YEAR) for year in years)
+    if first > last:
+        raise InputError(f"The period {first}-{last} ends before it begins. Swap its years.")
+    return first, last
+
+
+def span_in(key: Any) -> Span | None:
+    """Return the years that a key such as 1950, "1950s", "1950-59" or (1950, 1959) names."""
+    if isinstance(key, tuple):
+        return _span(key)
+    if isinstance(key, Real):
+        return int(float(key)), int(float(key))
+    found = re.fullmatch(r"(\d{1,4})(?:s|\s*[-\u2013_]\s*(\d{2}|\d{4}))?", str(key).strip())
+    if found is None:
+        return None
+    first, last = found[1], found[2] or found[1]
+    return int(first), max(int(first), int(first[: -len(last)] + last))
+
+
+def in_order_of_time(keyed: Mapping[Any, Any]) -> list[Any]:
+    """Sort the keys by their years. Names such as "before" and "after" keep the order given."""
+    spans = {key: span for key in keyed if (span := span_in(key))}
+    return sorted(keyed, key=spans.__getitem__) if len(spans) == len(keyed) else list(keyed)
