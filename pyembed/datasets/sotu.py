@@ -1,8 +1,31 @@
-"""The State of the Union addresses."""
+"""The State of the Union addresses, and the study that `pyembed demo` runs on them."""
 
 from __future__ import annotations
 
+from typing import Any
+
 import pandas as pd
+
+# The addresses name too few occupations for Garg et al.'s lists. These lists are model-labelled.
+STUDY: dict[str, Any] = {
+    "targets": {
+        "Work": ["work", "business", "labor", "wages", "employment"],
+        "Family": ["family", "families", "children", "home"],
+        "Country": ["mexico", "nation", "country", "government"],
+    },
+    "a": ["she", "her"],
+    "b": ["he", "his", "him", "man", "men"],
+    "periods": [(1790, 1859), (1860, 1899), (1900, 1944), (1945, 1989), (1990, 2026)],
+    "dim": 48,
+    "budget": 5_000_000,
+}
+TITLE = "\u201cShe\u201d and \u201che\u201d in the State of the Union addresses"
+HOW_TO_READ = (
+    'Above zero a list of words lies closer to "she" and "her" than to the male words, and below '
+    "zero closer to the male words, so a rising line is a move towards the female words. The bands "
+    "show how far an estimate moves when the addresses are resampled, so take a change seriously "
+    "only if its interval in the table of changes leaves out zero."
+)
 
 
 def load_sotu() -> pd.DataFrame:

@@ -104,7 +104,7 @@ def span_in(key: Any) -> Span | None:
     if found is None:
         return None
     first, last = found[1], found[2] or found[1]
-    return int(first), max(int(first), int(first[: -len(last)] + last))
+    return int(first), int(first[: -len(last)] + last)
 
 
 def in_order_of_time(keyed: Mapping[Any, Any]) -> list[Any]:

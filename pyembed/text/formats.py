@@ -52,7 +52,7 @@ def read_delimited(file: SourceFile) -> Iterator[Any]:
 
 def read_json_lines(file: SourceFile) -> Iterator[Any]:
     others, has_text = [], False
-    with open_text(file.path, file.encoding, newline="\n") as stream:
+    with open_text(file.path, file.encoding) as stream:
         for line, content in enumerate(stream, start=1):
             if content.isspace():
                 continue
@@ -74,6 +74,11 @@ def _json_object(content: str, place: str) -> dict[str, Any]:
         record = json.loads(content)
     except (ValueError, RecursionError):
         record = None
+    if content.lstrip().startswith("["):
+        raise InputError(
+            f"{place} starts a JSON array, but JSON Lines has one object to a line. Load the file "
+            "with a JSON reader and pass the records to `as_corpus`."
+        )
     if not isinstance(record, dict):
         raise InputError(
             f"{place} is not a JSON object: {content.strip()[:40]!r}. "

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, fields
+from functools import partial
+from inspect import signature
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +16,7 @@ from pyembed._parallel import Advance
 from pyembed.train.fit import Word2VecFit
 from pyembed.train.settings import Word2VecSettings
 from pyembed.train.vocabulary import Text
+from pyembed.train.word2vec import train_word2vec
 from pyembed.vectors.embedding import Embedding
 
 # text, settings, budget in tokens, generator, progress in tokens
@@ -33,16 +36,16 @@ def _fit_word2vec(
 
 
 class _Family(NamedTuple):
-    title: str
     settings: type
     fixed: dict[str, Any]  # settings that the model's name decides
     fit: Fit
+    train: Callable[..., Embedding]  # the public function
     epochs: int
 
 
 _FAMILIES = {
-    "skipgram": _Family("Skip-gram", Word2VecSettings, {"method": "skipgram"}, _fit_word2vec, 5),
-    "cbow": _Family("CBOW", Word2VecSettings, {"method": "cbow"}, _fit_word2vec, 5),
+    "skipgram": _Family(Word2VecSettings, {"method": "skipgram"}, _fit_word2vec, train_word2vec, 5),
+    "cbow": _Family(Word2VecSettings, {"method": "cbow"}, _fit_word2vec, train_word2vec, 5),
 }
 MODELS = tuple(_FAMILIES)
 
@@ -69,10 +72,6 @@ class Model:
         return cls(name, family.settings(**family.fixed, **options))
 
     @property
-    def title(self) -> str:
-        return _FAMILIES[self.name].title
-
-    @property
     def usual_epochs(self) -> int:
         return _FAMILIES[self.name].epochs
 
@@ -89,3 +88,11 @@ class Model:
         self, text: Text, budget: int, random: np.random.Generator, advance: Advance
     ) -> Embedding:
         return _FAMILIES[self.name].fit(text, self.settings, budget, random, advance)
+
+
+def train_model(name: str, options: Mapping[str, Any]) -> Callable[[Any], Embedding]:
+    """Return the public trainer of a model, with its options bound, ready for a corpus."""
+    family = _FAMILIES[one_of(name, "model", MODELS)]
+    for option in options.keys() - signature(family.train).parameters.keys():
+        raise InputError(f"`{option}` does not apply to the {name} model. Leave it out.")
+    return partial(family.train, **family.fixed, **options)
