@@ -1,0 +1,150 @@
+#' Make an embedding from a matrix
+#'
+#' @param matrix A numeric matrix or data frame with one row a word.
+#' @param words The word of each row. By default, the row names.
+#' @return An embedding: a list with `words`, `dim` and the matrix `vectors`. A trained one also has
+#'   `context_vectors`, the words' `counts`, the `loss` of each epoch and its `settings`.
+#' @seealso [nearest()], [embedding-methods]
+#' @examples
+#' as_embedding(rbind(she = c(1, 0), he = c(0, 1)))
+#' @export
+as_embedding <- function(matrix, words = NULL) {
+  if (inherits(matrix, "pyembed_embedding") && is.null(words)) {
+    return(check_format(matrix))
+  }
+  matrix <- as.matrix(matrix)
+  if (!is.numeric(matrix)) {
+    abort("The matrix must hold only numbers. Put the words in `words` or in the row names.")
+  }
+  storage.mode(matrix) <- "double"
+  call_core("as_embedding", matrix = matrix, words = if (is.null(words)) rownames(matrix) else words)
+}
+
+require_embedding <- function(x) {
+  if (!inherits(x, "pyembed_embedding")) {
+    abort(
+      "Expected an embedding, not ", class(x)[1], ". Get one from `train_word2vec`, ",
+      "`read_embedding` or `as_embedding`."
+    )
+  }
+  x
+}
+
+call_embedding <- function(.method, .x, ...) {
+  call_core(paste0("Embedding.", .method), self = require_embedding(.x), ...)
+}
+
+#' Similar words, and analogies
+#'
+#' `similarity()` is the cosine of the angle between two words' vectors. `nearest()` searches from
+#' `word` plus the `positive` words minus the `negative` words, each scaled to unit length.
+#' `analogy()` answers "`a` is to `b` as `c` is to what?".
+#'
+#' @param x An embedding.
+#' @param word A word. For `nearest()`, also several words or a vector.
+#' @param other Another word.
+#' @param n How many words to return.
+#' @param positive,negative Words to add to the query, and to subtract from it.
+#' @param a,b,c The words of the analogy.
+#' @param exclude_query Whether the query's own words are barred from the answer. If they are,
+#'   "doctor" can never answer man : doctor :: woman : ?.
+#' @return A number, or a data frame with columns `word` and `similarity`.
+#' @examples
+#' toy <- as_embedding(rbind(
+#'   man = c(1, 0, 0), woman = c(0, 1, 0), king = c(1, 0, 1), queen = c(0, 1, 1), hat = c(1, 1, 0)
+#' ))
+#' similarity(toy, "king", "queen")
+#' nearest(toy, "king", n = 2)
+#' analogy(toy, "man", "king", "woman", n = 1)
+#' @export
+nearest <- function(x, word = NULL, n = 10, positive = character(), negative = character(),
+                    exclude_query = TRUE) {
+  call_embedding(
+    "nearest", x,
+    word = word, n = n, positive = positive, negative = negative, exclude_query = exclude_query
+  )
+}
+
+#' @rdname nearest
+#' @export
+similarity <- function(x, word, other) {
+  call_embedding("similarity", x, word = word, other = other)
+}
+
+#' @rdname nearest
+#' @export
+analogy <- function(x, a, b, c, n = 10, exclude_query = TRUE) {
+  call_embedding("analogy", x, a = a, b = b, c = c, n = n, exclude_query = exclude_query)
+}
+
+#' Add an embedding's input and context vectors
+#'
+#' @param x A trained embedding.
+#' @return An embedding whose vectors are the sums.
+#' @examples
+#' trained <- train_word2vec(rep(c("she flies a plane", "he flies a kite"), 50), sample = 0)
+#' summed(trained)
+#' @export
+summed <- function(x) {
+  call_embedding("summed", x)
+}
+
+#' Look at an embedding
+#'
+#' @param x,object An embedding.
+#' @param i Words.
+#' @param ... Not used.
+#' @return `x["word"]` is a vector, and `x[c("one", "two")]` a matrix. `as.matrix()` gives all the
+#'   vectors, with the words as row names; `as.data.frame()` has them in the column `word`.
+#'   `summary()` is a table of the size and settings.
+#' @examples
+#' toy <- as_embedding(rbind(she = c(1, 0), he = c(0, 1)))
+#' toy["she"]
+#' as.matrix(toy)
+#' as.data.frame(toy)
+#' summary(toy)
+#' @name embedding-methods
+NULL
+
+#' @rdname embedding-methods
+#' @export
+`[.pyembed_embedding` <- function(x, i, ...) {
+  if (!is.character(i) && !is.factor(i)) {
+    abort("Index an embedding by words. For rows by number, use as.matrix().")
+  }
+  vectors <- call_embedding("__getitem__", x, words = i)
+  if (is.matrix(vectors)) {
+    rownames(vectors) <- as.character(i)
+  }
+  vectors
+}
+
+#' @rdname embedding-methods
+#' @export
+print.pyembed_embedding <- function(x, ...) {
+  parts <- c(counted(length(x$words), "word"), counted(x$dim, "dimension"), x$settings$method)
+  cat("<Embedding: ", toString(parts), ">\n", sep = "")
+  invisible(x)
+}
+
+#' @rdname embedding-methods
+#' @export
+summary.pyembed_embedding <- function(object, ...) {
+  facts <- utils::modifyList(list(words = length(object$words), dim = object$dim), object$settings)
+  if (length(object$loss)) {
+    facts$last_loss <- signif(utils::tail(object$loss, 1), 4)
+  }
+  data.frame(setting = names(facts), value = vapply(facts, toString, ""), row.names = NULL)
+}
+
+#' @rdname embedding-methods
+#' @export
+as.matrix.pyembed_embedding <- function(x, ...) {
+  x$vectors
+}
+
+#' @rdname embedding-methods
+#' @export
+as.data.frame.pyembed_embedding <- function(x, ...) {
+  cbind(word = x$words, as.data.frame(unname(x$vectors)))
+}

@@ -1,0 +1,69 @@
+# The core's results as plain R data.
+
+# Saved objects carry this number. Raise it, and migrate in `check_format`, when their parts change.
+format_version <- 1L
+
+check_format <- function(x) {
+  if (!identical(x$format_version, format_version)) {
+    abort("This object was made by a later version of pyembed. Update the package to use it.")
+  }
+  invisible(x)
+}
+
+new_object <- function(parts, kind) {
+  structure(c(parts, format_version = format_version), class = paste0("pyembed_", kind))
+}
+
+from_python <- function(x) {
+  if (is.array(x) && length(dim(x)) == 1) {
+    return(as.vector(x))
+  }
+  if (!is.list(x) || is.object(x)) {
+    return(x)
+  }
+  kind <- x[["_kind"]]
+  x[["_kind"]] <- NULL
+  x <- lapply(x, from_python)
+  if (is.null(kind)) {
+    return(x)
+  }
+  switch(kind,
+    table = new_table(x),
+    Corpus = new_corpus(x),
+    Embedding = new_embedding(x),
+    Trend = new_object(x, "trend"),
+    WeatResult = new_object(x, "weat")
+  )
+}
+
+new_table <- function(parts) {
+  columns <- lapply(parts$columns, function(column) {
+    is_date <- column$kind == "date"
+    values <- as.vector(column$values, if (is_date) "character" else column$kind)
+    values[as.logical(column$missing)] <- NA
+    if (is_date) as.Date(values) else values
+  })
+  names(columns) <- as.character(parts$names)
+  structure(list2DF(columns, parts$rows), dropped = parts$dropped)
+}
+
+new_corpus <- function(parts) {
+  parts$years[is.nan(parts$years)] <- NA
+  parts$n_documents <- length(parts$years)
+  parts$n_tokens <- length(parts$ids)
+  new_object(parts, "corpus")
+}
+
+new_embedding <- function(parts) {
+  rownames(parts$vectors) <- parts$words
+  if (!is.null(parts$context_vectors)) {
+    rownames(parts$context_vectors) <- parts$words
+  }
+  parts$loss <- as.double(parts$loss)
+  parts$dim <- ncol(parts$vectors)
+  new_object(parts, "embedding")
+}
+
+counted <- function(number, noun) {
+  paste0(format(number, big.mark = ",", scientific = FALSE), " ", noun, if (number != 1) "s")
+}

@@ -1,0 +1,125 @@
+# R values in the form that the core's `_bridge` module reads.
+
+to_python <- function(x, name) {
+  if (is.null(x) || inherits(x, "python.builtin.object")) {
+    return(x)
+  }
+  if (inherits(x, "pyembed_ready")) {
+    return(x[[1]])
+  }
+  if (inherits(x, "pyembed_corpus")) {
+    return(corpus_for_python(x))
+  }
+  if (inherits(x, "pyembed_embedding")) {
+    return(embedding_handle(x))
+  }
+  if (is.list(x)) {
+    return(list_for_python(x, name))
+  }
+  # reticulate would turn NA into the word "NA", or into TRUE.
+  if (!is.atomic(x) || (anyNA(x) && !is.matrix(x))) {
+    abort("`", name, "` must hold only words or numbers, and no NA.")
+  }
+  if (is.character(x) || is.factor(x)) utf8(x, name) else x
+}
+
+list_for_python <- function(x, name) {
+  if (is.data.frame(x) && ncol(x) == 1) {
+    return(to_python(x[[1]], name))
+  }
+  labels <- names(x)
+  if (!is.null(labels) && (!all(nzchar(labels)) || anyDuplicated(labels))) {
+    abort("Give each element of `", name, "` a name of its own.")
+  }
+  converted <- lapply(x, to_python, name)
+  names(converted) <- if (!is.null(labels)) utf8(labels, name)
+  converted
+}
+
+# Marks a value that `to_python` must leave alone.
+ready <- function(value) {
+  structure(list(value), class = "pyembed_ready")
+}
+
+utf8 <- function(x, name) {
+  x <- as.character(x)
+  # In the C locale, enc2utf8() would spell out the bytes of unmarked text as <c3><a9>.
+  unmarked <- Encoding(x) == "unknown" & !isTRUE(l10n_info()$`Latin-1`)
+  Encoding(x[unmarked]) <- "UTF-8"
+  x <- enc2utf8(x)
+  broken <- which(!validUTF8(x))
+  if (length(broken)) {
+    abort(
+      "Item ", broken[1], " of `", name, "` is not valid UTF-8. Read the file again with its ",
+      "encoding, or convert it with iconv()."
+    )
+  }
+  x
+}
+
+# reticulate turns a vector of length one into a scalar.
+as_sequence <- function(x) {
+  if (length(x) == 1) list(x) else x
+}
+
+# Texts, token lists or times, with "" or NaN where R has NA.
+column_for_python <- function(x, name) {
+  if (inherits(x, c("Date", "POSIXt"))) {
+    x <- as.POSIXlt(x)$year + 1900
+  }
+  if (is.list(x)) {
+    return(token_lists_for_python(x, name))
+  }
+  if (is.numeric(x)) {
+    return(as_sequence(as.double(x)))
+  }
+  x <- utf8(x, name)
+  x[is.na(x)] <- ""
+  as_sequence(x)
+}
+
+token_lists_for_python <- function(x, name) {
+  words_only <- vapply(x, function(tokens) is.character(tokens) || all(is.na(tokens)), NA)
+  if (!all(words_only)) {
+    abort("Document ", which(!words_only)[1], " of `", name, "` is not a character vector.")
+  }
+  tokens <- as.character(unlist(x, use.names = FALSE))
+  words <- unique(tokens)
+  list(
+    `_kind` = "token_lists",
+    words = as_sequence(utf8(replace(words, is.na(words), ""), name)),
+    ids = as.array(match(tokens, words)),
+    lengths = as.array(unname(lengths(x)))
+  )
+}
+
+corpus_for_python <- function(x) {
+  check_format(x)
+  list(
+    `_kind` = "corpus",
+    words = as_sequence(x$words),
+    ids = as.array(x$ids),
+    offsets = as.array(x$offsets),
+    years = as.array(x$years)
+  )
+}
+
+# Objects hold no handle, so they survive saveRDS(). Copying a large matrix for every query would
+# be slow, so the last one's Python twin is kept; identical() is instant for the same object.
+embedding_handle <- function(x) {
+  if (!identical(x, state$embedding)) {
+    check_format(x)
+    parts <- list(
+      `_kind` = "embedding",
+      vectors = x$vectors,
+      words = as_sequence(utf8(x$words, "words")),
+      context_vectors = x$context_vectors,
+      counts = if (!is.null(x$counts)) as.array(unname(x$counts)),
+      loss = as.list(x$loss),
+      settings = x$settings
+    )
+    state$handle <- call_core("handle", value = ready(parts))
+    state$embedding <- x
+  }
+  state$handle
+}

@@ -1,0 +1,133 @@
+#' Bias over time
+#'
+#' Trains an embedding for each period and measures how far `targets` lean to `a` or to `b`.
+#' Positive means closer to `a`. The intervals come from resampling each period's documents and
+#' training again.
+#'
+#' @param corpus A corpus; a data frame with a column `text` and one called `year` or `date`; or a
+#'   list of embeddings named by period, which are scored as they are, without intervals.
+#' @param periods A width in years, with periods that start at its multiples; or each period's first
+#'   and last year, both included, as a list of pairs or a table with two columns.
+#' @param ... Options of the model's trainer, such as `dim`, `window` and `min_count`.
+#' @param model `"skipgram"` or `"cbow"`.
+#' @param replicates How often each period is resampled. 0 gives estimates alone.
+#' @param level The intervals' confidence level.
+#' @param budget The tokens that every period is trained on, so that a small period makes more
+#'   passes than a large one. By default five passes over the largest period, raised towards 10
+#'   million.
+#' @param epochs Sets the budget to this many passes over the largest period.
+#' @param equal_budget `FALSE` gives each period `epochs` passes over its own text. Size alone can
+#'   then make a trend.
+#' @param common_words Whether a word must have a vector in every period to count.
+#' @param seed The same seed, data and settings give the same tables at any number of workers.
+#'   [set.seed()] has no effect.
+#' @param workers How many fits run at once. By default, one for each core.
+#' @inheritParams measure_bias
+#' @inheritParams read_corpus
+#' @return A trend: a list of data frames, with the `word_lists`, the `settings` and what was
+#'   `resampled`.
+#'   * `table`: `targets`, `period`, `estimate`, `low`, `high`, `n_documents`, `n_tokens`
+#'   * `words`: `targets`, `word`, `period`, `estimate`, `low`, `high`, `count`
+#'   * `change`, the last period minus the first: `targets`, `estimate`, `low`, `high`, `p_value`
+#'   * `dropped`: `word`, `list`, `reason`
+#'   * `periods`: `period`, `first`, `last`, `n_documents`, `n_tokens`, `budget`
+#' @seealso [trend-methods], [plot.pyembed_trend()]
+#' @examples
+#' texts <- data.frame(
+#'   year = rep(c(1900, 1950), each = 40),
+#'   text = c(
+#'     rep(c("she cooks and she sews", "he flies and the pilot flies"), 20),
+#'     rep(c("she flies and the pilot flies", "he cooks and he sews"), 20)
+#'   )
+#' )
+#' trend <- bias_over_time(texts, "pilot", a = "she", b = "he", periods = 50, dim = 8, sample = 0)
+#' trend
+#' plot(trend)
+#' @export
+bias_over_time <- function(corpus, targets, a, b, periods = 20, ..., model = "skipgram",
+                           measure = "rnd", replicates = 20, level = 0.95, budget = NULL,
+                           epochs = NULL, equal_budget = TRUE, common_words = TRUE, seed = 1,
+                           workers = NULL, progress = TRUE) {
+  is_trained <- is.list(corpus) && any(vapply(corpus, inherits, NA, "pyembed_embedding"))
+  if (is_trained && is.null(names(corpus))) {
+    abort("Name each embedding by its period, as in list(`1900` = early, `1950` = late).")
+  }
+  call_core(
+    "bias_over_time",
+    corpus = if (is_trained) corpus else as_corpus(corpus, progress = progress),
+    targets = targets, a = a, b = b,
+    periods = if (is.data.frame(periods)) as.matrix(periods) else periods,
+    model = model, measure = measure, replicates = replicates, level = level, budget = budget,
+    epochs = epochs, equal_budget = equal_budget, common_words = common_words, seed = seed,
+    workers = workers, progress = progress, ...
+  )
+}
+
+#' Look at a trend
+#'
+#' @param x,object A result of [bias_over_time()].
+#' @param ... Not used.
+#' @return `as.data.frame()` gives `x$table`, and `as.matrix()` its estimates with one row a period
+#'   and one column a target list. `summary()` gives each list's first and last estimate, and the
+#'   change with its interval.
+#' @examples
+#' early <- as_embedding(rbind(she = c(1, 0), he = c(0, 1), pilot = c(1, 3)))
+#' late <- as_embedding(rbind(she = c(1, 0), he = c(0, 1), pilot = c(2, 3)))
+#' trend <- bias_over_time(list(`1900` = early, `1950` = late), "pilot", a = "she", b = "he")
+#' summary(trend)
+#' as.data.frame(trend)
+#' as.matrix(trend)
+#' @name trend-methods
+NULL
+
+#' @rdname trend-methods
+#' @export
+print.pyembed_trend <- function(x, ...) {
+  layout <- check_format(x)$layout
+  writeLines(c(
+    paste(layout$axis, "by period"),
+    paste(c("Positive", "Negative"), "is closer to:", layout$groups), ""
+  ))
+  print_rounded(x$table[order(match(x$table$targets, x$table$targets)), ])
+  if (nrow(x$change)) {
+    writeLines("\nChange, last period minus first")
+    print_rounded(x$change)
+  }
+  left_out <- if (nrow(x$dropped)) paste("Left out (see `dropped`):", toString(x$dropped$word, 200))
+  writeLines(c("", strwrap(c(layout$caption, left_out))))
+  invisible(x)
+}
+
+print_rounded <- function(table) {
+  table <- Filter(function(column) !all(is.na(column)), table)
+  for (name in intersect(c("estimate", "low", "high", "p_value"), names(table))) {
+    text <- sprintf("%.3f", table[[name]])
+    table[[name]] <- replace(text, name == "p_value" & table[[name]] < 0.001, "<0.001")
+  }
+  print(table, row.names = FALSE)
+}
+
+#' @rdname trend-methods
+#' @export
+summary.pyembed_trend <- function(object, ...) {
+  estimates <- as.matrix(object)
+  change <- object$change[match(colnames(estimates), object$change$targets), ]
+  data.frame(
+    targets = colnames(estimates), first = estimates[1, ], last = estimates[nrow(estimates), ],
+    change = change$estimate, change[c("low", "high", "p_value")],
+    row.names = NULL
+  )
+}
+
+#' @rdname trend-methods
+#' @export
+as.data.frame.pyembed_trend <- function(x, ...) {
+  x$table
+}
+
+#' @rdname trend-methods
+#' @export
+as.matrix.pyembed_trend <- function(x, ...) {
+  in_order <- function(values) factor(values, unique(values))
+  tapply(x$table$estimate, lapply(x$table[c("period", "targets")], in_order), identity)
+}
