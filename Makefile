@@ -1,0 +1,67 @@
+# Environments live outside the checkout: R CMD build would copy them.
+CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/pyembed
+PYTHON ?= python3
+# Never the test environment's own copy, which goes when that is rebuilt.
+CONDA ?= $(firstword $(filter-out $(TEST_ENV)/%,$(foreach name,micromamba mamba conda,\
+	$(wildcard $(addsuffix /$(name),$(subst :, ,$(PATH))))) $(MAMBA_EXE) $(CONDA_EXE)))
+
+# An environment is brought up to date when its recipe changes, or another checkout last used it.
+fingerprint = $(firstword $(shell (pwd; cat $(1)) | cksum))
+DEMO_ENV := $(CACHE)/demo-env
+TEST_ENV := $(CACHE)/test-env
+DEMO_STAMP := $(call fingerprint,pyproject.toml)
+TEST_STAMP := $(call fingerprint,pyproject.toml environment.yml)
+IN_ENV := env PATH="$(TEST_ENV)/bin:$$PATH" RETICULATE_PYTHON="$(TEST_ENV)/bin/python" \
+	R_LIBS="$(TEST_ENV)/lib/R/library" PYTHONNOUSERSITE=1
+
+.PHONY: demo demo-r test lint test-python test-r benchmark r-help demo-env test-env r-package
+
+demo: demo-env
+	"$(DEMO_ENV)/bin/python" -m pyembed demo
+
+demo-r: r-package
+	$(IN_ENV) Rscript vignettes/state_of_the_union.R
+
+test: lint test-python test-r
+
+lint: r-package
+	$(IN_ENV) ruff check
+	$(IN_ENV) ruff format --check
+	$(IN_ENV) mypy
+	$(IN_ENV) Rscript -e 'found <- lintr::lint_dir(); print(found); quit(status = length(found) > 0)'
+
+test-python: test-env
+	$(IN_ENV) pytest -q
+
+test-r: r-package
+	cd tests && $(IN_ENV) Rscript testthat.R
+
+benchmark: test-env
+	$(IN_ENV) python benchmarks/run.py "$(TEXT)" $(ARGS)
+
+r-help: test-env
+	$(IN_ENV) Rscript -e 'roxygen2::roxygenise()'
+
+r-package: test-env
+	$(IN_ENV) R CMD INSTALL .
+
+demo-env:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
+		echo "pyembed needs Python 3.11 or later. Name one: make demo PYTHON=python3.12"; exit 1; }
+	@test -f "$(DEMO_ENV)/ready-$(DEMO_STAMP)" || { \
+		echo "Installing into $(DEMO_ENV)" && \
+		$(PYTHON) -m venv --clear "$(DEMO_ENV)" && \
+		"$(DEMO_ENV)/bin/python" -m pip install --quiet --disable-pip-version-check --editable . && \
+		touch "$(DEMO_ENV)/ready-$(DEMO_STAMP)"; }
+
+test-env:
+	@test -f "$(TEST_ENV)/ready-$(TEST_STAMP)" || test -n "$(CONDA)" || { \
+		echo "This needs micromamba, mamba or conda, to install R. Get micromamba with"; \
+		echo "'brew install micromamba', or as described at"; \
+		echo "https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html"; \
+		exit 1; }
+	@test -f "$(TEST_ENV)/ready-$(TEST_STAMP)" || { \
+		echo "Installing into $(TEST_ENV)" && rm -rf "$(TEST_ENV)" && \
+		"$(CONDA)" env create --quiet --yes --prefix "$(TEST_ENV)" --file environment.yml && \
+		$(IN_ENV) python -m pip install --quiet --editable ".[dev]" && \
+		touch "$(TEST_ENV)/ready-$(TEST_STAMP)"; }

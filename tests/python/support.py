@@ -1,0 +1,42 @@
+"""Data shared by the tests."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+ROOT = Path(__file__).parents[2]
+CASES = ROOT / "tests" / "cases"
+DATA = Path(os.environ.get("PYEMBED_TEST_DATA", ROOT.parent / "shared" / "data"))
+
+FEMALE, MALE = ["she", "her"], ["he", "him"]
+QUICK = {"periods": 50, "dim": 16, "budget": 150_000, "sample": 0, "replicates": 4}
+
+
+def data_file(name):
+    if not (DATA / name).exists():
+        pytest.skip(f"needs the reference data file {name}; set PYEMBED_TEST_DATA to its folder")
+    return DATA / name
+
+
+def planted_texts(seed=0, documents=(60, 60)):
+    """Texts in which a pilot is a man in 1900 and a woman in 1950. A nurse is always a woman."""
+    random = np.random.default_rng(seed)
+    rows = []
+    for year, n_documents in zip((1900, 1950), documents, strict=True):
+        for _ in range(n_documents):
+            words = []
+            for _ in range(6):
+                female = random.random() < 0.5
+                pool = [f"{'f' if female else 'm'}{index}" for index in range(8)]
+                pool += [*FEMALE, "nurse"] if female else [*MALE, "judge"]
+                pool += ["pilot"] * (female == (year == 1950)) + ["the", "and"]
+                words += list(random.choice(pool, 40))
+            rows.append({"year": year, "text": " ".join(words)})
+    return pd.DataFrame(rows)
+
+
+def documents_of(corpus):
+    return [" ".join(corpus.tokens(index)) for index in range(corpus.n_documents)]

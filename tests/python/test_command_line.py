@@ -1,0 +1,129 @@
+import runpy
+import signal
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from support import CASES, FEMALE, MALE, QUICK, ROOT, planted_texts
+
+import pyembed as pe
+from pyembed.cli import main, values
+from pyembed.datasets import sotu
+
+GROUPS = ["--a", "she,her", "--b", "he", "him"]
+TREND = ["trend", "texts.csv", *GROUPS, *(f"--{name}={value}" for name, value in QUICK.items())]
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    planted_texts().to_csv("texts.csv", index=False)
+    return tmp_path
+
+
+def test_train_then_nearest(planted, capsys):
+    assert main(["train", "texts.csv", "-o", "v.bin", "--model", "cbow", "--dim", "12"]) == 0
+    expected = pe.train_word2vec(planted, "cbow", dim=12)
+    assert (pe.read_embedding("v.bin").vectors == expected.vectors).all()
+    capsys.readouterr()
+    assert main(["nearest", "v.bin", "she", "-n", "3"]) == 0
+    printed = [line.split()[0] for line in capsys.readouterr().out.splitlines()]
+    assert printed == ["word", *expected.nearest("she", 3).word]
+
+
+def test_trend_writes_the_librarys_table(planted, folder, capsys):
+    (folder / "jobs.txt").write_text("Nurse\n\njudge\n")
+    lists = ["--targets", "+moving=pilot", "--targets", "steady=jobs.txt"]
+    assert main([*TREND, *lists, "-o", "table.csv", "--figure", "figure.svg"]) == 0
+    targets = {"+moving": "pilot", "steady": ["nurse", "judge"]}
+    expected = pe.bias_over_time(planted, targets, FEMALE, MALE, **QUICK)
+    assert capsys.readouterr().out == f"{expected}\n"
+    table = pd.read_csv("table.csv")
+    assert table.high.tolist() == pytest.approx(expected.table.high, rel=1e-13)
+    assert table.targets[0] == "'+moving"  # or a spreadsheet would run it
+    assert "<svg" in (folder / "figure.svg").read_text()
+
+
+@pytest.mark.filterwarnings("ignore:.*heading")
+@pytest.mark.parametrize(
+    "content",
+    [
+        "nurse\njudge\n",
+        "\ufeffnurse\r\n\r\njudge",
+        "nurse, judge",
+        "nurse judge",
+        '# jobs\n"nurse";"judge"\n',
+        "Our list\nWord,share\nnurse,0.9\njudge,0.1\n",
+    ],
+)
+def test_word_lists_as_people_save_them(folder, content):
+    (folder / "jobs.csv").write_bytes(content.encode())
+    assert values.word_list(["jobs.csv"], "utf-8") == ["nurse", "judge"]
+
+
+def test_periods_as_people_type_them():
+    assert values.periods(["1900-49,", "1950", "\u2013", "1999"]) == [(1900, 1949), (1950, 1999)]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["train", "none.csv", "-o", "v.bin"], "none.csv does not exist"),
+        (["train", "texts.csv", "-o", "none/v.bin"], "The folder none does not exist"),
+        (["train", "texts.csv", "-o", "texts.csv"], "would overwrite the corpus"),
+        (["train", "texts.csv", "-o", "v", "--text", "body"], "no column 'body'. Set --text"),
+        (["train", "texts.csv", "-o", "v", "--min-count", "2.5"], "--min-count must be a whole"),
+        (["nearest", str(CASES / "measures.txt"), "nurce"], "Did you mean 'nurse'"),
+        ([*TREND, "--targets", "none.txt"], "none.txt does not exist"),
+        ([*TREND, "--targets", "pilot", "--periods", "early"], "ranges such as"),
+        ([*TREND, "--targets", "pilot", "--figure", "a.doc"], "End it in .png"),
+    ],
+)
+def test_a_mistake_gets_one_line(capsys, arguments, message):
+    assert main(arguments) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert message in line
+
+
+def test_a_usage_mistake_gets_one_line(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["train", "texts.csv"])
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "--output" in line
+
+
+def test_the_demo(folder, capsys):
+    assert main(["demo", "--replicates", "2", "--budget", "6e5"]) == 0
+    printed = capsys.readouterr().out
+    assert printed.count("1990-2026") == 3
+    assert "Above zero" in printed
+    assert (folder / "pyembed-demo.png").stat().st_size > 10_000
+
+
+def test_the_example_script_is_the_demo(monkeypatch):
+    def compare(_, **options):
+        assert options == sotu.STUDY
+        raise SystemExit
+
+    monkeypatch.setattr(pe, "bias_over_time", compare)
+    with pytest.raises(SystemExit):
+        runpy.run_path(str(ROOT / "vignettes" / "state_of_the_union.py"))
+
+
+def test_long_work_shows_progress_and_stops_on_ctrl_c():
+    command = [sys.executable, "-m", "pyembed", *TREND, "--targets", "pilot", "--budget", "1e12"]
+    with subprocess.Popen(
+        command,
+        stderr=subprocess.PIPE,
+        text=True,
+        # A shell that runs the tests in the background leaves Ctrl-C ignored.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        try:
+            assert any("Training 10 models" in line for line in process.stderr)
+            process.send_signal(signal.SIGINT)
+            assert process.communicate(timeout=60)[1].endswith("pyembed: stopped\n")
+            assert process.returncode == 130
+        finally:
+            process.kill()

@@ -1,0 +1,204 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from support import CASES, FEMALE, MALE, QUICK, planted_texts
+
+import pyembed as pe
+from pyembed.diachronic.intervals import Estimate
+from pyembed.diachronic.periods import split_into_periods
+from pyembed.train.models import Model
+
+TARGETS = {"moving": ["pilot"], "steady": ["nurse", "judge"]}
+
+
+def study(corpus, targets=TARGETS, a=FEMALE, b=MALE, **options):
+    return pe.bias_over_time(corpus, targets, a, b, **{**QUICK, **options})
+
+
+@pytest.fixture(scope="module")
+def trend(planted):
+    return study(planted, workers=2)
+
+
+@pytest.fixture
+def fits(monkeypatch):
+    """Record the documents and the tokens trained on in each fit."""
+    records, fit = [], Model.fit
+
+    def recording(self, text, budget, random, advance):
+        spent = []
+        embedding = fit(self, text, budget, random, spent.append)
+        records.append((text.documents, sum(spent)))
+        return embedding
+
+    monkeypatch.setattr(Model, "fit", recording)
+    return records
+
+
+@pytest.mark.parametrize("model", ["skipgram", "cbow"])
+def test_a_planted_change_is_found(planted, model):
+    result = study(planted, model=model)
+    before, after = result.table[result.table.targets == "moving"].itertuples()
+    assert before.high < 0 < after.low
+    change = result.change.set_index("targets")
+    assert change.estimate.moving == pytest.approx(after.estimate - before.estimate)
+    assert change.p_value.moving < 0.01
+    assert abs(change.estimate.steady) < change.estimate.moving / 5
+
+
+def test_the_tables(trend, planted):
+    interval = ["estimate", "low", "high"]
+    assert list(trend.table) == ["targets", "period", *interval, "n_documents", "n_tokens"]
+    assert list(trend.words) == ["targets", "word", "period", *interval, "count"]
+    assert list(trend.change) == ["targets", *interval, "p_value"]
+    assert list(trend.dropped) == ["word", "list", "reason"]
+    assert trend.table.period.tolist() == ["1900-1949"] * 2 + ["1950-1999"] * 2
+    assert trend.table[["n_documents", "n_tokens"]].values.tolist() == [[60, 14_400]] * 4
+    means = trend.words.groupby(["period", "targets"]).estimate.mean()
+    assert trend.table.estimate.tolist() == pytest.approx(means.tolist())
+    nurses = trend.words["count"][trend.words.word == "nurse"].sum()
+    assert nurses == (planted.ids == planted.words.index("nurse")).sum()
+
+
+def test_a_trend_says_how_it_was_made(trend):
+    assert trend.resampled == "documents"
+    assert trend.word_lists == {**TARGETS, "a": FEMALE, "b": MALE}
+    assert trend.settings.items() >= {"seed": 1, "dim": 16, "version": pe.__version__}.items()
+    assert "95% intervals from resampling each period's documents" in repr(trend)
+
+
+def test_workers_do_not_change_the_numbers_but_the_seed_does(trend, planted):
+    alone = study(planted, workers=1)
+    for name in ("table", "words", "change"):
+        pd.testing.assert_frame_equal(getattr(alone, name), getattr(trend, name), check_exact=True)
+    assert (study(planted, seed=2).table.estimate != trend.table.estimate).all()
+
+
+def test_no_replicates_gives_the_same_estimates_alone(trend, planted):
+    alone = study(planted, replicates=0)
+    assert alone.table.estimate.equals(trend.table.estimate)
+    assert alone.table.low.isna().all()
+    assert alone.change.p_value.isna().all()
+    assert alone.resampled == "nothing"
+
+
+@pytest.mark.parametrize(
+    ("options", "budgets"),
+    [
+        ({"budget": 50_000}, [50_000, 50_000]),
+        ({"budget": None, "epochs": 2}, [28_800, 28_800]),
+        ({"budget": None}, [360_000, 360_000]),
+        ({"budget": None, "epochs": 2, "equal_budget": False}, [7_200, 28_800]),
+    ],
+)
+def test_periods_of_unequal_size_get_the_same_training(fits, options, budgets):
+    result = study(planted_texts(documents=(15, 60)), replicates=2, workers=1, **options)
+    assert [spent for _, spent in fits] == np.repeat(budgets, 3).tolist()
+    assert result.periods.budget.tolist() == budgets
+
+
+def test_replicates_resample_the_documents_of_their_own_period(fits, planted):
+    study(planted, replicates=2, workers=1)
+    for first, (full, one, two) in ((0, fits[:3]), (60, fits[3:])):
+        assert full[0].tolist() == list(range(first, first + 60))
+        assert len(one[0]) == len(two[0]) == 60
+        assert set(one[0]) < set(full[0])
+        assert one[0].tolist() != two[0].tolist()
+
+
+def test_intervals_and_change_agree_with_scipy():
+    random = np.random.default_rng(0)
+    early, late = random.normal(0, 1, (11, 3)), random.normal(1, 3, (11, 3))
+    spreads = [scores[1:].mean(axis=1).std(ddof=1) for scores in (early, late)]
+    expected = stats.t.interval(0.9, 9, early[0].mean(), spreads[0])
+    assert Estimate.of_mean(early).columns(0.9)[1:] == pytest.approx(expected)
+    sides = [(x[0].mean(), sd * 10**0.5, 10) for x, sd in zip((early, late), spreads, strict=True)]
+    welch = stats.ttest_ind_from_stats(*sides[1], *sides[0], equal_var=False)
+    assert Estimate.of_mean(late).minus(Estimate.of_mean(early)).p_value == pytest.approx(welch[1])
+
+
+def test_only_words_of_every_period_count():
+    texts = planted_texts()
+    texts.loc[texts.year == 1950, "text"] += " she coder her"
+    with pytest.warns(pe.PyembedWarning, match="Left out 2 words"):
+        common = study(texts, ["nurse", "coder"], a=[*FEMALE, "lass"])
+    assert set(common.words.word) == {"nurse"}
+    assert common.dropped.values.tolist() == [
+        ["coder", "targets", "seen fewer than 5 times in 1900-1949"],
+        ["lass", "a", "seen fewer than 5 times in every period"],
+    ]
+    words = study(texts, ["nurse", "coder"], common_words=False).words
+    assert words.estimate[words.word == "coder"].isna().tolist() == [True, False]
+
+
+def test_a_word_of_one_document_gets_a_warning():
+    texts = planted_texts()
+    texts.loc[[0, 60], "text"] += " she coder her" * 5
+    with pytest.warns(pe.PyembedWarning, match="no score for 'coder'"):
+        study(texts, ["nurse", "coder"], replicates=20, budget=20_000)
+
+
+@pytest.mark.parametrize(
+    ("documents", "message"),
+    [((5, 30), r"fewer than 10 documents in 1900-1949 \(5\)"), ((10, 110), "Size alone")],
+)
+def test_weak_periods_get_a_warning(documents, message):
+    with pytest.warns(pe.PyembedWarning, match=message):
+        study(planted_texts(documents=documents))
+
+
+def test_periods_include_both_ends_and_count_what_they_leave_out():
+    corpus = pe.as_corpus(["a"] * 5, time=[1899, 1900, 1919, 1920, 1935])
+    by_width = {each.label: each.documents.tolist() for each in split_into_periods(corpus, 20)}
+    assert by_width == {"1880-1899": [0], "1900-1919": [1, 2], "1920-1939": [3, 4]}
+    with pytest.warns(pe.PyembedWarning, match="1 document outside the periods"):
+        listed = split_into_periods(corpus, [(1935, 1935), (1900, 1920)])
+    assert [(x.label, len(x.documents)) for x in listed] == [("1900-1920", 3), ("1935", 1)]
+
+
+@pytest.mark.filterwarnings("ignore:.*corpus_missing")
+def test_undated_documents_make_no_period():
+    with pytest.warns(pe.PyembedWarning, match="1 document without words and 2 .* without a date"):
+        periods = split_into_periods(pe.read_corpus(CASES / "corpus_missing.csv"), 10)
+    assert [(x.label, len(x.documents)) for x in periods] == [("1950-1959", 1), ("1960-1969", 2)]
+
+
+def test_ready_embeddings_are_scored_as_they_are():
+    words = ["he", "she", "nurse", "programmer"]
+    early = pe.as_embedding([[1, 0, 0], [0, 1, 0], [0, 0.6, 0.8], [0, 0, 0]], words)
+    late = pe.as_embedding([[1, 0, 0], [0, 1, 0], [0, 0.8, 0.6], [0.8, 0, 0.6]], words)
+    with pytest.warns(pe.PyembedWarning, match="programmer"):
+        result = pe.bias_over_time({1990: late, 1900: early}, words[2:], "she", "he")
+    assert result.table.period.tolist() == [1900, 1990]
+    assert result.table.estimate.tolist() == pytest.approx([0.519786, 0.781758], abs=1e-6)
+    assert result.dropped.values.tolist() == [["programmer", "targets", "no vector in 1900"]]
+    assert "no intervals" in repr(result)
+    with pytest.raises(pe.InputError, match="already trained, so leave out `dim`"):
+        pe.bias_over_time({1990: late}, "nurse", "she", "he", dim=5)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"periods": 25}, "No document falls in the period 1925-1949"),
+        ({"periods": [(1900, 1950), (1950, 1999)]}, "overlap"),
+        ({"periods": [1900, 1950]}, "pairs"),
+        ({"periods": [(1950, 1900)]}, "ends before it begins"),
+        ({"targets": ["pilott"]}, "No word of the list `targets` is left.*Did you mean 'pilot'"),
+        ({"b": ["he", "she"]}, "Both `a` and `b` hold 'she'"),
+        ({"replicates": 1}, "at least 2"),
+        ({"epochs": 3}, "Leave out `epochs`"),
+        ({"dims": 3}, "`dims` is not an option.*Did you mean 'dim'"),
+        ({"threads": 2}, "Use `workers`"),
+        ({"learning_rate": 0.99}, "Period 19.*diverged"),
+    ],
+)
+def test_mistakes_name_their_cause(planted, options, message):
+    with pytest.raises(pe.InputError, match=message):
+        study(planted, **options)
+
+
+def test_undated_texts_are_refused():
+    with pytest.raises(pe.InputError, match="no dates. Set `time`"):
+        study(["she flies"])

@@ -1,0 +1,112 @@
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from support import CASES
+
+import pyembed as pe
+
+
+def row(number):
+    return [number, number + 0.5, -number / 4]
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("glove_no_header.txt", ["the", ",", '"', "#", "'s", "1990", "she"]),
+        ("tokens_with_spaces.txt", ["the", ".\u00a0.\u00a0.", "new york", "route 66", "she"]),
+        ("unicode_spaces.vec", ["</s>", "\u00a0", "...\u2009king", "a\x85b", "c\u2028d", "she"]),
+        (
+            "missing_lookalikes.vec",
+            ["NA", "null", "nan", "None", "N/A", "TRUE", "Inf", "007", "7", "1e5"],
+        ),
+    ],
+)
+def test_odd_words_are_kept(name, words):
+    embedding = pe.read_embedding(CASES / name)
+    assert embedding.words == words
+    assert embedding.vectors.tolist() == [row(number + 1) for number in range(len(words))]
+
+
+def test_the_first_of_two_entries_wins():
+    with pytest.warns(pe.PyembedWarning, match="repeats 'he'"):
+        embedding = pe.read_embedding(CASES / "duplicate_words.vec")
+    assert embedding.words == ["he", "she", "He"]
+    assert embedding[["he", "He"]].tolist() == [row(1), row(4)]
+
+
+@pytest.mark.parametrize("name", ["binary_newlines.bin", "binary_no_newlines.bin"])
+def test_binary(name):
+    embedding = pe.read_embedding(CASES / name)
+    assert embedding.words == ["</s>", "bout", "out", "café"]
+    assert embedding["bout"] == pytest.approx([2.0019555, 2.5, -0.5])
+    assert embedding["out"].tolist() == row(3)
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("cut_short.vec", r"incomplete: 5 words promised and 3 complete, at line 5 \('pilot'\)"),
+        ("diverged_glove.txt", "line 2: the vector of 'she' has non-finite"),
+        ("failed_download.vec", "not a vector file.*<!DOCTYPE html>"),
+        ("binary_cut_utf8.bin", "word 2 is not valid UTF-8.*`encoding`"),
+    ],
+)
+def test_a_bad_file_names_its_cause(name, message):
+    with pytest.raises(pe.InputError, match=f"{name}.*{message}"):
+        pe.read_embedding(CASES / name)
+
+
+def test_another_encoding_keeps_cut_words_apart():
+    assert len(pe.read_embedding(CASES / "binary_cut_utf8.bin", encoding="latin-1")) == 4
+
+
+@given(
+    words=st.lists(st.text("ab7é\u2028,.-", min_size=1), min_size=3, max_size=3, unique=True),
+    vectors=st.integers(2, 9).flatmap(
+        lambda dim: arrays("f4", (3, dim), elements=st.floats(-1e6, 1e6, width=32))
+    ),
+    form=st.sampled_from(["word2vec", "word2vec_binary", "glove"]),
+    suffix=st.sampled_from(["", ".gz"]),
+)
+def test_what_is_written_reads_back_exactly(tmp_path_factory, words, vectors, form, suffix):
+    path = tmp_path_factory.getbasetemp() / f"round-trip{suffix}"
+    pe.write_embedding(pe.as_embedding(vectors, words), path, form)
+    embedding = pe.read_embedding(path)
+    assert embedding.words == words
+    assert np.array_equal(embedding.vectors, vectors)
+
+
+@pytest.mark.parametrize(
+    ("form", "binary", "header"),
+    [("word2vec", False, True), ("word2vec_binary", True, True), ("glove", False, False)],
+)
+def test_files_pass_to_gensim_and_back(tmp_path, form, binary, header):
+    words = [f"wörd{index}" for index in range(300)]
+    vectors = np.random.default_rng(0).normal(size=(300, 50)).astype("f4")
+    pe.write_embedding(pe.as_embedding(vectors, words), tmp_path / "ours", form)
+    theirs = KeyedVectors.load_word2vec_format(
+        tmp_path / "ours", binary=binary, no_header=not header
+    )
+    theirs.save_word2vec_format(str(tmp_path / "theirs"), binary=binary, write_header=header)
+    back = pe.read_embedding(tmp_path / "theirs")
+    assert theirs.index_to_key == back.words == words
+    assert np.array_equal(theirs.vectors, vectors)
+    assert np.array_equal(back.vectors, vectors)
+
+
+def test_a_cut_binary_file_is_incomplete(tmp_path):
+    (tmp_path / "cut.bin").write_bytes((CASES / "binary_newlines.bin").read_bytes()[:-5])
+    with pytest.raises(pe.InputError, match="4 words promised and 3 complete"):
+        pe.read_embedding(tmp_path / "cut.bin")
+
+
+def test_a_refused_write_leaves_the_old_file(tmp_path):
+    path = tmp_path / "vectors.bin"
+    path.write_text("old")
+    with pytest.raises(pe.InputError, match="cannot hold the words 'new york'"):
+        pe.write_embedding(pe.as_embedding([[1.0]], ["new york"]), path)
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]

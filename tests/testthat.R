@@ -1,0 +1,4 @@
+library(testthat)
+library(pyembed)
+
+test_check("pyembed")
