@@ -11,19 +11,35 @@ if TYPE_CHECKING:
     from pyembed._errors import InputError, PyembedWarning, UnknownWordError
     from pyembed.bias.measures import measure_bias
     from pyembed.bias.weat import WeatResult, weat_test
+    from pyembed.counts.cooccurrence import count_cooccurrence
+    from pyembed.counts.matrix import Counts, as_counts
+    from pyembed.counts.phrases import find_phrases, join_phrases
+    from pyembed.counts.weighting import weight_counts
+    from pyembed.counts.words import count_by_document, count_words, one_hot
+    from pyembed.datasets.pretrained import list_pretrained, load_pretrained
     from pyembed.datasets.sotu import load_sotu
     from pyembed.diachronic.study import bias_over_time
     from pyembed.diachronic.trend import Trend
+    from pyembed.evaluation.analogies import evaluate_analogies
+    from pyembed.evaluation.similarity import evaluate_similarity
+    from pyembed.explore.documents import document_similarity, document_vectors
+    from pyembed.explore.projection import plot_words, project_words
+    from pyembed.explore.projector import write_projector
     from pyembed.text.convert import as_corpus
     from pyembed.text.corpus import Corpus
     from pyembed.text.read import read_corpus
+    from pyembed.train.fasttext import train_fasttext
+    from pyembed.train.glove import train_glove
+    from pyembed.train.svd import train_svd
     from pyembed.train.word2vec import train_word2vec
     from pyembed.vectors.embedding import Embedding, as_embedding
+    from pyembed.vectors.histwords import read_histwords
     from pyembed.vectors.read import read_embedding
     from pyembed.vectors.write import write_embedding
 
 __all__ = [
     "Corpus",
+    "Counts",
     "Embedding",
     "InputError",
     "PyembedWarning",
@@ -31,15 +47,36 @@ __all__ = [
     "UnknownWordError",
     "WeatResult",
     "as_corpus",
+    "as_counts",
     "as_embedding",
     "bias_over_time",
+    "count_by_document",
+    "count_cooccurrence",
+    "count_words",
+    "document_similarity",
+    "document_vectors",
+    "evaluate_analogies",
+    "evaluate_similarity",
+    "find_phrases",
+    "join_phrases",
+    "list_pretrained",
+    "load_pretrained",
     "load_sotu",
     "measure_bias",
+    "one_hot",
+    "plot_words",
+    "project_words",
     "read_corpus",
     "read_embedding",
+    "read_histwords",
+    "train_fasttext",
+    "train_glove",
+    "train_svd",
     "train_word2vec",
     "weat_test",
+    "weight_counts",
     "write_embedding",
+    "write_projector",
 ]
 
 # Names load on first use, so that `pyembed --help` does not wait for numba and pandas.
@@ -47,14 +84,29 @@ _MODULES = {
     "_errors": ("InputError", "PyembedWarning", "UnknownWordError"),
     "bias.measures": ("measure_bias",),
     "bias.weat": ("WeatResult", "weat_test"),
+    "counts.cooccurrence": ("count_cooccurrence",),
+    "counts.matrix": ("Counts", "as_counts"),
+    "counts.phrases": ("find_phrases", "join_phrases"),
+    "counts.weighting": ("weight_counts",),
+    "counts.words": ("count_by_document", "count_words", "one_hot"),
+    "datasets.pretrained": ("list_pretrained", "load_pretrained"),
     "datasets.sotu": ("load_sotu",),
     "diachronic.study": ("bias_over_time",),
     "diachronic.trend": ("Trend",),
+    "evaluation.analogies": ("evaluate_analogies",),
+    "evaluation.similarity": ("evaluate_similarity",),
+    "explore.documents": ("document_similarity", "document_vectors"),
+    "explore.projection": ("plot_words", "project_words"),
+    "explore.projector": ("write_projector",),
     "text.convert": ("as_corpus",),
     "text.corpus": ("Corpus",),
     "text.read": ("read_corpus",),
+    "train.fasttext": ("train_fasttext",),
+    "train.glove": ("train_glove",),
+    "train.svd": ("train_svd",),
     "train.word2vec": ("train_word2vec",),
     "vectors.embedding": ("Embedding", "as_embedding"),
+    "vectors.histwords": ("read_histwords",),
     "vectors.read": ("read_embedding",),
     "vectors.write": ("write_embedding",),
 }

@@ -12,6 +12,7 @@ import numpy as np
 from pyembed._errors import InputError, quoted
 
 MAX_DIMENSIONS = 16_384
+MAX_WINDOW = 1000
 
 
 def _is_number(value: Any) -> bool:
@@ -37,6 +38,19 @@ def fraction(value: Any, name: str, *, zero_allowed: bool = False) -> float:
     if not _is_number(value) or not 0 <= value < 1 or (value == 0 and not zero_allowed):
         lower = "at least 0" if zero_allowed else "above 0"
         raise InputError(f"`{name}` must be a number {lower} and below 1, not {value!r}.")
+    return float(value)
+
+
+def number_in(value: Any, name: str, least: float, most: float = math.inf) -> float:
+    if not _is_number(value) or not least <= value <= most:
+        span = f"at least {least:g}" if most == math.inf else f"from {least:g} to {most:g}"
+        raise InputError(f"`{name}` must be a number, {span}, not {value!r}.")
+    return float(value)
+
+
+def positive(value: Any, name: str) -> float:
+    if not _is_number(value) or value <= 0:
+        raise InputError(f"`{name}` must be a number above 0, not {value!r}.")
     return float(value)
 
 

@@ -36,6 +36,12 @@ def warn(message: str) -> None:
     warnings.warn(message, PyembedWarning, stacklevel=level)
 
 
+def diverged(epoch: int, rate: float) -> InputError:
+    return InputError(
+        f"Training diverged in epoch {epoch + 1}. Lower `learning_rate` from {rate:g}."
+    )
+
+
 def listing(items: Iterable[object], limit: int = 10) -> str:
     """Join `items` with commas, counting those past `limit`."""
     texts = [str(item) for item in items]

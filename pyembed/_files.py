@@ -8,18 +8,25 @@ import gzip
 import io
 import lzma
 import os
+import re
 import uuid
+import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import IO, Any
+from pathlib import Path, PurePosixPath
+from typing import IO, Any, cast
 
-from pyembed._errors import InputError
+from pyembed._errors import InputError, quoted
 
 PathLike = str | os.PathLike[str]
 
 _COMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_SIGNATURES: dict[bytes, Callable[..., Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh[1-9]1AY&SY": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+}
 
 
 def as_path(path: Any) -> Path:
@@ -63,17 +70,46 @@ def missing_file(path: Path) -> FileNotFoundError:
 
 @contextmanager
 def open_bytes(path: Path) -> Iterator[IO[bytes]]:
-    if not path.exists():
+    """Open a file, or `archive.zip/member`. Its first bytes tell whether it is compressed."""
+    in_zip = not path.exists() and path.parent.suffix.lower() == ".zip" and path.parent.is_file()
+    if not (path.exists() or in_zip):
         raise missing_file(path)
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name one file in it.")
-    with _COMPRESSORS.get(path.suffix.lower(), open)(path, "rb") as stream:
+    with open(path.parent if in_zip else path, "rb") as raw:
         try:
-            yield stream
-        except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
+            with _unpacked(raw, path, in_zip) as stream:
+                yield stream
+        except (EOFError, OSError, lzma.LZMAError, zipfile.BadZipFile, zlib.error) as error:
             raise InputError(
                 f"{path} is damaged or incomplete ({error}). Copy or download it again."
             ) from None
+
+
+def _unpacked(raw: io.BufferedReader, path: Path, in_zip: bool) -> IO[bytes]:
+    start = raw.peek(16)
+    for signature, opener in _SIGNATURES.items():
+        if re.match(signature, start):
+            return cast(IO[bytes], opener(raw))
+    if not (in_zip or start.startswith(b"PK\3\4")):
+        return raw
+    archive = zipfile.ZipFile(raw)
+    members = {
+        PurePosixPath(member.filename).name: member
+        for member in archive.infolist()
+        if not (member.is_dir() or PurePosixPath(member.filename).name.startswith("."))
+    }
+    name = path.name if in_zip else next(iter(members), "")
+    if name not in members or (not in_zip and len(members) > 1):
+        file = path.parent if in_zip else path
+        raise InputError(
+            f"{file} is a zip archive of {quoted(members)}. "
+            f"Name one of them, as in {file / next(iter(members), 'name')}."
+        )
+    try:
+        return archive.open(members[name])
+    except RuntimeError as error:  # a password, or a rare method of compression
+        raise InputError(f"{path} cannot be unpacked here ({error}). Unzip it first.") from None
 
 
 @contextmanager
@@ -101,13 +137,22 @@ def writable(path: PathLike) -> Path:
 
 
 @contextmanager
-def replacing(path: PathLike) -> Iterator[IO[bytes]]:
-    """Write beside `path` and rename at the end, so that a failure harms no earlier file."""
+def staged(path: PathLike) -> Iterator[Path]:
+    """Give a name beside `path` that replaces it at the end, so a failure harms no earlier file."""
     destination = writable(path)
     partial = destination.with_name(f".{uuid.uuid4().hex}.partial")
     try:
-        with _COMPRESSORS.get(destination.suffix.lower(), open)(partial, "wb") as stream:
-            yield stream
+        yield partial
+        with open(partial, "r+b") as written:  # or a power cut could leave the name but no data
+            os.fsync(written.fileno())
         partial.replace(destination)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[IO[bytes]]:
+    """Write a file whole or not at all, compressed if its name says so."""
+    opener = _COMPRESSORS.get(as_path(path).suffix.lower(), open)
+    with staged(path) as partial, opener(partial, "wb") as stream:
+        yield stream

@@ -5,10 +5,15 @@ from __future__ import annotations
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from pyembed._checks import whole_number
@@ -42,6 +47,32 @@ def progress_bar(
         mininterval=0.2 if on_terminal else 2,
         smoothing=0.05,
     )
+
+
+_blas_limits: list[Any] = []
+_blas_lock = threading.Lock()
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Hold BLAS to one thread, since its last digits change with their number.
+
+    The limit is the whole process's, so the last fit to leave restores what the first one found.
+    """
+    with _blas_lock:
+        _blas_limits.append(None if _blas_limits else threadpool_limits(1, "blas"))
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            if (first := _blas_limits.pop()) is not None:
+                first.restore_original_limits()
+
+
+def even_cuts(bounds: NDArray[np.int64], size: int) -> list[int]:
+    """Cut rows that lie between `bounds` into runs that each hold about `size`."""
+    marks = np.arange(bounds[0], bounds[-1], max(size, 1))
+    return sorted({0, *np.searchsorted(bounds, marks).tolist(), len(bounds) - 1})
 
 
 def run_tasks(
@@ -79,3 +110,32 @@ def run_tasks(
     finally:
         stopped.set()
         pool.shutdown(cancel_futures=True)
+
+
+@dataclass(frozen=True)
+class Run:
+    """Runs the tasks of one stage of work after another, each stage with its own bar."""
+
+    threads: int = 1
+    progress: bool = False
+
+    def __call__(
+        self, tasks: Sequence[Callable[[Advance], Result]], label: str, unit: str, total: int | None
+    ) -> list[Result]:
+        with progress_bar(label, unit, self.progress, total) as bar:
+            return run_tasks(tasks, self.threads, bar.update)
+
+    def quiet(self) -> Run:
+        return replace(self, progress=False)
+
+
+@dataclass(frozen=True)
+class RunWithin(Run):
+    """Runs the stages inside a larger task, on its thread, and stops when that task is stopped."""
+
+    advance: Advance = lambda amount: None
+
+    def __call__(
+        self, tasks: Sequence[Callable[[Advance], Result]], label: str, unit: str, total: int | None
+    ) -> list[Result]:
+        return [task(lambda amount: self.advance(0)) for task in tasks]

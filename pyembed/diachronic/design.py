@@ -29,6 +29,13 @@ class Design:
         self.replicates = whole_number(self.replicates, "replicates", least=0, most=100_000)
         if self.replicates == 1:
             raise InputError("`replicates` must be 0, for no intervals, or at least 2.")
+        if self.model.usual_epochs is None:
+            if self.epochs is not None or self.budget is not None:
+                raise InputError(
+                    f"The {self.model.name} model reads each period once, so leave out `budget` "
+                    "and `epochs`."
+                )
+            self.equal_budget = False
         if self.epochs is not None:
             self.epochs = whole_number(self.epochs, "epochs")
         if self.budget is not None:
@@ -40,7 +47,7 @@ class Design:
 
     def budgets(self, sizes: Sequence[int]) -> list[int]:
         """Return the tokens to train on in each period, given the tokens each one holds."""
-        largest, epochs = max(sizes), self.epochs or self.model.usual_epochs
+        largest, epochs = max(sizes), self.epochs or self.model.usual_epochs or 1
         if not self.equal_budget:
             return [epochs * size for size in sizes]
         budget = self.budget or epochs * largest

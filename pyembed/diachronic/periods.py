@@ -14,8 +14,8 @@ import numpy as np
 from pyembed._checks import whole_number
 from pyembed._errors import InputError, counted, listing, warn
 from pyembed.text.corpus import Corpus
+from pyembed.text.vocabulary import Documents
 from pyembed.text.years import LAST_YEAR
-from pyembed.train.vocabulary import Documents
 
 Span = tuple[int, int]  # first and last year, inclusive
 

@@ -11,14 +11,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pyembed._errors import InputError, counted, listing, warn
+from pyembed._errors import InputError, counted, listing, quoted, warn
 from pyembed._parallel import Advance, progress_bar, run_tasks
 from pyembed.diachronic.design import Design
 from pyembed.diachronic.periods import Period, split_into_periods
 from pyembed.diachronic.scoring import PERIOD_COLUMNS, Question, Request, Scored, Scores
 from pyembed.text.corpus import Corpus
+from pyembed.text.vocabulary import Text, Vocabulary, word_counts
 from pyembed.text.years import LAST_YEAR
-from pyembed.train.vocabulary import Text, Vocabulary, count_words
 
 _FEW_DOCUMENTS = 10
 _UNEVEN_SIZES = 10
@@ -28,7 +28,7 @@ def train_and_score(
     corpus: Corpus, spans: Any, request: Request, design: Design, workers: int, progress: bool
 ) -> Scored:
     periods = split_into_periods(corpus, spans)
-    counts = [count_words(corpus, period.documents) for period in periods]
+    counts = [word_counts(corpus, period.documents) for period in periods]
     ids = {word: place for place, word in enumerate(corpus.words)}
     least = design.model.min_count
 
@@ -56,8 +56,8 @@ def train_and_score(
         results = run_tasks(tasks, workers, bar.update)
     scores = np.reshape(results, (len(periods), design.replicates + 1, -1))
     _warn_of_gaps(periods, question, scores)
-    word_counts = [[int(seen[ids[word]]) for word in question.target_words] for seen in counts]
-    return Scored(question, pd.DataFrame(rows, columns=PERIOD_COLUMNS), scores, word_counts)
+    target_counts = [[int(seen[ids[word]]) for word in question.target_words] for seen in counts]
+    return Scored(question, pd.DataFrame(rows, columns=PERIOD_COLUMNS), scores, target_counts)
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ class _Fits:
         if replicate:
             documents = np.sort(random.choice(documents, len(documents)))
         # `min_count` is not applied again, or the words near it would come and go.
-        counts = count_words(self.corpus, documents)
+        counts = word_counts(self.corpus, documents)
         ids = words.ids[counts[words.ids] > 0]
         known = {word for word, place in self.list_ids.items() if place in ids}
         if not known:
@@ -89,7 +89,13 @@ class _Fits:
             embedding = self.design.model.fit(text, budget, random, advance)
         except InputError as error:
             raise InputError(f"Period {period.label}: {error}") from None
-        return self.question.scores(embedding, known)
+        zeros = sorted(word for word in known if not embedding[word].any())
+        if zeros and not replicate:
+            raise InputError(
+                f"Period {period.label}: the weighted matrix is empty for {quoted(zeros)}, as "
+                "under tfidf for a word in every document. Change `weighting`, or leave them out."
+            )
+        return self.question.scores(embedding, known.difference(zeros))
 
 
 def _warn_of_weak_periods(periods: Sequence[Period], sizes: Sequence[int], replicates: int) -> None:

@@ -54,7 +54,7 @@ def bias_over_time(
     periods : int, or list of (first, last)
         A width in years, with periods that start at its multiples; or each period's first and
         last year, both included.
-    model : {"skipgram", "cbow"}
+    model : {"skipgram", "cbow", "glove", "svd", "fasttext"}
     replicates : int
         How often each period's documents are resampled and the model trained again, to give the
         interval. 0 gives estimates alone.
@@ -62,7 +62,8 @@ def bias_over_time(
         The intervals' confidence level.
     budget : int, optional
         The tokens that every period is trained on, so that a small period makes more passes than
-        a large one. By default five passes over the largest period, raised towards 10 million.
+        a large one. By default five passes over the largest period (ten for GloVe), raised towards
+        10 million. SVD makes no passes, so it has no budget.
     epochs : int, optional
         Sets the budget to this many passes over the largest period.
     equal_budget : bool

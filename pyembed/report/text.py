@@ -37,6 +37,8 @@ def method(trend: Trend) -> str:
         return "The embeddings came ready trained, so there are no intervals."
     budgets = trend.periods.budget
     amount = f"{budgets.max():,} tokens" if budgets.nunique() == 1 else "unequal amounts of text"
+    if settings["model"] == "svd":
+        amount = "each period's text as it is, so differences in size are not evened out"
     training = (
         f"One {settings['model']} model a period, {counted(settings['dim'], 'dimension')}, "
         f"trained on {amount}."

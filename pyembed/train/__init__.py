@@ -1,1 +1,1 @@
-"""Trainers, and the compiled kernels they run on."""
+"""Trainers: each turns a corpus into an Embedding."""

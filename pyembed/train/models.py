@@ -8,31 +8,52 @@ from functools import partial
 from inspect import signature
 from typing import Any, NamedTuple
 
-import numpy as np
+from numpy.random import Generator
 
 from pyembed._checks import one_of
 from pyembed._errors import InputError, did_you_mean, listing
-from pyembed._parallel import Advance
-from pyembed.train.fit import Word2VecFit
-from pyembed.train.settings import Word2VecSettings
-from pyembed.train.vocabulary import Text
+from pyembed._parallel import Advance, RunWithin
+from pyembed.text.vocabulary import Text
+from pyembed.train.counted import count_text
+from pyembed.train.fasttext import FastTextFit, train_fasttext
+from pyembed.train.glove import fit_glove, train_glove
+from pyembed.train.settings import FastTextSettings, GloveSettings, SvdSettings, Word2VecSettings
+from pyembed.train.svd import fit_svd, train_svd
 from pyembed.train.word2vec import train_word2vec
+from pyembed.train.word2vec_fit import Word2VecFit
 from pyembed.vectors.embedding import Embedding
 
 # text, settings, budget in tokens, generator, progress in tokens
-Fit = Callable[[Text, Any, int, np.random.Generator, Advance], Embedding]
+Fit = Callable[[Text, Any, int, Generator, Advance], Embedding]
 
 
-def _fit_word2vec(
-    text: Text,
-    settings: Word2VecSettings,
-    budget: int,
-    random: np.random.Generator,
-    advance: Advance,
+def _predicting(kind: type[Word2VecFit]) -> Fit:
+    def fit(
+        text: Text, settings: Any, budget: int, random: Generator, advance: Advance
+    ) -> Embedding:
+        training = kind(text, settings, budget, random)
+        training.run(advance)
+        return training.embedding()
+
+    return fit
+
+
+def _glove(
+    text: Text, settings: Any, budget: int, random: Generator, advance: Advance
 ) -> Embedding:
-    fit = Word2VecFit(text, settings, budget, random)
-    fit.run(advance)
-    return fit.embedding()
+    run = RunWithin(advance=advance)
+    epochs = budget / text.n_tokens
+    embedding = fit_glove(count_text(text, settings, run), settings, epochs, random, run)
+    advance(budget)
+    return embedding
+
+
+def _svd(text: Text, settings: Any, budget: int, random: Generator, advance: Advance) -> Embedding:
+    run = RunWithin(advance=advance)
+    counts = count_text(text, settings, run, documents=settings.matrix == "documents")
+    embedding = fit_svd(counts, settings, random, run)
+    advance(budget)
+    return embedding
 
 
 class _Family(NamedTuple):
@@ -40,12 +61,19 @@ class _Family(NamedTuple):
     fixed: dict[str, Any]  # settings that the model's name decides
     fit: Fit
     train: Callable[..., Embedding]  # the public function
-    epochs: int
+    epochs: int | None  # None if it makes no passes over the text
 
 
 _FAMILIES = {
-    "skipgram": _Family(Word2VecSettings, {"method": "skipgram"}, _fit_word2vec, train_word2vec, 5),
-    "cbow": _Family(Word2VecSettings, {"method": "cbow"}, _fit_word2vec, train_word2vec, 5),
+    **{
+        name: _Family(
+            Word2VecSettings, {"method": name}, _predicting(Word2VecFit), train_word2vec, 5
+        )
+        for name in ("skipgram", "cbow")
+    },
+    "glove": _Family(GloveSettings, {}, _glove, train_glove, 10),
+    "svd": _Family(SvdSettings, {}, _svd, train_svd, None),
+    "fasttext": _Family(FastTextSettings, {}, _predicting(FastTextFit), train_fasttext, 5),
 }
 MODELS = tuple(_FAMILIES)
 
@@ -72,7 +100,7 @@ class Model:
         return cls(name, family.settings(**family.fixed, **options))
 
     @property
-    def usual_epochs(self) -> int:
+    def usual_epochs(self) -> int | None:
         return _FAMILIES[self.name].epochs
 
     @property
@@ -84,9 +112,7 @@ class Model:
         fixed = _FAMILIES[self.name].fixed
         return {name: value for name, value in asdict(self.settings).items() if name not in fixed}
 
-    def fit(
-        self, text: Text, budget: int, random: np.random.Generator, advance: Advance
-    ) -> Embedding:
+    def fit(self, text: Text, budget: int, random: Generator, advance: Advance) -> Embedding:
         return _FAMILIES[self.name].fit(text, self.settings, budget, random, advance)
 
 
@@ -95,4 +121,6 @@ def train_model(name: str, options: Mapping[str, Any]) -> Callable[[Any], Embedd
     family = _FAMILIES[one_of(name, "model", MODELS)]
     for option in options.keys() - signature(family.train).parameters.keys():
         raise InputError(f"`{option}` does not apply to the {name} model. Leave it out.")
+    for option in options.keys() & family.fixed.keys():
+        raise InputError(f"`model` already sets `{option}`. Leave it out.")
     return partial(family.train, **family.fixed, **options)

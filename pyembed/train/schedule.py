@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyembed.text.corpus import Corpus
-from pyembed.train.vocabulary import Documents
+from pyembed.text.vocabulary import Documents
 
 # Documents are shuffled in pieces, so that the last novel read does not dominate the vectors.
 PIECE_TOKENS = 256

@@ -1,38 +1,155 @@
-"""word2vec's settings, checked once for training and for studies."""
+"""Each model's settings, checked once for training and for studies."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any, ClassVar
 
-from pyembed._checks import MAX_DIMENSIONS, fraction, one_of, whole_number
+from pyembed._checks import (
+    MAX_DIMENSIONS,
+    MAX_WINDOW,
+    flag,
+    fraction,
+    number_in,
+    one_of,
+    positive,
+    whole_number,
+)
+from pyembed._errors import InputError
+from pyembed.counts.weighting import SHIFT, SMOOTHING, checked_weighting
+from pyembed.counts.window import Weights, checked_window
+from pyembed.vectors.subwords import MAX_NGRAM, Hashing
 
-# The original word2vec's starting rates.
-LEARNING_RATES = {"skipgram": 0.025, "cbow": 0.05}
-MAX_WINDOW = 1000
 MAX_NEGATIVE = 10_000
 
 
-@dataclass
-class Word2VecSettings:
-    method: str = "skipgram"
+@dataclass(kw_only=True)
+class _Settings:
     dim: int = 100
     window: int = 5
-    negative: int = 5
     min_count: int = 5
+
+    def __post_init__(self) -> None:
+        self.dim = whole_number(self.dim, "dim", most=MAX_DIMENSIONS)
+        self.window = whole_number(self.window, "window", most=MAX_WINDOW)
+        self.min_count = whole_number(self.min_count, "min_count", least=0)
+
+
+@dataclass(kw_only=True)
+class PredictionSettings(_Settings):
+    """What word2vec and fastText share."""
+
+    RATES: ClassVar[Mapping[str, float]]
+    method: str = "skipgram"
+    negative: int = 5
     sample: float = 1e-3
     learning_rate: float | None = None
 
     def __post_init__(self) -> None:
-        self.method = one_of(self.method, "method", LEARNING_RATES)
-        self.dim = whole_number(self.dim, "dim", most=MAX_DIMENSIONS)
-        self.window = whole_number(self.window, "window", most=MAX_WINDOW)
-        self.negative = whole_number(self.negative, "negative", most=MAX_NEGATIVE)
-        self.min_count = whole_number(self.min_count, "min_count", least=0)
+        super().__post_init__()
+        self.method = one_of(self.method, "method", self.RATES)
+        least = 0 if self.hierarchical else 1
+        self.negative = whole_number(self.negative, "negative", least, MAX_NEGATIVE)
         self.sample = fraction(self.sample, "sample", zero_allowed=True)
         self.learning_rate = self.first_rate
 
     @property
+    def hierarchical(self) -> bool:
+        return False
+
+    @property
     def first_rate(self) -> float:
         if self.learning_rate is None:
-            return LEARNING_RATES[self.method]
+            return self.RATES[self.method]
         return fraction(self.learning_rate, "learning_rate")
+
+
+@dataclass(kw_only=True)
+class Word2VecSettings(PredictionSettings):
+    RATES: ClassVar = {"skipgram": 0.025, "cbow": 0.05}  # the original program's
+    hierarchical_softmax: bool = False
+
+    def __post_init__(self) -> None:
+        self.hierarchical_softmax = flag(self.hierarchical_softmax, "hierarchical_softmax")
+        super().__post_init__()
+        if self.hierarchical_softmax:
+            if self.negative not in (0, PredictionSettings.negative):
+                raise InputError("`hierarchical_softmax` draws no negatives. Leave out `negative`.")
+            self.negative = 0
+
+    @property
+    def hierarchical(self) -> bool:
+        return self.hierarchical_softmax
+
+
+@dataclass(kw_only=True)
+class FastTextSettings(PredictionSettings):
+    RATES: ClassVar = {"skipgram": 0.05, "cbow": 0.05}  # the original program's
+    min_n: int = 3
+    max_n: int = 6
+    buckets: int = 2_000_000
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.min_n = whole_number(self.min_n, "min_n", most=MAX_NGRAM)
+        self.max_n = whole_number(self.max_n, "max_n", self.min_n, MAX_NGRAM)
+        self.buckets = whole_number(self.buckets, "buckets", most=2**30)
+
+    @property
+    def hashing(self) -> Hashing:
+        return Hashing(self.min_n, self.max_n, self.buckets)
+
+
+@dataclass(kw_only=True)
+class CountSettings(_Settings):
+    """What the models that start from a count matrix share."""
+
+    side: str = "both"
+    weights: Weights = "harmonic"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.window, self.side, self.weights = checked_window(self.window, self.side, self.weights)
+
+    def require_defaults(self, names: tuple[str, ...], reason: str) -> None:
+        for name in names:
+            if getattr(self, name) != getattr(type(self), name):
+                raise InputError(f"{reason}, so leave out `{name}`.")
+
+
+@dataclass(kw_only=True)
+class GloveSettings(CountSettings):
+    x_max: float = 10.0
+    alpha: float = 0.75
+    learning_rate: float = 0.15
+    tolerance: float | None = None
+    vectors: str = "sum"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.x_max, self.alpha = positive(self.x_max, "x_max"), number_in(self.alpha, "alpha", 0)
+        self.learning_rate = positive(self.learning_rate, "learning_rate")
+        if self.tolerance is not None:
+            self.tolerance = fraction(self.tolerance, "tolerance", zero_allowed=True)
+        self.vectors = one_of(self.vectors, "vectors", ("sum", "main"))
+
+
+@dataclass(kw_only=True)
+class SvdSettings(CountSettings):
+    matrix: str = "cooccurrence"
+    weighting: str = "ppmi"
+    smoothing: float = SMOOTHING
+    shift: float = SHIFT
+    exponent: float = 0.5
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if one_of(self.matrix, "matrix", ("cooccurrence", "documents")) == "documents":
+            self.require_defaults(("window", "side", "weights"), "Documents have no window")
+        self.weighting = self.weighting_options["weighting"]
+        self.exponent = number_in(self.exponent, "exponent", 0, 2)
+
+    @property
+    def weighting_options(self) -> dict[str, Any]:
+        return checked_weighting(self.weighting, self.smoothing, self.shift)

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from pyembed._checks import flag, seed_number, whole_number
-from pyembed._parallel import progress_bar, run_tasks
+from pyembed._errors import InputError
+from pyembed._parallel import Run
 from pyembed.text.convert import as_corpus
-from pyembed.train.fit import Word2VecFit
+from pyembed.text.vocabulary import Text
 from pyembed.train.settings import Word2VecSettings
-from pyembed.train.vocabulary import Text
-from pyembed.vectors.embedding import Embedding
+from pyembed.train.word2vec_fit import Word2VecFit
+from pyembed.vectors.embedding import Embedding, require_embedding
 
 
 def train_word2vec(
@@ -26,11 +28,14 @@ def train_word2vec(
     sample: float = 1e-3,
     epochs: int = 5,
     learning_rate: float | None = None,
+    hierarchical_softmax: bool = False,
+    init: Embedding | None = None,
+    freeze_context: bool = False,
     seed: int = 1,
     threads: int = 1,
     progress: bool = True,
 ) -> Embedding:
-    """Train word2vec with negative sampling (Mikolov et al. 2013).
+    """Train word2vec (Mikolov et al. 2013).
 
     >>> train_word2vec(["she flies a plane", "he flies a kite"] * 50, dim=10, sample=0)
     <Embedding: 6 words, 10 dimensions, skipgram>
@@ -54,6 +59,13 @@ def train_word2vec(
     learning_rate : float, optional
         The first rate, which falls in a straight line to nearly zero. By default 0.025 for
         skip-gram and 0.05 for CBOW.
+    hierarchical_softmax : bool
+        Predict a word by its path in a tree, in place of `negative`. Gives no context vectors.
+    init : Embedding, optional
+        Words that it has start from its vectors and context vectors, and the rest at random. Its
+        other words are not in the result.
+    freeze_context : bool
+        Keep the context vectors of `init` fixed, so that the result shares its axes.
     seed : int
         With one thread, the same seed, text and settings give the same vectors.
     threads : int
@@ -61,12 +73,55 @@ def train_word2vec(
     progress : bool
         Whether work that lasts over two seconds shows a bar.
     """
-    settings = Word2VecSettings(method, dim, window, negative, min_count, sample, learning_rate)
+    settings = Word2VecSettings(
+        method=method,
+        dim=dim,
+        window=window,
+        negative=negative,
+        min_count=min_count,
+        sample=sample,
+        learning_rate=learning_rate,
+        hierarchical_softmax=hierarchical_softmax,
+    )
+    _check_start(settings, init, flag(freeze_context, "freeze_context"))
+
+    def new_fit(text: Text, budget: int, random: np.random.Generator) -> Word2VecFit:
+        fit = Word2VecFit(text, settings, budget, random)
+        if init is not None:
+            fit.start_from(init, freeze_context)
+        return fit
+
+    embedding = train_whole(corpus, new_fit, settings.min_count, epochs, seed, threads, progress)
+    if init is not None:
+        embedding.settings |= {"init": repr(init), "freeze_context": bool(freeze_context)}
+    return embedding
+
+
+def train_whole(
+    corpus: Any,
+    new_fit: Callable[[Text, int, np.random.Generator], Word2VecFit],
+    min_count: int,
+    epochs: Any,
+    seed: Any,
+    threads: Any,
+    progress: Any,
+) -> Embedding:
     epochs, seed = whole_number(epochs, "epochs"), seed_number(seed)
-    threads, progress = whole_number(threads, "threads", most=1024), flag(progress, "progress")
-    text = Text.whole(as_corpus(corpus, progress=progress), settings.min_count)
+    run = Run(whole_number(threads, "threads", most=1024), flag(progress, "progress"))
+    text = Text.whole(as_corpus(corpus, progress=progress), min_count)
     budget = epochs * text.n_tokens
-    fit = Word2VecFit(text, settings, budget, np.random.default_rng(seed))
-    with progress_bar("Training", "tokens", progress, total=budget) as bar:
-        run_tasks([fit.run] * threads, threads, bar.update)
-    return fit.embedding(epochs=epochs, seed=seed, threads=threads)
+    fit = new_fit(text, budget, np.random.default_rng(seed))
+    run([fit.run] * run.threads, "Training", "tokens", budget)
+    return fit.embedding(epochs=epochs, seed=seed, threads=run.threads)
+
+
+def _check_start(settings: Word2VecSettings, init: Any, freeze_context: bool) -> None:
+    if init is not None and require_embedding(init).dim != settings.dim:
+        raise InputError(f"`init` has {init.dim} dimensions, so set `dim` to {init.dim}.")
+    if freeze_context and settings.hierarchical:
+        raise InputError("`hierarchical_softmax` has no context vectors. Drop `freeze_context`.")
+    if freeze_context and (init is None or init.context_vectors is None):
+        raise InputError(
+            "`freeze_context` needs an `init` with context vectors: one trained here, or read "
+            "from a .pyembed file."
+        )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -15,18 +15,25 @@ from pyembed._checks import flag, strings, whole_number
 from pyembed._errors import InputError, UnknownWordError, counted, did_you_mean, quoted
 from pyembed._spelling import standard_spelling
 
+if TYPE_CHECKING:
+    from pyembed.vectors.subwords import Subwords
+
 Words = str | Iterable[str]
 
 
 class Embedding:
-    """One vector a word. Get one from `train_word2vec`, `read_embedding` or `as_embedding`.
+    """One vector a word. Get one from a trainer, `read_embedding` or `as_embedding`.
 
     Attributes
     ----------
     words : list of str
     vectors : array of float32, shape (n_words, dim)
-        Read-only. After training, these are the input vectors.
+        Read-only. word2vec's input vectors; for GloVe, by default, main plus context.
     context_vectors : array like `vectors`, or None
+    biases : array of float32, shape (n_words, 2), or None
+        GloVe's main and context bias of each word.
+    subwords : Subwords or None
+        fastText's n-gram vectors. With them a word that is not `in` the embedding has a vector too.
     counts : array of int64, or None
         How often each word occurs in the training text.
     loss : list of float
@@ -41,6 +48,8 @@ class Embedding:
         words: Iterable[str],
         *,
         context_vectors: ArrayLike | None = None,
+        biases: ArrayLike | None = None,
+        subwords: Subwords | None = None,
         counts: ArrayLike | None = None,
         loss: Sequence[float] = (),
         settings: Mapping[str, Any] | None = None,
@@ -54,6 +63,8 @@ class Embedding:
         self.context_vectors = (
             None if context_vectors is None else _checked_matrix(context_vectors, self.words)
         )
+        self.biases = None if biases is None else _checked_matrix(biases, self.words)
+        self.subwords = subwords
         self.counts = None if counts is None else np.asarray(counts, np.int64)
         self.loss = list(loss)
         self.settings = dict(settings or {})
@@ -73,26 +84,38 @@ class Embedding:
 
     def __getitem__(self, words: Words) -> NDArray[np.float32]:
         """Return one word's vector, or a matrix for a list of words."""
-        rows = [self._row(word) for word in strings(words, "word")]
-        return self.vectors[rows[0] if isinstance(words, str) else rows].copy()
+        rows = [self._vector(word) for word in strings(words, "word")]
+        matrix = np.array(rows, np.float32).reshape(len(rows), self.dim)
+        return matrix[0] if isinstance(words, str) else matrix
 
     def __repr__(self) -> str:
-        method = f", {self.settings['method']}" if "method" in self.settings else ""
-        return (
-            f"<Embedding: {counted(len(self), 'word')}, {counted(self.dim, 'dimension')}{method}>"
-        )
+        model = f", {self.settings['model']}" if "model" in self.settings else ""
+        return f"<Embedding: {counted(len(self), 'word')}, {counted(self.dim, 'dimension')}{model}>"
 
     def summed(self) -> Embedding:
         """Return the embedding whose vectors are the input and context vectors added."""
+        if self.settings.get("vectors") == "sum":
+            return self
         if self.context_vectors is None:
-            raise InputError("This embedding has no context vectors; only training gives them.")
+            raise InputError(
+                "This embedding has no context vectors. Only training gives them, and of the file "
+                "formats only pyembed's own keeps them."
+            )
         return Embedding(
             self.vectors + self.context_vectors,
             self.words,
+            context_vectors=self.context_vectors,
+            biases=self.biases,
             counts=self.counts,
             loss=self.loss,
             settings={**self.settings, "vectors": "sum"},
         )
+
+    def to_gensim(self) -> Any:
+        """Return a copy of the words, vectors and counts as gensim's `KeyedVectors`."""
+        from pyembed.vectors.gensim import to_keyed_vectors
+
+        return to_keyed_vectors(self)
 
     def similarity(self, word: str, other: str) -> float:
         """Return the cosine of the angle between two words' vectors."""
@@ -132,7 +155,8 @@ class Embedding:
             raise InputError("The query's vectors cancel out, so it has no neighbours.")
         eligible = self._lengths > 0
         if flag(exclude_query, "exclude_query"):
-            eligible[[self._row(each) for each in added + subtracted]] = False
+            own = [row for row in map(self._find, added + subtracted) if row is not None]
+            eligible[own] = False
         rows = np.flatnonzero(eligible)
         # einsum rather than BLAS, whose last digits change with its number of threads.
         products = np.einsum("ij,j->i", self.vectors, (query / length).astype(np.float32))
@@ -160,19 +184,27 @@ class Embedding:
     def _find(self, word: str) -> int | None:
         return self._rows.get(word, self._rows.get(standard_spelling(word, lowercase=False)))
 
-    def _row(self, word: str) -> int:
+    def _vector_if_any(self, word: str) -> NDArray[np.float32] | None:
+        if (row := self._find(word)) is not None:
+            return np.asarray(self.vectors[row])
+        if self.subwords is None:
+            return None
+        return self.subwords.vector(standard_spelling(word, lowercase=False))
+
+    def _vector(self, word: str) -> NDArray[np.float32]:
         if not isinstance(word, str):
             raise InputError(f"Expected one word, not {word!r}.")
-        row = self._find(word)
-        if row is None:
-            hint = did_you_mean(word, self.words)
-            if self.settings.get("min_count", 1) > 1:
-                hint += f" Words seen fewer than {self.settings['min_count']} times have no vector."
-            raise UnknownWordError(f"{word!r} is not in the embedding.{hint}")
-        return row
+        if (vector := self._vector_if_any(word)) is not None:
+            return vector
+        hint = did_you_mean(word, self.words)
+        if self.subwords is not None:
+            hint += " None of its n-grams was trained either."
+        elif self.settings.get("min_count", 1) > 1:
+            hint += f" Words seen fewer than {self.settings['min_count']} times have no vector."
+        raise UnknownWordError(f"{word!r} is not in the embedding.{hint}")
 
     def _unit(self, word: str) -> NDArray[np.float64]:
-        vector = self.vectors[self._row(word)].astype(np.float64)
+        vector = self._vector(word).astype(np.float64)
         if not vector.any():
             raise InputError(f"The vector of {word!r} is all zeros, so it has no direction.")
         return np.asarray(vector / np.linalg.norm(vector))
@@ -193,15 +225,21 @@ def as_embedding(matrix: Any, words: Iterable[str] | None = None) -> Embedding:
     >>> as_embedding([[1, 0], [0, 1]], ["she", "he"])
     <Embedding: 2 words, 2 dimensions>
 
-    `words` may be left out for a data frame whose index holds them.
+    `words` may be left out for a data frame whose index holds them, and for gensim's
+    `KeyedVectors` or one of its trained models.
     """
     if isinstance(matrix, Embedding) and words is None:
         return matrix
+    if words is None and hasattr(getattr(matrix, "wv", matrix), "index_to_key"):
+        from pyembed.vectors.gensim import from_gensim
+
+        return from_gensim(matrix)
     if words is None:
         if not isinstance(matrix, pd.DataFrame):
             raise InputError("Give `words`, one for each row of the matrix.")
         words = list(matrix.index)
-    return Embedding(np.array(_numbers(matrix)), words)
+    dense = matrix.toarray() if hasattr(matrix, "toarray") else matrix
+    return Embedding(np.array(_numbers(dense)), words)
 
 
 def require_embedding(value: Any) -> Embedding:
@@ -221,6 +259,11 @@ def _numbers(values: Any) -> NDArray[np.float32]:
         raise InputError("The matrix must hold only numbers, as many in every row.") from None
 
 
+def non_finite_rows(matrix: NDArray[np.float32]) -> list[int]:
+    with np.errstate(invalid="ignore"):  # a sum needs no second matrix, and cannot overflow here
+        return np.flatnonzero(~np.isfinite(matrix.sum(axis=1, dtype=np.float64))).tolist()
+
+
 def _checked_matrix(values: ArrayLike, words: list[str]) -> NDArray[np.float32]:
     matrix = _numbers(values).view()
     if matrix.ndim != 2 or matrix.size == 0 or len(matrix) != len(words):
@@ -228,8 +271,9 @@ def _checked_matrix(values: ArrayLike, words: list[str]) -> NDArray[np.float32]:
             f"The matrix must have one row for each of the {counted(len(words), 'word')}, "
             f"but its shape is {matrix.shape}."
         )
-    broken = np.flatnonzero(~np.isfinite(matrix).all(axis=1))
-    if len(broken):
+    # A mapped file was checked when it was written, and checking again would read all of it.
+    broken = [] if isinstance(values, np.memmap) else non_finite_rows(matrix)
+    if broken:
         raise InputError(
             f"The vectors of {quoted(words[row] for row in broken)} hold non-finite values. "
             "Remove those rows, or train again."

@@ -202,3 +202,34 @@ def test_mistakes_name_their_cause(planted, options, message):
 def test_undated_texts_are_refused():
     with pytest.raises(pe.InputError, match="no dates. Set `time`"):
         study(["she flies"])
+
+
+@pytest.mark.parametrize(
+    ("model", "options"),
+    [
+        ("glove", {"budget": 500_000}),
+        ("svd", {"dim": 2}),
+        ("svd", {"dim": 8, "matrix": "documents", "exponent": 1}),
+        ("fasttext", {"budget": 150_000, "sample": 0}),
+    ],
+)
+def test_every_model_finds_the_planted_change_at_any_number_of_workers(planted, model, options):
+    options = {"periods": 50, "dim": 16, "replicates": 4, "model": model, **options}
+    one, two = (
+        pe.bias_over_time(planted, "pilot", FEMALE, MALE, workers=n, **options) for n in (1, 2)
+    )
+    assert one.table.estimate[0] < 0 < one.table.estimate[1]
+    assert one.change.low[0] > 0
+    assert one.table.equals(two.table)
+    assert ("not evened out" in repr(one)) == (model == "svd")
+
+
+def test_svd_has_no_budget(planted):
+    with pytest.raises(pe.InputError, match="leave out `budget`"):
+        pe.bias_over_time(planted, "pilot", FEMALE, MALE, 50, model="svd", budget=10**6)
+
+
+def test_a_word_that_svd_gives_no_vector_stops_the_study(planted):
+    options = {"model": "svd", "dim": 4, "matrix": "documents", "weighting": "tfidf"}
+    with pytest.raises(pe.InputError, match="1900-1949: the weighted matrix is empty for 'the'"):
+        pe.bias_over_time(planted, "the", "she", "he", 50, replicates=0, workers=1, **options)

@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 import pytest
-from support import CASES
+from support import CASES, planted_texts
 
 import pyembed as pe
 
@@ -85,3 +85,42 @@ def test_mistakes_name_their_cause(planted, options, message):
 def test_single_words_are_nothing_to_train_on():
     with pytest.raises(pe.InputError, match="nothing to train on"):
         pe.train_word2vec(["she", "flies"] * 10)
+
+
+@pytest.mark.parametrize("method", ["skipgram", "cbow"])
+def test_hierarchical_softmax_learns_the_topics(planted, method):
+    embedding = pe.train_word2vec(planted, method, hierarchical_softmax=True, **SMALL)
+    assert embedding.similarity("she", "nurse") > embedding.similarity("she", "judge") + 0.3
+    assert embedding.loss[-1] < embedding.loss[0] < math.log(2) * 5  # 25 words, so 5 turns
+    assert (embedding.context_vectors, embedding.settings["negative"]) == (None, 0)
+
+
+def test_a_start_is_matched_by_word(planted):
+    rows = np.random.default_rng(0).normal(size=(3, 20))
+    start = pe.as_embedding(rows, ["nurse", "unheard", "she"])
+    embedding = pe.train_word2vec(planted, init=start, learning_rate=1e-12, **SMALL)
+    np.testing.assert_allclose(embedding[["nurse", "she"]], rows[[0, 2]], atol=1e-6)
+    assert "unheard" not in embedding
+    assert np.abs(embedding["he"]).max() <= 1 / 20
+
+
+@pytest.mark.parametrize("method", ["skipgram", "cbow"])
+def test_a_frozen_context_matrix_does_not_move(planted, method):
+    compass = pe.train_word2vec(planted, method, **SMALL)
+    later = pe.as_corpus(planted_texts().query("year == 1950"))
+    moved = pe.train_word2vec(later, method, init=compass, freeze_context=True, **SMALL)
+    rows = [compass.words.index(word) for word in moved.words]
+    assert rows != sorted(rows)
+    assert np.array_equal(moved.context_vectors, compass.context_vectors[rows])
+    assert moved.similarity("pilot", "she") > compass.similarity("pilot", "she") + 0.1
+
+
+def test_a_start_that_does_not_fit_names_the_cause(planted, toy):
+    for options, message in [
+        ({"init": toy}, "set `dim` to 4"),
+        ({"init": toy, "dim": 4, "freeze_context": True}, "`init` with context vectors"),
+        ({"init": pe.as_embedding([[1]], ["elle"]), "dim": 1}, "shares no word"),
+        ({"hierarchical_softmax": True, "negative": 10}, "Leave out `negative`"),
+    ]:
+        with pytest.raises(pe.InputError, match=message):
+            pe.train_word2vec(planted, **options)

@@ -1,4 +1,4 @@
-"""Skip-gram with negative sampling.
+"""Skip-gram.
 
 All words of a window share the centre's negatives (Ji et al. 2016), which turns a step into two
 small matrix products: score every window word against a tile, then move both.
@@ -9,10 +9,10 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from pyembed.train.kernels.jit import inline, kernel
-from pyembed.train.kernels.logistic import descend, no_loss, total_loss
-from pyembed.train.kernels.sampling import Plan, window_offsets
-from pyembed.train.kernels.simd import (
+from pyembed.kernels.jit import inline, kernel
+from pyembed.kernels.logistic import descend, no_loss, total_loss
+from pyembed.kernels.sampling import Plan, Steps, window_offsets
+from pyembed.kernels.simd import (
     LANES,
     Pointer,
     differs,
@@ -27,7 +27,7 @@ from pyembed.train.kernels.simd import (
     start,
     store,
 )
-from pyembed.train.kernels.tiles import (
+from pyembed.kernels.tiles import (
     TILE,
     Rows,
     accumulate,
@@ -80,6 +80,7 @@ def _move(
     steps: Pointer,
     next_rows: Rows,
     next_input: Pointer,
+    frozen: bool,
 ) -> None:
     """Move the sources and the tile, fetching the next step's rows meanwhile."""
     column = 0
@@ -95,7 +96,8 @@ def _move(
             changes = accumulate(changes, weights, x)
             store(band, sources[source], add_weighted(x, weights, tile))
             source = opaque(source + 1)
-        add_to_tile(rows, column, changes)
+        if not frozen:
+            add_to_tile(rows, column, changes)
         column = opaque(column + LANES)
 
 
@@ -104,28 +106,23 @@ def skipgram_steps(
     input_matrix: NDArray[np.float32],
     context_matrix: NDArray[np.float32],
     plan: Plan,
-    n_steps: int,
-    window: int,
-    first_rate: float,
-    last_rate: float,
+    taken: Steps,
 ) -> tuple[float, int]:
-    """Take the plan's steps; return their summed loss and the number of predictions made."""
+    """Take steps of a plan; return their summed loss and the number of predictions made."""
     inputs, contexts = start(input_matrix), start(context_matrix)
     words, windows, outputs = start(plan.words), start(plan.windows), start(plan.outputs)
     spare, width = context_matrix.shape[0] - 1, context_matrix.shape[1]
-    n_outputs = plan.outputs.shape[1]
+    bounds, all_signs, window = start(plan.bounds), start(plan.signs), taken.window
     sources, scores = scratch_integers(2 * window), scratch_floats(2 * window * LANES)
-    loss, n_predictions = no_loss(), 0
-    slope = (last_rate - first_rate) / max(n_steps, 1)
-    for step in range(n_steps):
+    loss, n_predictions, frozen = no_loss(), 0, taken.frozen
+    for step in range(taken.first, taken.end):
         n_sources, upcoming = window_offsets(words, windows, step, window, width, sources)
         n_predictions += n_sources
-        rate = splat(first_rate + slope * step)
+        rate = splat(taken.rate + taken.slope * step)
         next_input = shifted(inputs, upcoming)
-        signs = first_lanes(1) * splat(2.0) - splat(1.0)
-        for at in range(step * n_outputs, (step + 1) * n_outputs, TILE):
+        for at in range(bounds[step], bounds[step + 1], TILE):
             rows = tile_rows(contexts, width, outputs, at)
-            used = differs(outputs, at, spare) * first_lanes(TILE)
+            signs, used = load(all_signs, at), differs(outputs, at, spare) * first_lanes(TILE)
             _score(inputs, width, sources, n_sources, rows, scores)
             source = 0
             while source < n_sources:
@@ -133,6 +130,5 @@ def skipgram_steps(
                 store(scores, source * LANES, steps)
                 source = opaque(source + 1)
             next_rows = tile_rows(contexts, width, outputs, at + TILE)
-            _move(inputs, width, sources, n_sources, rows, scores, next_rows, next_input)
-            signs = splat(-1.0)
+            _move(inputs, width, sources, n_sources, rows, scores, next_rows, next_input, frozen)
     return total_loss(loss), n_predictions

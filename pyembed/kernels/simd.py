@@ -125,11 +125,14 @@ def store(builder: Any, pointer: Any, offset: Any, value: Any) -> None:
     builder.store(value, _address(builder, pointer, offset), align=4)
 
 
-@_instruction(types.void(_pointer, types.intp))
-def prefetch(builder: Any, pointer: Any, offset: Any) -> None:
+def _prefetch(builder: Any, pointer: Any, offset: Any) -> None:
     address = _address(builder, pointer, offset, ir.IntType(8))
     read, keep_in_all_caches, data = _INT(0), _INT(3), _INT(1)
     _call(builder, "llvm.prefetch.p0", ir.VoidType(), [address, read, keep_in_all_caches, data])
+
+
+prefetch = _instruction(types.void(_pointer, types.intp))(_prefetch)
+prefetch_id = _instruction(types.void(types.CPointer(types.int32), types.intp))(_prefetch)
 
 
 @_instruction(types.intp(types.intp))
@@ -214,6 +217,18 @@ def mantissa(builder: Any, value: Any) -> Any:
     """m, for a positive float written as m * 2 ** n with m in [1, 2)."""
     fraction = builder.and_(builder.bitcast(value, _INTS), _integers(0x007FFFFF))
     return builder.bitcast(builder.or_(fraction, _integers(0x3F800000)), _FLOATS)
+
+
+@_instruction(_vector(_vector))
+def rough_inverse_root(builder: Any, value: Any) -> Any:
+    """1 / sqrt(value) to 4%, from the float's bits. The instruction for it differs by maker."""
+    halved = builder.lshr(builder.bitcast(value, _INTS), _integers(1))
+    return builder.bitcast(builder.sub(_integers(0x5F375A86), halved), _FLOATS)
+
+
+@_instruction(_vector(_vector))
+def square_root(builder: Any, value: Any) -> Any:
+    return _call(builder, "llvm.sqrt.v8f32", _FLOATS, [value])
 
 
 def _define_operator(python_operator: Any, opcode: str) -> None:

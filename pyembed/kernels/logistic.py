@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 
-from pyembed.train.kernels.jit import inline
-from pyembed.train.kernels.simd import (
+from pyembed.kernels.jit import inline
+from pyembed.kernels.simd import (
     LANES,
     Vector,
     clamp,

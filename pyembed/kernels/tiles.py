@@ -6,8 +6,8 @@ registers. It is also one word and the usual five negatives; more negatives take
 
 from __future__ import annotations
 
-from pyembed.train.kernels.jit import inline
-from pyembed.train.kernels.simd import (
+from pyembed.kernels.jit import inline
+from pyembed.kernels.simd import (
     Pointer,
     Vector,
     add_halves,

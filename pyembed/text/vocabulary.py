@@ -1,4 +1,4 @@
-"""The words that a fit trains, and how often each is kept or drawn as a negative."""
+"""The documents and words that a count or a fit is about."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyembed._errors import InputError
+from pyembed.kernels.counting import count_ids
 from pyembed.text.corpus import Corpus
-from pyembed.train.kernels.sampling import CERTAIN, alias_table, count_ids
 
 Documents = NDArray[np.int64]  # rows of a corpus; a resample lists some more than once
 
@@ -29,21 +29,11 @@ class Vocabulary:
     def __len__(self) -> int:
         return len(self.ids)
 
-    def lookup(self, n_corpus_words: int, sample: float) -> NDArray[np.int32]:
-        """Map each corpus word to (chance of keeping a token, or -1 for never; its row)."""
-        chance = np.ones(len(self))
-        if sample > 0:
-            rarity = sample * self.counts.sum() / np.maximum(self.counts, 1)
-            chance = np.minimum(np.sqrt(rarity) + rarity, 1)
-        table = np.zeros((n_corpus_words, 2), np.int32)
-        table[:, 0] = -1
-        table[self.ids] = np.column_stack([chance * CERTAIN, np.arange(len(self))])
-        return table
-
-    def noise(self) -> NDArray[np.int32]:
-        # count ** 0.75, by square roots because those round alike in every maths library.
-        root = np.sqrt(self.counts)
-        return alias_table(root * np.sqrt(root))
+    def rows(self, n_corpus_words: int) -> NDArray[np.int32]:
+        """Map each corpus word to its row, or to the number of rows if it has none."""
+        rows = np.full(n_corpus_words, len(self), np.int32)
+        rows[self.ids] = np.arange(len(self))
+        return rows
 
 
 @dataclass(frozen=True)
@@ -57,7 +47,7 @@ class Text:
     @classmethod
     def whole(cls, corpus: Corpus, min_count: int) -> Text:
         documents = np.arange(corpus.n_documents)
-        counts = count_words(corpus, documents)
+        counts = word_counts(corpus, documents)
         vocabulary = Vocabulary.of(counts, min_count)
         if not len(vocabulary):
             raise InputError(
@@ -75,7 +65,7 @@ class Text:
         return count_tokens(self.corpus, self.documents)
 
 
-def count_words(corpus: Corpus, documents: Documents) -> NDArray[np.int64]:
+def word_counts(corpus: Corpus, documents: Documents) -> NDArray[np.int64]:
     """Count each of the corpus's words in `documents`."""
     counts = np.zeros(len(corpus.words), np.int64)
     count_ids(corpus.ids, corpus.offsets[documents], corpus.offsets[documents + 1], counts)

@@ -1,0 +1,1 @@
+"""Count matrices, their weightings, and frequent phrases."""

@@ -1,0 +1,108 @@
+"""Counts of single words: in all, by document, and one token at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from pyembed._checks import strings, whole_number
+from pyembed._errors import counted, quoted, warn
+from pyembed._parallel import even_cuts
+from pyembed.counts.matrix import Counts, Sparse, distinct_words
+from pyembed.text.convert import as_corpus
+from pyembed.text.vocabulary import Text, Vocabulary, word_counts
+
+_TOKENS_AT_ONCE = 2**22
+
+
+def count_words(corpus: Any, *, min_count: int = 1, progress: bool = True) -> pd.DataFrame:
+    """Return each word's count and its number of documents, commonest first.
+
+    >>> count_words(["she flies", "she said she flies"])
+        word  count  n_documents
+    0    she      3            2
+    1  flies      2            2
+    2   said      1            1
+    """
+    counts = count_by_document(corpus, min_count=min_count, progress=progress)
+    n_documents = np.diff(counts.matrix.indptr).astype(np.int64)
+    return pd.DataFrame(
+        {"word": counts.words, "count": counts.word_counts, "n_documents": n_documents}
+    )
+
+
+def count_by_document(
+    corpus: Any, *, min_count: int = 5, words: Iterable[str] | None = None, progress: bool = True
+) -> Counts:
+    """Count each word in each document: one row a word, one column a document.
+
+    >>> count_by_document(["she flies", "she said she flies"], min_count=2).matrix.toarray()
+    array([[1., 2.],
+           [1., 1.]])
+
+    The arguments are those of `count_cooccurrence`.
+    """
+    text, settings = chosen_text(corpus, min_count, words, progress)
+    return Counts(by_document(text), text.words, None, text.vocabulary.counts, settings)
+
+
+def one_hot(tokens: Iterable[str], words: Iterable[str] | None = None) -> Sparse:
+    """Return a sparse matrix with one row a token, holding a 1 in the column of its word.
+
+    >>> one_hot(["she", "flies", "she"], ["flies", "she"]).toarray()
+    array([[0., 1.],
+           [1., 0.],
+           [0., 1.]])
+
+    The columns are `words`, by default the tokens in order of first use. A token that is not
+    among them gets a row of zeros, with a warning.
+    """
+    tokens = strings(tokens, "tokens")
+    columns = list(dict.fromkeys(tokens)) if words is None else distinct_words(words, "words")
+    places = pd.Index(columns, dtype=object).get_indexer(pd.Index(tokens, dtype=object))
+    rows = np.flatnonzero(places >= 0)
+    if unknown := dict.fromkeys(tokens[row] for row in np.flatnonzero(places < 0)):
+        warn(f"`words` lacks {quoted(unknown)}, so their rows are all zeros.")
+    cells = np.ones(len(rows)), (rows, places[rows])
+    return sparse.csr_array(cells, shape=(len(tokens), len(columns)))
+
+
+def chosen_text(
+    source: Any, min_count: Any, words: Iterable[str] | None, progress: bool
+) -> tuple[Text, dict[str, Any]]:
+    """Return the whole corpus with the words to count, and the settings that chose them."""
+    min_count = whole_number(min_count, "min_count", least=0)
+    corpus = as_corpus(source, progress=progress)
+    if words is None:
+        return Text.whole(corpus, min_count), {"min_count": min_count}
+    wanted = distinct_words(words, "words")
+    known = set(corpus.words)
+    if absent := [word for word in wanted if word not in known]:
+        warn(f"The corpus lacks {counted(len(absent), 'word')} of `words`: {quoted(absent)}.")
+        corpus = replace(corpus, words=(*corpus.words, *absent))
+    places = {word: place for place, word in enumerate(corpus.words)}
+    ids, documents = np.array([places[word] for word in wanted]), np.arange(corpus.n_documents)
+    return Text(corpus, documents, Vocabulary(ids, word_counts(corpus, documents)[ids])), {}
+
+
+def by_document(text: Text) -> Sparse:
+    corpus, n_words = text.corpus, len(text.vocabulary)
+    rows = text.vocabulary.rows(len(corpus.words))
+    starts, ends = corpus.offsets[text.documents], corpus.offsets[text.documents + 1]
+    bounds = np.concatenate([[0], np.cumsum(ends - starts)])
+    parts = []
+    for first, end in pairwise(even_cuts(bounds, _TOKENS_AT_ONCE)):
+        local = bounds[first : end + 1] - bounds[first]
+        positions = np.arange(local[-1]) + np.repeat(starts[first:end] - local[:-1], np.diff(local))
+        cells = np.ones(len(positions)), rows[corpus.ids[positions]], local.astype(np.int32)
+        # Turning the matrix over sorts it, after which repeats are side by side.
+        part = sparse.csc_array(cells, shape=(n_words + 1, end - first)).tocsr()[:n_words]
+        part.sum_duplicates()
+        parts.append(part)
+    return sparse.hstack(parts, format="csr")

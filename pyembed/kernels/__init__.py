@@ -1,0 +1,1 @@
+"""Compiled functions on arrays. Their callers check the input and allocate."""

@@ -1,0 +1,117 @@
+"""Counting words, and which words stand near which.
+
+There is no hash table. Each word's positions are indexed by a counting sort, and then one row of
+the matrix at a time is summed in a dense array. Rows are independent, so threads change nothing.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numpy.typing import NDArray
+
+from pyembed.kernels.jit import inline, kernel
+from pyembed.kernels.simd import Pointer, prefetch_id, start
+
+LOOK_AHEAD = 8  # positions
+
+
+@kernel
+def count_ids(
+    ids: NDArray[np.int32],
+    starts: NDArray[np.int64],
+    ends: NDArray[np.int64],
+    counts: NDArray[np.int64],
+) -> None:
+    for document in range(len(starts)):
+        for position in range(starts[document], ends[document]):
+            counts[ids[position]] += 1
+
+
+@kernel
+def lay_out(
+    ids: NDArray[np.int32],
+    starts: NDArray[np.int64],
+    ends: NDArray[np.int64],
+    rows: NDArray[np.int32],
+    gap: int,
+    tokens: NDArray[np.int32],
+    cursors: NDArray[np.int64],
+    positions: NDArray[np.integer],
+) -> None:
+    """Copy documents into `tokens` as rows, each after a `gap`, and index them.
+
+    `cursors` holds the next free place in `positions` for each row that is indexed.
+    """
+    at = gap
+    for document in range(len(starts)):
+        for position in range(starts[document], ends[document]):
+            row = rows[ids[position]]
+            tokens[at] = row
+            if row < len(cursors):
+                positions[cursors[row]] = at
+                cursors[row] += 1
+            at += 1
+        at += gap
+
+
+@inline
+def _sort(columns: Pointer, count: int, marks: Pointer, groups: Pointer, n_groups: int) -> None:
+    """Sort distinct integers through a two-level bitmap, which is left clear."""
+    for index in range(count):
+        column = np.int64(columns[index])
+        marks[column >> 6] |= 1 << (column & 63)
+        groups[column >> 12] |= 1 << (column >> 6 & 63)
+    count = 0
+    for group in range(n_groups):
+        while groups[group]:
+            mark = 64 * group + trailing_zeros(groups[group])
+            groups[group] &= groups[group] - 1
+            bits, marks[mark] = marks[mark], 0
+            while bits:
+                columns[count] = 64 * mark + trailing_zeros(bits)
+                bits &= bits - 1
+                count += 1
+
+
+@kernel
+def count_rows(
+    token_array: NDArray[np.int32],
+    positions: NDArray[np.integer],
+    bounds: NDArray[np.int64],
+    shifts: NDArray[np.int64],
+    weights: NDArray[np.float64],
+    n_words: int,
+    lengths: NDArray[np.int64],
+    column_array: NDArray[np.int32],
+    values: NDArray[np.float64],
+) -> int:
+    """Write the sparse rows whose positions lie between `bounds`; return their number of cells.
+
+    The token `shifts[k]` places from a position adds `weights[k]`, which must be above 0. The id
+    `n_words` is counted by nobody.
+    """
+    sum_array = np.zeros(n_words + 1)
+    marks, groups = np.zeros(n_words // 64 + 1, np.int64), np.zeros(n_words // 4096 + 1, np.int64)
+    tokens, columns, steps = start(token_array), start(column_array), start(shifts)
+    sum_array[n_words] = 1  # so it never looks new
+    sums, gains = start(sum_array), start(weights)
+    end = 0
+    for row in range(len(lengths)):
+        first = end
+        for index in range(bounds[row], bounds[row + 1]):
+            prefetch_id(tokens, positions[index + LOOK_AHEAD] + steps[0])
+            prefetch_id(tokens, positions[index + LOOK_AHEAD] + steps[len(shifts) - 1])
+            position = np.int64(positions[index])
+            for k in range(len(shifts)):
+                column = tokens[position + steps[k]]
+                # Always written, and overwritten unless new: a branch could not be predicted.
+                columns[end] = column
+                end += sums[column] == 0
+                sums[column] += gains[k]
+        _sort(start(column_array[first:]), end - first, start(marks), start(groups), len(groups))
+        for cell in range(first, end):
+            values[cell] = sum_array[columns[cell]]
+            sum_array[columns[cell]] = 0
+        lengths[row] = end - first
+    return end

@@ -1,1 +1,0 @@
-"""Compiled free functions on arrays. They check no bounds: their callers in `train` do."""
