@@ -1,14 +1,16 @@
-"""Writing vectors in the formats that other programs read."""
+"""Writing vector files."""
 
 from __future__ import annotations
 
 from pyembed._checks import one_of
-from pyembed._errors import InputError, quoted
+from pyembed._errors import InputError, quoted, warn
 from pyembed._files import PathLike, as_path, format_suffix, replacing
 from pyembed._parallel import progress_bar
 from pyembed.vectors.embedding import Embedding, require_embedding
+from pyembed.vectors.native import write_native
 
-FORMATS = ("word2vec", "word2vec_binary", "glove")
+FORMATS = ("pyembed", "word2vec", "word2vec_binary", "glove")
+_FORMAT_OF_SUFFIX = {".pyembed": "pyembed", ".bin": "word2vec_binary"}
 
 
 def write_embedding(
@@ -16,20 +18,25 @@ def write_embedding(
 ) -> None:
     """Write words and vectors, in UTF-8. Reading them back gives the same numbers.
 
-    These formats have no room for context vectors, counts, loss or settings.
+    Only pyembed's own format keeps context vectors, n-grams, counts, loss and settings.
 
     Parameters
     ----------
     path : str or path
         A name that ends in .gz, .bz2 or .xz is compressed.
-    format : {"word2vec", "word2vec_binary", "glove"}, optional
-        By default binary for a .bin file, and otherwise word2vec text. GloVe is the same text
-        without its header.
+    format : {"pyembed", "word2vec", "word2vec_binary", "glove"}, optional
+        By default pyembed's own for a .pyembed file, binary for .bin, and otherwise word2vec text.
+        GloVe is the same text without its header.
     """
     words, vectors = require_embedding(embedding).words, embedding.vectors
     if format is None:
-        format = "word2vec_binary" if format_suffix(as_path(path)) == ".bin" else "word2vec"
-    binary = one_of(format, "format", FORMATS) == "word2vec_binary"
+        format = _FORMAT_OF_SUFFIX.get(format_suffix(as_path(path)), "word2vec")
+    if one_of(format, "format", FORMATS) == "pyembed":
+        write_native(embedding, path)
+        return
+    if embedding.subwords is not None:
+        warn(f"The {format} format has no n-grams. To keep them for unseen words, write .pyembed.")
+    binary = format == "word2vec_binary"
     separators = set("\n\r\t " if binary else "\n\r\t")
     unwritable = [
         word for word in words if not word or word != word.strip(" ") or separators & set(word)
@@ -37,7 +44,7 @@ def write_embedding(
     if unwritable:
         raise InputError(
             f"The {format} format cannot hold the words {quoted(unwritable)}. "
-            "Replace their spaces and line breaks, for example with underscores."
+            "Replace their spaces and line breaks, for example with underscores, or write .pyembed."
         )
     numbers = " ".join(["%.9g"] * embedding.dim)  # nine digits tell every float32 apart
     with (

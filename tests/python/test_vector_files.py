@@ -1,3 +1,9 @@
+import bz2
+import gzip
+import lzma
+import tracemalloc
+import zipfile
+
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
@@ -110,3 +116,93 @@ def test_a_refused_write_leaves_the_old_file(tmp_path):
     with pytest.raises(pe.InputError, match="cannot hold the words 'new york'"):
         pe.write_embedding(pe.as_embedding([[1.0]], ["new york"]), path)
     assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
+
+
+NUMBER = st.one_of(
+    st.from_regex(
+        r"[-+]?([0-9]{1,9}\.?[0-9]{0,6}|\.[0-9]{1,15})([eE][-+]?[01]?[0-9])?", fullmatch=True
+    ),
+    st.floats(width=32, allow_nan=False, allow_infinity=False).flatmap(
+        lambda x: st.sampled_from([repr(x), f"{x:.18e}", f"{x:.60f}", f"{x:g}"])
+    ),
+)
+
+
+@given(
+    rows=st.lists(st.lists(NUMBER, min_size=4, max_size=4), min_size=1, max_size=6),
+    blank=st.sampled_from([" ", "\t", "  "]),
+    ending=st.sampled_from(["\n", "\r\n", "\r", " \n", "\n\n"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+)
+def test_numbers_are_read_as_python_reads_them(tmp_path_factory, rows, blank, ending, encoding):
+    path = tmp_path_factory.getbasetemp() / "numbers.txt"
+    lines = [blank.join([f"é{index}", *row]) + ending for index, row in enumerate(rows)]
+    path.write_bytes("".join(lines).encode(encoding))
+    embedding = pe.read_embedding(path, encoding=encoding.removesuffix("-sig"))
+    assert embedding.words == [f"é{index}" for index in range(len(rows))]
+    assert np.array_equal(embedding.vectors, np.array([list(map(float, x)) for x in rows], "f4"))
+
+
+@pytest.mark.parametrize("field", ["1,5", "1e", "-", ".", "1.2.3", "0x10", "1-2", "2 x"])
+def test_a_field_that_is_no_number_is_refused(tmp_path, field):
+    (tmp_path / "v.txt").write_text(f"a 1 2\nb 1 2\n\nc 1 {field}\nd 1 2\n")
+    with pytest.raises(pe.InputError, match="line 4: expected a word and 2 numbers"):
+        pe.read_embedding(tmp_path / "v.txt")
+
+
+@pytest.fixture(scope="module")
+def large(tmp_path_factory):
+    """Enough rows for several blocks."""
+    vectors = np.random.default_rng(0).normal(size=(30_000, 100))
+    embedding = pe.as_embedding(vectors, [f"w{index}" for index in range(len(vectors))])
+    folder = tmp_path_factory.mktemp("large")
+    for name in ("v.txt", "v.bin", "v.pyembed"):
+        pe.write_embedding(embedding, folder / name)
+    return embedding, folder
+
+
+@pytest.mark.parametrize("name", ["v.txt", "v.bin", "v.pyembed"])
+def test_part_of_a_file(large, name):
+    whole, path = large[0], large[1] / name
+    assert np.array_equal(pe.read_embedding(path).vectors, whole.vectors)
+    assert np.array_equal(pe.read_embedding(path, limit=4321).vectors, whole.vectors[:4321])
+    assert len(pe.read_embedding(path, limit=10**9)) == len(whole)
+    tracemalloc.start()
+    with pytest.warns(pe.PyembedWarning, match="lacks 'W7'"):
+        part = pe.read_embedding(path, words=["w29999", "W7", "w7"])
+    assert tracemalloc.get_traced_memory()[1] < whole.vectors.nbytes
+    tracemalloc.stop()
+    assert part.words == ["w7", "w29999"]
+    assert np.array_equal(part.vectors, whole[part.words])
+    with pytest.raises(pe.InputError, match="lacks 'w7' in its first 5 rows"):
+        pe.read_embedding(path, words=["w7"], limit=5)
+
+
+def test_a_limit_stops_before_a_fault():
+    assert pe.read_embedding(CASES / "cut_short.vec", limit=3).vectors.tolist()[2] == row(3)
+    assert len(pe.read_embedding(CASES / "binary_cut_utf8.bin", limit=1)) == 1
+
+
+@pytest.mark.parametrize("compress", [gzip.compress, bz2.compress, lzma.compress, bytes])
+@pytest.mark.parametrize("name", ["vectors", "vectors.gz"])
+def test_the_content_tells_the_compression(tmp_path, toy, compress, name):
+    (tmp_path / name).write_bytes(compress((CASES / "measures.txt").read_bytes()))
+    assert np.array_equal(pe.read_embedding(tmp_path / name).vectors, toy.vectors)
+
+
+def test_zip_archives(tmp_path, toy):
+    with zipfile.ZipFile(path := tmp_path / "v.zip", "w") as archive:
+        archive.write(CASES / "measures.txt", "folder/one.txt")
+        archive.writestr("__MACOSX/._one.txt", "junk")
+    assert pe.read_embedding(path).words == toy.words
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.write(CASES / "binary_newlines.bin", "two.bin")
+    with pytest.raises(pe.InputError, match="archive of 'one.txt', 'two.bin'. Name one"):
+        pe.read_embedding(path)
+    assert "café" in pe.read_embedding(path / "two.bin")
+
+
+def test_an_empty_file_says_so(tmp_path):
+    (tmp_path / "v.txt").touch()
+    with pytest.raises(pe.InputError, match="is empty"):
+        pe.read_embedding(tmp_path / "v.txt")
