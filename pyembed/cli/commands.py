@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import textwrap
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
 
 import pyembed as pe
 from pyembed._errors import InputError
@@ -31,19 +32,38 @@ def train(options: Options) -> None:
     from pyembed.train.models import train_model
 
     output = _outputs(options, "output")["output"]
-    corpus, reading = options.pop("corpus"), _reading(options)
-    run = train_model(options.pop("model", "skipgram"), options)
-    embedding = run(pe.read_corpus(corpus, **reading))
+    corpus = _corpus_reader(options)
+    if "init" in options:
+        options["init"] = _vectors(options["init"], progress=options["progress"])
+    embedding = train_model(options.pop("model", "skipgram"), options)(corpus())
     pe.write_embedding(embedding, output, progress=options["progress"])
     print(f"Wrote {len(embedding):,} words of {embedding.dim} dimensions to {output}.")
 
 
 def nearest(options: Options) -> None:
-    embedding = pe.read_embedding(options.pop("vectors"), **_take(options, "encoding", "progress"))
+    embedding = _vectors(options.pop("vectors"), **_take(options, "encoding", "limit", "progress"))
     print(table_text(embedding.nearest(options.pop("words"), **options)))
 
 
+def evaluate(options: Options) -> None:
+    from pyembed.evaluation.scope import LIMIT
+
+    progress, shared = options.pop("progress"), _take(options, "encoding")
+    shared["limit"] = options.pop("limit", LIMIT)
+    embedding = _vectors(options.pop("vectors"), progress=progress, **shared)
+    shared |= _take(options, "ignore_case")
+    similarity = _take(options, "pairs", "score")
+    tables = []
+    if similarity or "questions" not in options:
+        tables.append(pe.evaluate_similarity(embedding, **similarity, **shared))
+    if options or not similarity:
+        tables.append(pe.evaluate_analogies(embedding, progress=progress, **options, **shared))
+    print("\n\n".join(map(table_text, tables)))
+
+
 def trend(options: Options) -> None:
+    from pyembed.vectors.histwords import is_histwords
+
     outputs = _outputs(options, "output", "word_table", "figure")
     if "figure" in outputs:
         from pyembed.report.figure import figure_path
@@ -55,8 +75,13 @@ def trend(options: Options) -> None:
         options[group] = values.word_list(options[group], encoding)
     if "periods" in options:
         options["periods"] = values.periods(options["periods"])
-    corpus = pe.read_corpus(options.pop("corpus"), **_reading(options))
-    result = pe.bias_over_time(corpus, **options)
+    source: Any
+    if is_histwords(as_path(options["corpus"])):
+        reading = {**_take(options, "encoding"), "progress": options["progress"]}
+        source = pe.read_histwords(options.pop("corpus"), **reading)
+    else:
+        source = _corpus_reader(options)()
+    result = pe.bias_over_time(source, **options)
     print(result)
     for name, table in (("output", result.table), ("word_table", result.words)):
         if name in outputs:
@@ -69,13 +94,33 @@ def _take(options: Options, *names: str) -> Options:
     return {name: options.pop(name) for name in names if name in options}
 
 
-def _reading(options: Options) -> Options:
+def _vectors(source: str, **reading: Any) -> pe.Embedding:
+    from pyembed.datasets.pretrained import find_pretrained
+
+    if as_path(source).exists() or find_pretrained(source) is None:
+        return pe.read_embedding(source, **reading)
+    if source.lower().startswith("histwords"):
+        raise InputError(f"{source} is one embedding a decade. Load it in Python or R.")
+    return cast(pe.Embedding, pe.load_pretrained(source, **_take(reading, "limit", "progress")))
+
+
+def _corpus_reader(options: Options) -> Callable[[], pe.Corpus]:
+    """Take the flags that say how to read, and leave the long work for later."""
     names = ("text", "time", "encoding", "format", "document", "lowercase", "stop_words")
     reading = {**_take(options, *names), "progress": options["progress"]}
     if "stop_words" in reading:
         words = values.word_list(reading["stop_words"], reading.get("encoding", "utf-8"))
         reading["stop_words"] = words[0] if len(words) == 1 else words
-    return reading
+    path, phrases = options.pop("corpus"), options.pop("phrases", None)
+    listed = None
+    if isinstance(phrases, str):
+        listed = values.phrase_list(phrases, reading.get("encoding", "utf-8"))
+
+    def read() -> pe.Corpus:
+        corpus = pe.read_corpus(path, **reading)
+        return pe.join_phrases(corpus, listed, progress=reading["progress"]) if phrases else corpus
+
+    return read
 
 
 def _outputs(options: Options, *names: str) -> Options:

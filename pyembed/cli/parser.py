@@ -31,7 +31,7 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, set[str]]]:
     parser.add_argument("--version", action="version", version=f"pyembed {__version__}")
     commands = parser.add_subparsers(dest="command", title="commands")
     parser.set_defaults(command=None)
-    for add_flags in (_demo, _train, _nearest, _trend):
+    for add_flags in (_demo, _train, _nearest, _evaluate, _trend):
         summary = add_flags.__doc__
         command = commands.add_parser(add_flags.__name__[1:], help=summary, description=summary)
         add_flags(command)
@@ -52,24 +52,54 @@ def _train(parser: argparse.ArgumentParser) -> None:
     """Train word vectors on texts."""
     _corpus_flags(parser)
     parser.add_argument(
-        "-o", "--output", required=True, help="the vector file: .bin is binary, .txt is text"
+        "-o",
+        "--output",
+        required=True,
+        help=".pyembed keeps all; .bin is word2vec binary, .txt text",
     )
     _model_flags(parser)
     parser.add_argument("--seed", type=number, help="the random seed (1)")
-    parser.add_argument("--threads", type=number, help="word2vec repeats exactly only with 1")
+    parser.add_argument("--threads", type=number, help="word2vec and fastText repeat only with 1")
+    parser.add_argument("--init", metavar="VECTORS", help="word2vec: start from these vectors")
+    parser.add_argument(
+        "--freeze-context", action="store_true", help="keep the context vectors of --init fixed"
+    )
 
 
 def _nearest(parser: argparse.ArgumentParser) -> None:
     """List the words closest to a word."""
-    parser.add_argument("vectors", help="a vector file")
+    _vector_flags(parser)
     parser.add_argument("words", nargs="+", metavar="word", help="several words are added together")
     parser.add_argument("--negative", nargs="+", metavar="WORD", help="words to subtract")
     parser.add_argument("-n", "--n", type=number, help="how many to list (10)")
-    parser.add_argument("--encoding", help="that of the file's words (utf-8)")
+    parser.add_argument("--limit", type=number, help="read only this many of the first words")
+
+
+def _evaluate(parser: argparse.ArgumentParser) -> None:
+    """Score vectors on word similarity and analogies."""
+    _vector_flags(parser)
+    add = parser.add_argument
+    add("--pairs", nargs="+", help="wordsim353, simlex999, or files of two words and a score")
+    add("--score", help="the column of scores, if a file has several")
+    add("--questions", help="google, or a file of four words a line")
+    add("--method", help="3cosadd (the default) or 3cosmul")
+    add(
+        "--allow-query",
+        dest="exclude_query",
+        action="store_false",
+        help="let a question's own words answer it",
+    )
+    add("--limit", type=number, help="use only this many of the first words (300,000)")
+    add("--keep-case", dest="ignore_case", action="store_false", help="tell She from she")
+
+
+def _vector_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("vectors", help="a vector file, or a name such as glove-6b-100 to download")
+    parser.add_argument("--encoding", help="how the files were saved (utf-8)")
 
 
 def _trend(parser: argparse.ArgumentParser) -> None:
-    """Measure bias over time in dated texts."""
+    """Measure bias over time in dated texts, or in a HistWords folder."""
     _corpus_flags(parser)
     parser.add_argument("--time", help="the column of years or dates (year, or date)")
     lists = parser.add_argument_group(
@@ -102,18 +132,43 @@ def _corpus_flags(parser: argparse.ArgumentParser) -> None:
     add("--document", help="line or file: what one document is in plain text")
     add("--keep-case", dest="lowercase", action="store_false", help="tell She from she")
     add("--stop-words", nargs="+", metavar="WORDS", help="words to remove, or a file of them")
+    add(
+        "--phrases",
+        nargs="?",
+        const=True,
+        metavar="FILE",
+        help="join frequent phrases, or those in FILE, as in new_york",
+    )
 
 
 def _model_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("training").add_argument
-    add("--model", help="skipgram (the default) or cbow")
+    add("--model", help="skipgram (the default), cbow, glove, svd or fasttext")
     add("--dim", type=number, help="the length of each vector (100)")
     add("--window", type=number, help="how far away a neighbour may be (5)")
     add("--min-count", type=number, help="rarer words get no vector (5)")
     add("--epochs", type=number, help="passes over the text, or over a study's largest period")
     add("--learning-rate", type=number, help="the first learning rate")
+    add = parser.add_argument_group("word2vec and fastText").add_argument
     add("--negative", type=number, help="random words for each real one (5)")
     add("--sample", type=number, help="words commoner than this share are thinned (0.001)")
+    add("--hierarchical-softmax", action="store_true", help="word2vec: a tree, not negatives")
+    add("--method", help="fastText: skipgram (the default) or cbow")
+    add("--min-n", type=number, help="fastText: the shortest n-gram (3)")
+    add("--max-n", type=number, help="fastText: the longest n-gram (6)")
+    add("--buckets", type=number, help="fastText: how many n-gram vectors there can be (2,000,000)")
+    add = parser.add_argument_group("GloVe and SVD").add_argument
+    add("--side", help="which neighbours count: both (the default), left or right")
+    add("--weights", help="by distance: harmonic (the default), linear or uniform")
+    add("--x-max", type=number, help="GloVe: counts from here up weigh the same (10)")
+    add("--alpha", type=number, help="GloVe: the power that weighs lower counts (0.75)")
+    add("--tolerance", type=number, help="GloVe: stop once the loss falls by less than this share")
+    add("--vectors", help="GloVe: sum (the default) or main")
+    add("--matrix", help="SVD: cooccurrence (the default) or documents")
+    add("--weighting", help="SVD: ppmi (the default), tfidf, log, relative or raw")
+    add("--smoothing", type=number, help="SVD: the power of the column totals in ppmi (0.75)")
+    add("--shift", type=number, help="SVD: its logarithm is subtracted from ppmi (1)")
+    add("--exponent", type=number, help="SVD: the power of the singular values (0.5)")
 
 
 def _resampling_flags(parser: argparse.ArgumentParser) -> None:

@@ -11,7 +11,7 @@ from pyembed._files import as_path, format_suffix, open_text
 from pyembed.diachronic.periods import Span, span_in
 
 _LIST_SUFFIXES = (".txt", ".csv", ".tsv")
-_HEADINGS = ("word", "words", "x")  # R's write.csv heads a plain vector with x
+_HEADINGS = ("word", "words", "phrase", "phrases", "x")  # R's write.csv heads a plain vector with x
 
 
 def word_list(typed: Sequence[str], encoding: str) -> list[str]:
@@ -20,19 +20,23 @@ def word_list(typed: Sequence[str], encoding: str) -> list[str]:
     if len(typed) == 1 and (path := as_path(typed[0])).parts:
         named = path.is_file() and (path.suffix or typed[0] != path.name)
         if named or format_suffix(path) in _LIST_SUFFIXES:
-            return _words_in_file(path, encoding)
+            words = _items_in_file(path, encoding)
+            return words[0].split() if len(words) == 1 else words
     return re.findall(r"[^\s,;]+", " ".join(typed))
 
 
-def _words_in_file(path: Path, encoding: str) -> list[str]:
+def phrase_list(file: str, encoding: str) -> list[str]:
+    return _items_in_file(as_path(file), encoding)
+
+
+def _items_in_file(path: Path, encoding: str) -> list[str]:
     with open_text(path, encoding) as stream:
         rows = [cells for line in stream if not line.startswith("#") and (cells := _cells(line))]
     for above, row in enumerate(rows[:5]):
         if len(rows) > 1 and row[0].lower() in _HEADINGS:
             warn(f"{path}: took {row[0]!r} for a heading, and read the column below it.")
             return [cells[0] for cells in rows[above + 1 :]]
-    words = [cell for row in rows for cell in row]
-    return words[0].split() if len(words) == 1 else words
+    return [cell for row in rows for cell in row]
 
 
 def _cells(line: str) -> list[str]:

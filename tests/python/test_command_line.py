@@ -127,3 +127,45 @@ def test_long_work_shows_progress_and_stops_on_ctrl_c():
             assert process.returncode == 130
         finally:
             process.kill()
+
+
+@pytest.mark.parametrize(
+    ("model", "options"),
+    [
+        ("glove", {"x_max": 5, "vectors": "main", "side": "left"}),
+        ("svd", {"matrix": "documents", "weighting": "log", "exponent": 0}),
+        ("fasttext", {"method": "cbow", "min_n": 2, "buckets": 1000}),
+    ],
+)
+def test_every_model_trains(planted, model, options):
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
+    assert (
+        main(["train", "texts.csv", "-o", "v.pyembed", f"--model={model}", "--dim=6", *flags]) == 0
+    )
+    expected = getattr(pe, f"train_{model}")(planted, dim=6, **options)
+    assert (pe.read_embedding("v.pyembed").vectors == expected.vectors).all()
+
+
+def test_phrases_and_a_frozen_start(folder):
+    (folder / "phrases.txt").write_text("she nurse\n")
+    train = ["train", "texts.csv", "--dim=6", "--phrases", "phrases.txt"]
+    assert main([*train, "-o", "first.pyembed"]) == 0
+    assert main([*train, "-o", "next.pyembed", "--init=first.pyembed", "--freeze-context"]) == 0
+    first, second = pe.read_embedding("first.pyembed"), pe.read_embedding("next.pyembed")
+    assert "she_nurse" in second
+    assert (first.context_vectors == second.context_vectors).all()
+
+
+def test_evaluate(folder, capsys):
+    (folder / "pairs.csv").write_text("she,woman,9\nhe,man,8\nhe,she,1\nhe,zzz,2\n")
+    assert main(["evaluate", str(CASES / "measures.txt"), "--pairs", "pairs.csv"]) == 0
+    header, row = (line.split() for line in capsys.readouterr().out.splitlines())
+    assert dict(zip(header, row, strict=True))["coverage"] == "0.750"
+    assert main(["evaluate", str(CASES / "measures.txt"), "--method", "3cosmul"]) == 0
+    printed = capsys.readouterr().out
+    assert all(name in printed for name in ("simlex999", "semantic", "syntactic", "19544"))
+
+
+def test_a_trend_from_histwords(capsys):
+    assert main(["trend", str(CASES / "histwords"), "--targets=nurse", "--a=she", "--b=he"]) == 0
+    assert "0.782" in capsys.readouterr().out

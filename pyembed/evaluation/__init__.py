@@ -1,0 +1,1 @@
+"""Scoring an embedding against human judgements."""

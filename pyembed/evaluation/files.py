@@ -1,0 +1,127 @@
+"""Word pairs and analogy questions, as people save them."""
+
+from __future__ import annotations
+
+import csv
+import math
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from pyembed._errors import InputError, quoted
+from pyembed._files import open_text
+from pyembed.text.columns import find_column, same_name
+
+Pair = tuple[str, str, float]
+Question = tuple[str, str, str, str]
+Row = tuple[str, list[str]]  # where it is, and its cells
+
+_SEPARATORS = "\t;,| "
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
+_MISSING = ("", "na", "nan", "n/a", "null")
+
+
+def _rows(path: Path, encoding: str, width: int) -> list[Row]:
+    """Split the lines at the separator that gives most of them `width` cells or more."""
+    with open_text(path, encoding) as stream:
+        lines = {n: line.strip(" \n") for n, line in enumerate(stream, 1) if line[0] != "#"}
+    if any("\0" in line for line in lines.values()):
+        raise InputError(f"{path} is not {encoding.upper()} text. Try utf-16 as the `encoding`.")
+
+    def split(separator: str) -> list[Row]:
+        options: dict[str, Any] = {"delimiter": separator, "skipinitialspace": True}
+        rows = {n: next(csv.reader([line[:10_000]], **options), []) for n, line in lines.items()}
+        cells = {n: [cell.strip() for cell in row] for n, row in rows.items()}
+        return [(f"{path}, line {n}", row) for n, row in cells.items() if any(row)]
+
+    rows = max(map(split, _SEPARATORS), key=lambda rows: sum(len(r) >= width for _, r in rows))
+    filled = {column for _, row in rows for column, cell in enumerate(row) if cell}
+    return [(place, [c for at, c in enumerate(row) if at in filled]) for place, row in rows]
+
+
+def _table_rows(table: pd.DataFrame) -> list[Row]:
+    cells = table.astype(object).where(table.notna(), "").to_numpy().tolist()
+    return [(f"The table, row {n}", [str(cell) for cell in row]) for n, row in enumerate(cells, 1)]
+
+
+def read_pairs(source: Path | pd.DataFrame, score: str | None, encoding: str) -> list[Pair]:
+    """Return each row's first two words and its score."""
+    if isinstance(source, pd.DataFrame):
+        name, header, rows = "The table", [str(column) for column in source], _table_rows(source)
+    else:
+        name, rows = str(source), _rows(source, encoding, 3)
+        n_above = next((n for n, (_, row) in enumerate(rows) if _is_pair(row)), len(rows))
+        header, rows = rows[n_above - 1][1] if n_above else [], rows[n_above:]
+        rows = [(place, row) for place, row in rows if row != header]
+    if not rows:
+        raise InputError(f"{name} has no row with two words and a score, like: tiger, cat, 7.35")
+    width = len(max((row for _, row in rows), key=len))
+    numeric = [
+        column
+        for column in range(width)
+        if 2 * sum(bool(_NUMBER.fullmatch("".join(row[column : column + 1]))) for _, row in rows)
+        > len(rows)
+    ]
+    words = [column for column in range(width) if column not in numeric][:2]
+    scores = [column for column in numeric if len(words) == 2 and column > words[1]]
+    column = _score_column(name, header, scores, score)
+    return [_pair(place, row, words, column) for place, row in rows]
+
+
+def _is_pair(row: Sequence[str]) -> bool:
+    """A mistyped or missing score must not pass for a heading."""
+    return any(re.match(r"[-+.]?\d", x) or x.lower() in _MISSING[1:] for x in row[2:]) or (
+        len(row) == 3 and bool(row[1]) and not row[2]
+    )
+
+
+def _score_column(name: str, header: list[str], candidates: list[int], score: str | None) -> int:
+    if score is not None:
+        return header.index(find_column(header, score, "score", name))
+    if not candidates:
+        raise InputError(
+            f"{name} needs two words and then a score in a row, like: tiger, cat, 7.35"
+        )
+    named = {header[column]: column for column in candidates if column < len(header)}
+    usual = [named[each] for each in named for x in ("simlex999", "score") if same_name(each, x)]
+    if len(candidates) > 1 and not usual:
+        choice = f"Set `score` to one of {quoted(named)}." if named else "Keep only one."
+        raise InputError(f"{name} has {len(candidates)} columns of numbers. {choice}")
+    return (usual or candidates)[0]
+
+
+def _pair(place: str, row: list[str], words: list[int], column: int) -> Pair:
+    if len(row) > max(column, *words) and _NUMBER.fullmatch(row[column]):
+        pair = row[words[0]], row[words[1]], float(row[column].replace(",", "."))
+        if pair[0] and pair[1] and math.isfinite(pair[2]):
+            return pair
+    raise InputError(
+        f"{place}: expected two words and a score, not {quoted(row)}. Mend or remove it."
+    )
+
+
+def read_questions(source: Path | pd.DataFrame, encoding: str) -> dict[str, list[Question]]:
+    """Return the questions by section. A line such as ": family" starts one."""
+    is_table = isinstance(source, pd.DataFrame)
+    rows = _table_rows(source) if isinstance(source, pd.DataFrame) else _rows(source, encoding, 4)
+    sections: dict[str, list[Question]] = {}
+    section = ""
+    for number, (place, row) in enumerate(rows):
+        cells = [cell for cell in row if cell]
+        if cells and cells[0].startswith(":"):
+            section = " ".join(cells).lstrip(": ")
+        elif len(cells) != 4:
+            raise InputError(
+                f"{place}: expected four words, as in man king woman queen, not {quoted(cells)}. "
+                "Mend or remove it."
+            )
+        elif (
+            is_table or number or not re.fullmatch(r"abcd|(w(ord)?\W?\d)+", "".join(cells).lower())
+        ):
+            sections.setdefault(section, []).append((cells[0], cells[1], cells[2], cells[3]))
+    if not sections:
+        raise InputError(f"{'The table' if is_table else source} holds no questions.")
+    return sections

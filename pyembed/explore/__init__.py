@@ -1,0 +1,1 @@
+"""Looking at an embedding: documents, maps and the Embedding Projector."""
