@@ -28,7 +28,6 @@ from pyembed.kernels.tiles import (
     add_to_tile,
     add_weighted,
     load_tile,
-    prefetch_tile,
     splat_six,
     tile_rows,
     totals,
@@ -53,10 +52,14 @@ def cbow_steps(
     loss = no_loss()
     for step in range(taken.first, taken.end):
         n_sources, upcoming = window_offsets(words, windows, step, window, width, sources)
+        # A step waits on memory, so the requests for later rows are spread over all its loops.
+        ahead = tile_rows(contexts, width, outputs, bounds[step] + 2 * TILE)
         share = splat(1 / n_sources)
         for column in range(0, width, LANES):
             band = shifted(inputs, column)
             prefetch(band, upcoming)
+            prefetch(ahead[0], column)
+            prefetch(ahead[1], column)
             total = splat(0.0)
             for source in range(n_sources):
                 total = total + load(band, sources[source])
@@ -65,16 +68,22 @@ def cbow_steps(
         rate = splat(taken.rate + taken.slope * step)
         for at in range(bounds[step], bounds[step + 1], TILE):
             rows = tile_rows(contexts, width, outputs, at)
-            next_rows = tile_rows(contexts, width, outputs, at + TILE)
+            ahead = tile_rows(contexts, width, outputs, at + 2 * TILE)
             sums = zeros()
             for column in range(0, width, LANES):
-                prefetch_tile(next_rows, column)
+                if at > bounds[step]:
+                    prefetch(ahead[0], column)
+                    prefetch(ahead[1], column)
+                prefetch(ahead[2], column)
+                prefetch(ahead[3], column)
                 sums = accumulate(sums, load_tile(rows, column), load(mean, column))
             signs, used = load(all_signs, at), differs(outputs, at, spare) * first_lanes(TILE)
             tile_steps, loss = descend(totals(sums), signs, used, rate, loss)
             store(steps, 0, tile_steps)
             weights = splat_six(steps, 0)
             for column in range(0, width, LANES):
+                prefetch(ahead[4], column)
+                prefetch(ahead[5], column)
                 tile = load_tile(rows, column)
                 store(change, column, add_weighted(load(change, column), weights, tile))
                 if not taken.frozen:

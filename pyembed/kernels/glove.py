@@ -3,8 +3,9 @@
 A word's row holds its vector, its bias and a constant 1 that meets the other word's bias, so that
 one dot product gives the prediction. The AdaGrad sums follow in the same row.
 
-Cells are grouped in blocks by their two word ids modulo `SIDE`, so that a block's rows stay in the
-cache. The blocks of one diagonal share no row, and can run side by side in any order.
+Cells are grouped in blocks by their two word ids modulo `BANDS`, so that a block's rows stay in the
+cache. Sixteen blocks that share rows form a square and run one after another, which spares memory
+most of the traffic. The squares of one diagonal share no row, so can run side by side.
 """
 
 from __future__ import annotations
@@ -35,19 +36,37 @@ from pyembed.kernels.simd import (
     store,
 )
 
-SIDE = 128
-LOOK_AHEAD = 2  # unused cells at the end, so that prefetching never reads past it
+BANDS = 128
+SIDE = 32  # squares in a diagonal
+LOOK_AHEAD = 2  # cells; as many unused ones lie at the end, so prefetching never reads past it
 CELL = np.dtype([("word", "i4"), ("context", "i4"), ("target", "f4"), ("weight", "f4")])
+
+
+def block_order() -> NDArray[np.int64]:
+    """Return each block's place in the schedule, by its band of rows and its band of columns."""
+    within = BANDS // SIDE
+    rows, columns = np.indices((BANDS, BANDS), np.int64)
+    square = (columns - rows) % SIDE * SIDE + rows % SIDE
+    return np.asarray((square * within + rows // SIDE) * within + columns // SIDE)
+
+
+def row_places(n_words: int) -> NDArray[np.int32]:
+    """Return where each word's row is stored.
+
+    A band's rows lie together. Evenly spaced, they would compete for a tenth of the cache's sets,
+    and one thread's prefetching would take the rows of another.
+    """
+    return np.argsort(np.argsort(np.arange(n_words) % BANDS, kind="stable")).astype(np.int32)
 
 
 @kernel
 def count_blocks(
     bounds: NDArray[np.int64], columns: NDArray[np.int32], band: int, sizes: NDArray[np.int64]
 ) -> None:
-    """Add the cells of every `SIDE`th row from `band` on to `sizes`, by diagonal."""
-    for row in range(band, len(bounds) - 1, SIDE):
+    """Add the cells of a band's rows to `sizes`, by band of columns."""
+    for row in range(band, len(bounds) - 1, BANDS):
         for index in range(bounds[row], bounds[row + 1]):
-            sizes[(columns[index] - band) % SIDE] += 1
+            sizes[columns[index] % BANDS] += 1
 
 
 @kernel
@@ -55,6 +74,7 @@ def fill_blocks(
     bounds: NDArray[np.int64],
     columns: NDArray[np.int32],
     counts: NDArray[np.float64],
+    places: NDArray[np.int32],
     x_max: float,
     alpha: float,
     band: int,
@@ -62,21 +82,22 @@ def fill_blocks(
     state: np.uint64,
     cells: NDArray[np.void],
 ) -> None:
-    """Write the cells of a band's rows in random order, each diagonal's from its `starts` on."""
-    sizes = np.zeros(SIDE, np.int64)
+    """Write the cells of a band's rows in random order, each block's from its `starts` on."""
+    sizes = np.zeros(BANDS, np.int64)
     log_most = math.log(x_max)
-    for row in range(band, len(bounds) - 1, SIDE):
+    for row in range(band, len(bounds) - 1, BANDS):
         for index in range(bounds[row], bounds[row + 1]):
-            diagonal = (columns[index] - band) % SIDE
-            cell, target = cells[starts[diagonal] + sizes[diagonal]], math.log(counts[index])
-            cell["word"], cell["context"], cell["target"] = row, columns[index], target
+            block = columns[index] % BANDS
+            cell, target = cells[starts[block] + sizes[block]], math.log(counts[index])
+            cell["word"], cell["context"] = places[row], places[columns[index]]
+            cell["target"] = target
             cell["weight"] = math.exp(alpha * min(target - log_most, 0.0))
-            sizes[diagonal] += 1
+            sizes[block] += 1
     spare = np.empty(1, CELL)
-    for diagonal in range(SIDE):
-        for last in range(1, sizes[diagonal]):
+    for block in range(BANDS):
+        for last in range(1, sizes[block]):
             state, draw, _ = next_draws(state)
-            one, other = starts[diagonal] + last, starts[diagonal] + (draw * (last + 1) >> 31)
+            one, other = starts[block] + last, starts[block] + (draw * (last + 1) >> 31)
             spare[0] = cells[one]
             cells[one] = cells[other]
             cells[other] = spare[0]
@@ -108,37 +129,33 @@ def glove_steps(
     context_matrix: NDArray[np.float32],
     dim: int,
     cells: NDArray[np.void],
-    bounds: NDArray[np.int64],
     rate: float,
-    losses: NDArray[np.float64],
-) -> None:
-    """Take a step for each cell of the blocks between `bounds`, and write each block's loss."""
+) -> float:
+    """Take a step for each cell but the last `LOOK_AHEAD`, and return their summed loss."""
     words, contexts = start(word_matrix), start(context_matrix)
     width = word_matrix.shape[1] // 2
-    downhill = splat(-rate)
-    for block in range(len(losses)):
-        loss = 0.0
-        for index in range(bounds[block], bounds[block + 1]):
-            cell, upcoming = cells[index], cells[index + 1]
-            word = shifted(words, cell["word"] * 2 * width)
-            context = shifted(contexts, cell["context"] * 2 * width)
-            next_word = shifted(words, upcoming["word"] * 2 * width)
-            next_context = shifted(contexts, upcoming["context"] * 2 * width)
-            error = _error(word, context, width, cell["target"])
-            loss += cell["weight"] * error * error
-            pull = splat(cell["weight"] * error)
-            column = 0
-            while column < width:
-                prefetch(next_word, 2 * column)
-                prefetch(next_context, 2 * column)
-                x, y = load(word, column), load(context, column)
-                x_sum, y_sum = load(word, width + column), load(context, width + column)
-                x_slope, y_slope = pull * y, pull * x
-                # One root goes to the divider and one to the multipliers, which work side by side.
-                store(word, column, multiply_add(x_slope, downhill / square_root(x_sum), x))
-                store(context, column, multiply_add(y_slope, downhill * _inverse_root(y_sum), y))
-                store(word, width + column, multiply_add(x_slope, x_slope, x_sum))
-                store(context, width + column, multiply_add(y_slope, y_slope, y_sum))
-                column = opaque(column + LANES)
-            word[dim + 1] = context[dim] = 1
-        losses[block] = loss / 2
+    downhill, loss = splat(-rate), 0.0
+    for index in range(len(cells) - LOOK_AHEAD):
+        cell, upcoming = cells[index], cells[index + LOOK_AHEAD]
+        word = shifted(words, cell["word"] * 2 * width)
+        context = shifted(contexts, cell["context"] * 2 * width)
+        next_word = shifted(words, upcoming["word"] * 2 * width)
+        next_context = shifted(contexts, upcoming["context"] * 2 * width)
+        error = _error(word, context, width, cell["target"])
+        loss += cell["weight"] * error * error
+        pull = splat(cell["weight"] * error)
+        column = 0
+        while column < width:
+            prefetch(next_word, 2 * column)
+            prefetch(next_context, 2 * column)
+            x, y = load(word, column), load(context, column)
+            x_sum, y_sum = load(word, width + column), load(context, width + column)
+            x_slope, y_slope = pull * y, pull * x
+            # One root goes to the divider and one to the multipliers, which work side by side.
+            store(word, column, multiply_add(x_slope, downhill / square_root(x_sum), x))
+            store(context, column, multiply_add(y_slope, downhill * _inverse_root(y_sum), y))
+            store(word, width + column, multiply_add(x_slope, x_slope, x_sum))
+            store(context, width + column, multiply_add(y_slope, y_slope, y_sum))
+            column = opaque(column + LANES)
+        word[dim + 1] = context[dim] = 1
+    return loss / 2

@@ -101,20 +101,25 @@ def draw_windows(
 
 @kernel
 def draw_negatives(
-    noise: NDArray[np.int32], negative: int, state: np.uint64, plan: Plan, n_steps: int
+    noise: NDArray[np.int32], negative: int, share: int, state: np.uint64, plan: Plan, n_steps: int
 ) -> None:
-    """Give each step its centre and `negative` words from the alias table `noise`."""
+    """Give each step its centre, and each run of `share` steps `negative` words from `noise`."""
     words, windows, bounds = start(plan.words), start(plan.windows), start(plan.bounds)
     outputs, slots, spare = start(plan.outputs), start(noise), len(noise)
+    drawn, uses_left = np.empty(negative, np.int32), 0
     for step in range(n_steps):
+        if uses_left == 0:
+            for index in range(negative):
+                state, draw, coin = next_draws(state)
+                slot = draw * spare >> 31
+                alias = slots[2 * slot + 1]
+                drawn[index] = alias + (slot - alias) * (coin < slots[2 * slot])
+            uses_left = share
+        uses_left -= 1
         at, word = bounds[step], words[windows[3 * step + 1]]
         outputs[at] = word
-        for output in range(at + 1, at + 1 + negative):
-            state, draw, coin = next_draws(state)
-            slot = draw * spare >> 31
-            alias = slots[2 * slot + 1]
-            drawn = alias + (slot - alias) * (coin < slots[2 * slot])
-            outputs[output] = spare if drawn == word else drawn
+        for index in range(negative):
+            outputs[at + 1 + index] = spare if drawn[index] == word else drawn[index]
 
 
 @inline

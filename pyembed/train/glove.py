@@ -97,12 +97,12 @@ def fit_glove(
     words, word_counts, recorded = counts.words, counts.word_counts, {**counts.settings, **own}
     del counts  # if it was made for this fit, its memory is free for the training
     fit.train(epochs, run)
-    dim = settings.dim
+    main, context, biases = fit.parts()
     embedding = Embedding(
-        fit.main[:, :dim],
+        main,
         words,
-        context_vectors=fit.context[:, :dim],
-        biases=np.column_stack([fit.main[:, dim], fit.context[:, dim + 1]]),
+        context_vectors=context,
+        biases=biases,
         counts=word_counts,
         loss=fit.loss,
         settings={"model": "glove", **recorded, "vectors": "main"},

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 import threading
-from contextlib import suppress
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,12 +13,25 @@ from numpy.typing import NDArray
 from pyembed._errors import InputError, diverged
 from pyembed._parallel import Advance, Run
 from pyembed.counts.matrix import Sparse
-from pyembed.kernels.glove import CELL, LOOK_AHEAD, SIDE, count_blocks, fill_blocks, glove_steps
+from pyembed.kernels.glove import (
+    BANDS,
+    CELL,
+    LOOK_AHEAD,
+    SIDE,
+    block_order,
+    count_blocks,
+    fill_blocks,
+    glove_steps,
+    row_places,
+)
 from pyembed.kernels.matrices import padded_width, padded_zeros
 from pyembed.train.settings import GloveSettings
 from pyembed.vectors.embedding import non_finite_rows
 
 Matrix = NDArray[np.float32]
+
+# Predictions that miss the log counts by about 45 are far worse than predicting nothing.
+_HOPELESS_LOSS = 1000.0
 
 
 def glove_rows(vectors: NDArray[np.floating], biases: NDArray[np.floating], main: bool) -> Matrix:
@@ -41,10 +54,11 @@ class GloveFit:
                 "token lists, not single words, or lower `min_count`."
             )
         self._settings, self._random = settings, random
-        self._cells, self._bounds = _blocks(counts, settings, random, run)
+        self.places = row_places(counts.shape[0])
+        self._cells, self._bounds = _blocks(counts, self.places, settings, random, run)
         self.n_cells = int(counts.nnz)
         n_words, dim = counts.shape[0], settings.dim
-        noise = (random.random((2, n_words, dim + 1), np.float32) - 0.5) * START / math.sqrt(dim)
+        noise = (random.random((2, n_words, dim + 1), np.float32) - 0.5) / math.sqrt(dim)
         self.main = glove_rows(noise[0, :, :dim], noise[0, :, dim], main=True)
         self.context = glove_rows(noise[1, :, :dim], noise[1, :, dim], main=False)
         self.loss: list[float] = []
@@ -59,26 +73,28 @@ class GloveFit:
         self._next_diagonal()
         n_threads = min(run.threads, SIDE, 1 + self.n_cells // 100_000)
         barrier = threading.Barrier(n_threads, action=self._end_diagonal)
-        tasks = [partial(self._work, thread, barrier) for thread in range(n_threads)]
-        run(tasks, "Training", "cells", total)
+        run([partial(self._work, barrier)] * n_threads, "Training", "cells", total)
         if non_finite_rows(self.main) or non_finite_rows(self.context):
             raise diverged(len(self.loss) - 1, self._settings.learning_rate)
 
-    def _work(self, thread: int, barrier: threading.Barrier, advance: Advance) -> None:
-        settings, shares = self._settings, np.array([thread, thread + 1]) / barrier.parties
+    def parts(self) -> tuple[Matrix, Matrix, Matrix]:
+        """Return the main vectors, the context vectors, and the two biases of each word."""
+        dim, places = self._settings.dim, self.places
+        biases = np.column_stack([self.main[places, dim], self.context[places, dim + 1]])
+        return self.main[places, :dim], self.context[places, :dim], biases
+
+    def _work(self, barrier: threading.Barrier, advance: Advance) -> None:
+        dim, rate = self._settings.dim, self._settings.learning_rate
         try:
-            # Another thread broke the barrier, and reports why.
-            with suppress(threading.BrokenBarrierError):
-                while self._diagonals_left:
-                    bounds = self._diagonal
-                    first, end = np.searchsorted(
-                        bounds, bounds[0] + shares * (bounds[-1] - bounds[0])
-                    )
-                    own, losses = bounds[first : end + 1], self._losses[first:end]
-                    matrices = self.main, self.context, settings.dim
-                    glove_steps(*matrices, self._cells, own, settings.learning_rate, losses)
-                    advance(int(own[-1] - own[0]))
-                    barrier.wait()
+            while self._diagonals_left:
+                # Taking from a list's iterator is atomic, so each square goes to one thread.
+                for square, (first, end) in self._squares:
+                    cells = self._cells[first : end + LOOK_AHEAD]
+                    self._losses[square] = glove_steps(self.main, self.context, dim, cells, rate)
+                    advance(end - first)
+                barrier.wait()
+        except threading.BrokenBarrierError:
+            pass  # another thread failed, and reports why
         except BaseException:
             barrier.abort()
             raise
@@ -87,7 +103,7 @@ class GloveFit:
         self._order = self._order or self._random.permutation(SIDE).tolist()
         first = self._order.pop() * SIDE
         self._diagonal = self._bounds[first : first + SIDE + 1]
-        self._losses[:] = 0
+        self._squares = iter(list(enumerate(pairwise(self._diagonal.tolist()))))
 
     def _end_diagonal(self) -> None:
         """Runs on one thread while the others wait."""
@@ -106,27 +122,26 @@ class GloveFit:
         self._next_diagonal()
 
 
-START = 1.0
-# A prediction that misses a log count by 45 on average is far worse than predicting nothing.
-_HOPELESS_LOSS = 1000.0
-
-
 def _blocks(
-    counts: Sparse, settings: GloveSettings, random: np.random.Generator, run: Run
+    counts: Sparse,
+    places: NDArray[np.int32],
+    settings: GloveSettings,
+    random: np.random.Generator,
+    run: Run,
 ) -> tuple[NDArray[np.void], NDArray[np.int64]]:
-    """Return the cells, sorted by diagonal and then by band of rows, and each block's bounds."""
+    """Return the cells in the schedule's order, and the bounds of its squares."""
     rows = counts.indptr.astype(np.int64), counts.indices.astype(np.int32, copy=False)
-    sizes = np.zeros((SIDE, SIDE), np.int64)  # by band, then diagonal
-    for band in range(SIDE):
+    sizes, order = np.zeros((BANDS, BANDS), np.int64), block_order()
+    for band in range(BANDS):
         count_blocks(*rows, band, sizes[band])
-    bounds = np.concatenate([[0], np.cumsum(sizes.T)])
+    bounds = np.concatenate([[0], np.cumsum(sizes.ravel()[order.ravel().argsort()])])
     cells = np.zeros(counts.nnz + LOOK_AHEAD, CELL)
-    seeds = random.integers(2**63, size=SIDE, dtype=np.uint64)
+    seeds = random.integers(2**63, size=BANDS, dtype=np.uint64)
 
     def fill(band: int, advance: Advance) -> None:
-        weighting, starts = (settings.x_max, settings.alpha), bounds[band:-1:SIDE].copy()
-        fill_blocks(*rows, counts.data, *weighting, band, starts, seeds[band], cells)
+        weighting, starts = (settings.x_max, settings.alpha), bounds[order[band]]
+        fill_blocks(*rows, counts.data, places, *weighting, band, starts, seeds[band], cells)
         advance(int(sizes[band].sum()))
 
-    run([partial(fill, band) for band in range(SIDE)], "Arranging", "cells", counts.nnz)
-    return cells, bounds
+    run([partial(fill, band) for band in range(BANDS)], "Arranging", "cells", counts.nnz)
+    return cells, bounds[:: (BANDS // SIDE) ** 2]

@@ -10,6 +10,8 @@ from pyembed.kernels.huffman import huffman_tree, write_paths
 from pyembed.kernels.sampling import Plan, draw_negatives
 from pyembed.text.vocabulary import Text
 
+_CBOW_SHARE = 2  # steps in a row with the same negatives
+
 
 def keeping_table(text: Text, sample: float) -> NDArray[np.int32]:
     """Map each corpus word to (chance of keeping a token, or -1 for never; its row)."""
@@ -25,13 +27,15 @@ def keeping_table(text: Text, sample: float) -> NDArray[np.int32]:
 
 
 class NegativeSampling:
-    def __init__(self, counts: NDArray[np.int64], negative: int) -> None:
+    def __init__(self, counts: NDArray[np.int64], negative: int, method: str) -> None:
         root = np.sqrt(counts)  # square roots round alike in every maths library; powers do not
         self._noise = alias_table(root * np.sqrt(root))
         self.most_outputs = negative + 1
+        # CBOW does so little with a negative that fetching its row is most of the cost.
+        self._share = _CBOW_SHARE if method == "cbow" else 1
 
     def fill(self, plan: Plan, n_steps: int, seed: np.uint64) -> None:
-        draw_negatives(self._noise, self.most_outputs - 1, seed, plan, n_steps)
+        draw_negatives(self._noise, self.most_outputs - 1, self._share, seed, plan, n_steps)
 
 
 class HierarchicalSoftmax:

@@ -43,7 +43,7 @@ class Word2VecFit:
         self._objective = (
             HierarchicalSoftmax(counts)
             if settings.hierarchical
-            else NegativeSampling(counts, settings.negative)
+            else NegativeSampling(counts, settings.negative, settings.method)
         )
         self._inputs = padded_noise(self._n_input_rows(), dim, 1 / dim, random)
         self._contexts = padded_zeros(len(counts) + 1, dim)  # the spare row fills short tiles

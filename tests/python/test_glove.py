@@ -27,6 +27,7 @@ def test_an_epoch_agrees_with_plain_adagrad(dim):
     )
     main_sums, context_sums, loss = np.ones_like(main), np.ones_like(context), 0
     state, dense = random.bit_generator.state, counts.matrix.toarray()
+    dense = dense[np.ix_(*[fit.places.argsort()] * 2)]
     fit.train(1, Run())
     random.bit_generator.state = state
     for diagonal in random.permutation(SIDE)[::-1]:
@@ -47,10 +48,12 @@ def test_an_epoch_agrees_with_plain_adagrad(dim):
     np.testing.assert_allclose(fit.context[:, [*range(dim), dim + 1]], context, atol=1e-4)
 
 
-def test_each_cell_is_in_one_block_and_a_diagonals_blocks_share_no_row():
+def test_each_cell_is_in_one_square_and_a_diagonals_squares_share_no_row():
     counts = random_counts(700, 0.05)
     fit = GloveFit(counts.matrix, GloveSettings(dim=2), np.random.default_rng(0), Run(2))
     cells = fit._cells[: fit.n_cells]
+    for side in ("word", "context"):
+        cells[side] = fit.places.argsort()[cells[side]]
     assert sorted(cells[["word", "context"]].tolist()) == sorted(
         zip(*counts.matrix.nonzero(), strict=True)
     )

@@ -25,7 +25,9 @@ def planned(corpus, window, negative, sample=0, documents=None):
     """With no negatives, the plan is one for hierarchical softmax."""
     text = Text.whole(corpus, 1)
     counts = text.vocabulary.counts
-    objective = NegativeSampling(counts, negative) if negative else HierarchicalSoftmax(counts)
+    objective = (
+        NegativeSampling(counts, negative, "cbow") if negative else HierarchicalSoftmax(counts)
+    )
     pieces = cut_into_pieces(corpus, text.documents if documents is None else documents)
     plan = empty_plan(corpus.n_tokens, len(pieces), window, objective.most_outputs, len(counts))
     keeping = keeping_table(text, sample)
