@@ -89,6 +89,15 @@ def as_counts(matrix: Any, words: Iterable[str], columns: Iterable[str] | None =
     Give `columns` if they are words; otherwise they are documents. If they are the rows' words and
     only one triangle is filled, as text2vec and quanteda store co-occurrence, it is mirrored.
     """
+    table, rows, labels = checked_counts(matrix, words, columns)
+    if labels == rows and _is_one_triangle(table):
+        table = sparse.csr_array(table + table.T)
+    return Counts(table, rows, labels)
+
+
+def checked_counts(
+    matrix: Any, words: Any, columns: Any
+) -> tuple[Sparse, list[str], list[str] | None]:
     try:
         numbers: Any = matrix if sparse.issparse(matrix) else np.array(matrix, float)
         table = sparse.csr_array(numbers).astype(np.float64)  # a copy, which can be changed
@@ -112,9 +121,7 @@ def as_counts(matrix: Any, words: Iterable[str], columns: Iterable[str] | None =
             f"The row of {word!r} holds {table.data[broken[0]]}. "
             "Counts must be finite and not negative."
         )
-    if labels == rows and _is_one_triangle(table):
-        table = sparse.csr_array(table + table.T)
-    return Counts(table, rows, labels)
+    return table, rows, labels
 
 
 def _is_one_triangle(table: Sparse) -> bool:

@@ -16,7 +16,7 @@ from pyembed.text.convert import as_corpus
 from pyembed.text.vocabulary import Text
 from pyembed.train.settings import CountSettings
 
-COUNTING = ("window", "side", "weights", "min_count")
+COUNTING = ("min_count", "window", "side", "weights")
 
 
 def counts_of(source: Any, settings: CountSettings, run: Run, documents: bool = False) -> Counts:

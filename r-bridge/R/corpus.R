@@ -24,11 +24,7 @@
 #' @export
 read_corpus <- function(path, text = "text", time = NULL, lowercase = TRUE, stop_words = NULL,
                         encoding = "utf-8", format = NULL, document = NULL, progress = TRUE) {
-  call_core(
-    "read_corpus",
-    path = expand(path), text = text, time = time, lowercase = lowercase, stop_words = stop_words,
-    encoding = encoding, format = format, document = document, progress = progress
-  )
+  call_with("read_corpus", environment())
 }
 
 # R and Python disagree about ~ on Windows.
@@ -77,9 +73,7 @@ documents_for_python <- function(x, text, time) {
   if (is.data.frame(x)) {
     labels <- utf8(names(x), "names(x)")
     used <- call_core("columns_needed", names = as.list(labels), text = text, time = time)
-    columns <- Map(column_for_python, as.list(x)[used], labels[used])
-    frame <- ready(list(`_kind` = "frame", names = as.list(labels[used]), columns = columns))
-    return(structure(frame, text = used[1]))
+    return(structure(table_for_python(as.list(x)[used]), text = used[1]))
   }
   if (!is.character(x) && !is.factor(x) && !(is.list(x) && !is.object(x))) {
     abort("A corpus is made from a data frame, texts or token lists, not ", class(x)[1], ".")

@@ -3,7 +3,8 @@
 #' @param matrix A numeric matrix or data frame with one row a word.
 #' @param words The word of each row. By default, the row names.
 #' @return An embedding: a list with `words`, `dim` and the matrix `vectors`. A trained one also has
-#'   `context_vectors`, the words' `counts`, the `loss` of each epoch and its `settings`.
+#'   `context_vectors`, the words' `counts`, the `loss` of each epoch and its `settings`; from
+#'   GloVe, the main and context `biases`; from fastText, its `subwords`.
 #' @seealso [nearest()], [embedding-methods]
 #' @examples
 #' as_embedding(rbind(she = c(1, 0), he = c(0, 1)))
@@ -17,7 +18,7 @@ as_embedding <- function(matrix, words = NULL) {
     abort("The matrix must hold only numbers. Put the words in `words` or in the row names.")
   }
   storage.mode(matrix) <- "double"
-  call_core("as_embedding", matrix = matrix, words = if (is.null(words)) rownames(matrix) else words)
+  call_core("as_embedding", matrix = matrix, words = words %||% rownames(matrix))
 }
 
 require_embedding <- function(x) {
@@ -122,7 +123,7 @@ NULL
 #' @rdname embedding-methods
 #' @export
 print.pyembed_embedding <- function(x, ...) {
-  parts <- c(counted(length(x$words), "word"), counted(x$dim, "dimension"), x$settings$method)
+  parts <- c(counted(length(x$words), "word"), counted(x$dim, "dimension"), x$settings$model)
   cat("<Embedding: ", toString(parts), ">\n", sep = "")
   invisible(x)
 }
@@ -134,7 +135,7 @@ summary.pyembed_embedding <- function(object, ...) {
   if (length(object$loss)) {
     facts$last_loss <- signif(utils::tail(object$loss, 1), 4)
   }
-  data.frame(setting = names(facts), value = vapply(facts, toString, ""), row.names = NULL)
+  data.frame(setting = names(facts), value = vapply(facts, toString, "", 60), row.names = NULL)
 }
 
 #' @rdname embedding-methods

@@ -29,10 +29,13 @@ from_python <- function(x) {
   }
   switch(kind,
     table = new_table(x),
+    sparse = new_sparse(x),
+    Counts = new_counts(x),
     Corpus = new_corpus(x),
     Embedding = new_embedding(x),
     Trend = new_object(x, "trend"),
-    WeatResult = new_object(x, "weat")
+    WeatResult = new_object(x, "weat"),
+    x
   )
 }
 
@@ -55,9 +58,10 @@ new_corpus <- function(parts) {
 }
 
 new_embedding <- function(parts) {
-  rownames(parts$vectors) <- parts$words
-  if (!is.null(parts$context_vectors)) {
-    rownames(parts$context_vectors) <- parts$words
+  for (name in c("vectors", "context_vectors", "biases")) {
+    if (!is.null(parts[[name]])) {
+      rownames(parts[[name]]) <- parts$words
+    }
   }
   parts$loss <- as.double(parts$loss)
   parts$dim <- ncol(parts$vectors)

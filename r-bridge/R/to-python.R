@@ -93,6 +93,13 @@ token_lists_for_python <- function(x, name) {
   )
 }
 
+table_for_python <- function(x) {
+  labels <- utf8(names(x), "names(x)")
+  columns <- Map(column_for_python, as.list(x), labels)
+  names(columns) <- seq_along(columns)
+  ready(list(`_kind` = "frame", names = as.list(labels), columns = columns))
+}
+
 corpus_for_python <- function(x) {
   check_format(x)
   list(
@@ -114,6 +121,8 @@ embedding_handle <- function(x) {
       vectors = x$vectors,
       words = as_sequence(utf8(x$words, "words")),
       context_vectors = x$context_vectors,
+      biases = x$biases,
+      subwords = if (!is.null(x$subwords)) c(`_kind` = "subwords", x$subwords),
       counts = if (!is.null(x$counts)) as.array(unname(x$counts)),
       loss = as.list(x$loss),
       settings = x$settings

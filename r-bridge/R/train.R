@@ -1,6 +1,6 @@
 #' Train word2vec
 #'
-#' Skip-gram or CBOW with negative sampling (Mikolov et al. 2013).
+#' Skip-gram or CBOW (Mikolov et al. 2013).
 #'
 #' @param corpus A corpus, or anything that [as_corpus()] takes.
 #' @param method `"skipgram"` or `"cbow"`.
@@ -12,6 +12,11 @@
 #' @param epochs Passes over the text.
 #' @param learning_rate The first rate, which falls in a straight line to nearly zero. By default
 #'   0.025 for skip-gram and 0.05 for CBOW.
+#' @param hierarchical_softmax Predict a word by its path in a tree, in place of `negative`. Gives
+#'   no context vectors.
+#' @param init An embedding. Words that it has start from its vectors and context vectors, and the
+#'   rest at random. Its other words are not in the result.
+#' @param freeze_context Keep the context vectors of `init` fixed, so the result shares its axes.
 #' @param seed With one thread, the same seed, text and settings give the same vectors.
 #'   [set.seed()] has no effect.
 #' @param threads More threads update the vectors without locks. That is faster but **not
@@ -26,11 +31,82 @@
 #' @export
 train_word2vec <- function(corpus, method = "skipgram", dim = 100, window = 5, negative = 5,
                            min_count = 5, sample = 1e-3, epochs = 5, learning_rate = NULL,
+                           hierarchical_softmax = FALSE, init = NULL, freeze_context = FALSE,
                            seed = 1, threads = 1, progress = TRUE) {
-  call_core(
-    "train_word2vec",
-    corpus = as_corpus(corpus, progress = progress), method = method, dim = dim, window = window,
-    negative = negative, min_count = min_count, sample = sample, epochs = epochs,
-    learning_rate = learning_rate, seed = seed, threads = threads, progress = progress
-  )
+  call_on_corpus("train_word2vec", environment())
+}
+
+#' Train fastText
+#'
+#' word2vec with character n-grams (Bojanowski et al. 2017), so that unseen words and old spellings
+#' get vectors too.
+#'
+#' @param learning_rate The first rate, by default 0.05.
+#' @param min_n,max_n The shortest and longest n-grams, counting a mark at each end of the word.
+#' @param buckets The n-grams are hashed to this many vectors. Only those in use take memory.
+#' @inheritParams train_word2vec
+#' @inherit as_embedding return
+#' @examples
+#' texts <- rep(c("the public speaks", "a public house"), 50)
+#' nearest(train_fasttext(texts, dim = 10, sample = 0), "publick", n = 1)
+#' @export
+train_fasttext <- function(corpus, method = "skipgram", dim = 100, window = 5, negative = 5,
+                           min_count = 5, sample = 1e-3, epochs = 5, learning_rate = NULL,
+                           min_n = 3, max_n = 6, buckets = 2e6, seed = 1, threads = 1,
+                           progress = TRUE) {
+  call_on_corpus("train_fasttext", environment())
+}
+
+#' Train GloVe
+#'
+#' Fits vectors whose products are the logarithms of co-occurrence counts (Pennington et al. 2014).
+#'
+#' @param corpus A corpus, anything that [as_corpus()] takes, or a word-by-word matrix of counts.
+#' @param dim The length of each vector.
+#' @param x_max,alpha A cell with count x weighs (x / `x_max`)^`alpha`, and at most 1.
+#' @param epochs Passes over the matrix. The loss of each is half the weighted squared error of a
+#'   cell.
+#' @param learning_rate AdaGrad's first rate.
+#' @param tolerance Stop early, once an epoch lowers the loss by less than this share.
+#' @param vectors `"sum"` for main plus context vectors, as is the custom, or `"main"`.
+#' @param seed The same seed, text and settings give the same vectors. [set.seed()] has no effect.
+#' @inheritParams count_cooccurrence
+#' @inherit as_embedding return
+#' @examples
+#' texts <- rep(c("she flies a plane", "he flies a kite"), 50)
+#' train_glove(texts, dim = 10)$loss
+#' train_glove(count_cooccurrence(texts, window = 2), dim = 10)
+#' @export
+train_glove <- function(corpus, dim = 100, window = 5, side = "both", weights = "harmonic",
+                        min_count = 5, x_max = 10, alpha = 0.75, epochs = 10, learning_rate = 0.15,
+                        tolerance = NULL, vectors = "sum", seed = 1, threads = NULL,
+                        progress = TRUE) {
+  corpus <- corpus_or_counts(corpus, progress)
+  call_with("train_glove", environment())
+}
+
+#' Reduce a count matrix by SVD
+#'
+#' @param corpus A corpus, anything that [as_corpus()] takes, or a matrix of counts. One from
+#'   [weight_counts()] is used as it is.
+#' @param dim How many singular vectors to keep. Their values are in the result's `settings`.
+#' @param matrix What a corpus is counted by: `"cooccurrence"` or `"documents"`.
+#' @param exponent The vectors are U times the singular values to this power.
+#' @inheritParams train_glove
+#' @inheritParams weight_counts
+#' @inherit as_embedding return
+#' @examples
+#' texts <- rep(c("she flies a plane", "he flies a kite"), 50)
+#' train_svd(texts, dim = 3)
+#' train_svd(texts, dim = 2, matrix = "documents", weighting = "log")
+#' @export
+train_svd <- function(corpus, dim = 100, matrix = "cooccurrence", window = 5, side = "both",
+                      weights = "harmonic", min_count = 5, weighting = "ppmi", smoothing = 0.75,
+                      shift = 1, exponent = 0.5, seed = 1, threads = NULL, progress = TRUE) {
+  corpus <- corpus_or_counts(corpus, progress)
+  call_with("train_svd", environment())
+}
+
+corpus_or_counts <- function(x, progress) {
+  if (is_matrix(x)) counts_for_python(x) else as_corpus(x, progress = progress)
 }

@@ -9,12 +9,12 @@
 #' @param periods A width in years, with periods that start at its multiples; or each period's first
 #'   and last year, both included, as a list of pairs or a table with two columns.
 #' @param ... Options of the model's trainer, such as `dim`, `window` and `min_count`.
-#' @param model `"skipgram"` or `"cbow"`.
+#' @param model `"skipgram"`, `"cbow"`, `"glove"`, `"svd"` or `"fasttext"`.
 #' @param replicates How often each period is resampled. 0 gives estimates alone.
 #' @param level The intervals' confidence level.
 #' @param budget The tokens that every period is trained on, so that a small period makes more
-#'   passes than a large one. By default five passes over the largest period, raised towards 10
-#'   million.
+#'   passes than a large one. By default five passes over the largest period (ten for GloVe),
+#'   raised towards 10 million. SVD makes no passes, so it has no budget.
 #' @param epochs Sets the budget to this many passes over the largest period.
 #' @param equal_budget `FALSE` gives each period `epochs` passes over its own text. Size alone can
 #'   then make a trend.

@@ -13,7 +13,8 @@ as_embedding(matrix, words = NULL)
 }
 \value{
 An embedding: a list with \code{words}, \code{dim} and the matrix \code{vectors}. A trained one also has
-\code{context_vectors}, the words' \code{counts}, the \code{loss} of each epoch and its \code{settings}.
+\code{context_vectors}, the words' \code{counts}, the \code{loss} of each epoch and its \code{settings}; from
+GloVe, the main and context \code{biases}; from fastText, its \code{subwords}.
 }
 \description{
 Make an embedding from a matrix

@@ -37,7 +37,7 @@ and last year, both included, as a list of pairs or a table with two columns.}
 
 \item{...}{Options of the model's trainer, such as \code{dim}, \code{window} and \code{min_count}.}
 
-\item{model}{\code{"skipgram"} or \code{"cbow"}.}
+\item{model}{\code{"skipgram"}, \code{"cbow"}, \code{"glove"}, \code{"svd"} or \code{"fasttext"}.}
 
 \item{measure}{\code{"rnd"}, the relative norm distance of Garg et al. (2018): a word's distance to
 the mean of \code{b} minus its distance to the mean of \code{a}, with every word scaled to unit length.}
@@ -47,8 +47,8 @@ the mean of \code{b} minus its distance to the mean of \code{a}, with every word
 \item{level}{The intervals' confidence level.}
 
 \item{budget}{The tokens that every period is trained on, so that a small period makes more
-passes than a large one. By default five passes over the largest period, raised towards 10
-million.}
+passes than a large one. By default five passes over the largest period (ten for GloVe),
+raised towards 10 million. SVD makes no passes, so it has no budget.}
 
 \item{epochs}{Sets the budget to this many passes over the largest period.}
 

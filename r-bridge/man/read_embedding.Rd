@@ -5,12 +5,23 @@
 \alias{write_embedding}
 \title{Read and write vector files}
 \usage{
-read_embedding(path, encoding = "utf-8", progress = TRUE)
+read_embedding(
+  path,
+  limit = NULL,
+  words = NULL,
+  encoding = "utf-8",
+  progress = TRUE
+)
 
 write_embedding(embedding, path, format = NULL, progress = TRUE)
 }
 \arguments{
-\item{path}{The file. A name that ends in .gz, .bz2 or .xz is compressed.}
+\item{path}{The file. One in a zip archive is named like \code{"glove.6B.zip/glove.6B.50d.txt"}. When
+writing, a name that ends in .gz, .bz2 or .xz is compressed.}
+
+\item{limit}{Read only this many rows. Published files list the commonest words first.}
+
+\item{words}{Keep only these words, in the file's order. A warning names those it lacks.}
 
 \item{encoding}{That of the file's words.}
 
@@ -18,18 +29,20 @@ write_embedding(embedding, path, format = NULL, progress = TRUE)
 
 \item{embedding}{An embedding.}
 
-\item{format}{\code{"word2vec"}, \code{"word2vec_binary"} or \code{"glove"}. By default binary for a .bin file,
-and otherwise word2vec text.}
+\item{format}{\code{"pyembed"}, \code{"word2vec"}, \code{"word2vec_binary"} or \code{"glove"}. By default pyembed's
+own for a .pyembed file, binary for .bin, and otherwise word2vec text. Only pyembed's own keeps
+context vectors, n-grams, counts, loss and settings.}
 }
 \value{
 \code{read_embedding()} returns an embedding; see \code{\link[=as_embedding]{as_embedding()}}.
 }
 \description{
-word2vec text and binary, and GloVe text, compressed or not. When reading, the content tells the
-format, and a word that appears twice keeps its first vector, with a warning.
+Reads word2vec text and binary, GloVe, fastText's .vec and .bin, and pyembed's own format,
+compressed or not. The content tells the format. A word that appears twice keeps its first
+vector, with a warning.
 }
 \examples{
 path <- tempfile(fileext = ".txt")
 write_embedding(as_embedding(rbind(she = c(1, 0), he = c(0, 1))), path)
-read_embedding(path)
+read_embedding(path, words = "she")
 }

@@ -14,6 +14,9 @@ train_word2vec(
   sample = 0.001,
   epochs = 5,
   learning_rate = NULL,
+  hierarchical_softmax = FALSE,
+  init = NULL,
+  freeze_context = FALSE,
   seed = 1,
   threads = 1,
   progress = TRUE
@@ -39,6 +42,14 @@ train_word2vec(
 \item{learning_rate}{The first rate, which falls in a straight line to nearly zero. By default
 0.025 for skip-gram and 0.05 for CBOW.}
 
+\item{hierarchical_softmax}{Predict a word by its path in a tree, in place of \code{negative}. Gives
+no context vectors.}
+
+\item{init}{An embedding. Words that it has start from its vectors and context vectors, and the
+rest at random. Its other words are not in the result.}
+
+\item{freeze_context}{Keep the context vectors of \code{init} fixed, so the result shares its axes.}
+
 \item{seed}{With one thread, the same seed, text and settings give the same vectors.
 \code{\link[=set.seed]{set.seed()}} has no effect.}
 
@@ -49,10 +60,11 @@ repeatable}.}
 }
 \value{
 An embedding: a list with \code{words}, \code{dim} and the matrix \code{vectors}. A trained one also has
-\code{context_vectors}, the words' \code{counts}, the \code{loss} of each epoch and its \code{settings}.
+\code{context_vectors}, the words' \code{counts}, the \code{loss} of each epoch and its \code{settings}; from
+GloVe, the main and context \code{biases}; from fastText, its \code{subwords}.
 }
 \description{
-Skip-gram or CBOW with negative sampling (Mikolov et al. 2013).
+Skip-gram or CBOW (Mikolov et al. 2013).
 }
 \examples{
 texts <- rep(c("she flies a plane", "he flies a kite"), 50)

@@ -1,0 +1,66 @@
+"""Arguments from the form in which the R package sends them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from pyembed.counts.matrix import Counts, as_counts, checked_counts
+from pyembed.text.corpus import Corpus
+from pyembed.vectors.embedding import Embedding
+from pyembed.vectors.subwords import Hashing, Subwords
+
+
+def from_r(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    parts = {name: from_r(part) for name, part in value.items()}
+    return _BUILDERS[parts.pop("_kind")](**parts) if "_kind" in parts else parts
+
+
+def _corpus(words: list[str], ids: Any, offsets: Any, years: Any) -> Corpus:
+    # The metadata stays in R.
+    return Corpus(tuple(words), np.asarray(ids) - 1, offsets, years, pd.DataFrame())
+
+
+def _token_lists(words: list[str], ids: Any, lengths: Any) -> Iterator[list[str]]:
+    vocabulary = np.array(["", *words], object)  # R counts from 1
+    for start, end in pairwise([0, *np.cumsum(lengths)]):
+        yield vocabulary[ids[start:end]].tolist()
+
+
+def _frame(names: list[str], columns: dict[str, Any]) -> pd.DataFrame:
+    series = [pd.Series(list(column), dtype=object) for column in columns.values()]
+    return pd.concat(series, axis="columns", keys=names)
+
+
+def _sparse(values: Any, rows: Any, bounds: Any, shape: list[int]) -> Any:
+    return sparse.csc_array((values, rows, bounds), shape=(shape[0], shape[1]))
+
+
+def _counts(matrix: Any, words: Any, columns: Any, word_counts: Any, settings: Any) -> Counts:
+    if settings is None:
+        return as_counts(matrix, words, columns)
+    counts = None if word_counts is None else np.asarray(word_counts, np.int64)
+    return Counts(*checked_counts(matrix, words, columns), counts, settings or {})
+
+
+def _subwords(min_n: int, max_n: int, buckets: int, trained: Any, vectors: Any) -> Subwords:
+    arrays = np.array(trained, np.int32, ndmin=1), np.ascontiguousarray(vectors, np.float32)
+    return Subwords(Hashing(min_n, max_n, buckets), *arrays)
+
+
+_BUILDERS: dict[str, Callable[..., Any]] = {
+    "corpus": _corpus,
+    "counts": _counts,
+    "embedding": Embedding,
+    "frame": _frame,
+    "sparse": _sparse,
+    "subwords": _subwords,
+    "token_lists": _token_lists,
+}

@@ -1,0 +1,111 @@
+"""Results in the form that the R package reads."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import asdict, fields
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from pyembed._errors import InputError
+from pyembed.bias.weat import WeatResult
+from pyembed.counts.matrix import Counts
+from pyembed.diachronic.trend import Trend
+from pyembed.report.layout import Layout
+from pyembed.report.word_map import MapLayout
+from pyembed.text.corpus import Corpus
+from pyembed.vectors.embedding import Embedding
+from pyembed.vectors.subwords import Subwords
+
+
+def to_r(value: Any) -> Any:
+    if isinstance(value, pd.DataFrame):
+        columns = [_column(column) for _, column in value.items()]
+        table = {"_kind": "table", "names": list(value), "columns": columns, "rows": len(value)}
+        if "dropped" in value.attrs:
+            dropped = pd.DataFrame(value.attrs["dropped"], columns=["word", "list", "reason"])
+            table["dropped"] = to_r(dropped)
+        return table
+    if isinstance(value, dict):
+        return {str(name): to_r(part) for name, part in value.items()}
+    if sparse.issparse(value):
+        return _sparse(value)
+    if isinstance(value, np.generic):
+        return value.item()
+    if isinstance(value, int) and abs(value) >= 2**31:
+        return float(value)  # R's integers have 32 bits
+    for kind, parts in _PARTS.items():
+        if isinstance(value, kind):
+            return {"_kind": kind.__name__, **to_r(parts(value))}
+    return value
+
+
+def _sparse(matrix: Any) -> dict[str, Any]:
+    if matrix.nnz >= 2**31:
+        raise InputError(f"R cannot hold a matrix of {matrix.nnz:,} cells. Raise `min_count`.")
+    columns = matrix.tocsc()
+    rows, bounds = (x.astype(np.int32, copy=False) for x in (columns.indices, columns.indptr))
+    parts = {"values": columns.data, "rows": rows, "bounds": bounds, "shape": list(matrix.shape)}
+    return {"_kind": "sparse", **parts}
+
+
+def _column(column: pd.Series[Any]) -> dict[str, Any]:
+    missing = column.isna().to_numpy()
+    kind, values = "character", None
+    inferred = pd.api.types.infer_dtype(column, skipna=True)
+    if inferred == "boolean":
+        kind, values = "logical", column.to_numpy(bool, na_value=False)
+    elif inferred in ("integer", "floating", "mixed-integer-float"):
+        values = column.to_numpy(np.float64, na_value=0)
+        fits = inferred == "integer" and np.abs(values).max(initial=0) < 2**31
+        kind = "integer" if fits else "double"
+    elif inferred in ("date", "datetime", "datetime64"):
+        clocks = (
+            getattr(each, "hour", 0) or getattr(each, "minute", 0) for each in column[~missing]
+        )
+        kind = "character" if any(clocks) else "date"
+    texts = values if values is not None else [str(cell) for cell in column]
+    return {"kind": kind, "values": texts, "missing": missing}
+
+
+def _fields(result: Any) -> dict[str, Any]:
+    return {each.name: getattr(result, each.name) for each in fields(result)}
+
+
+def _corpus_parts(corpus: Corpus) -> dict[str, Any]:
+    return {
+        **_fields(corpus),
+        "words": list(corpus.words),
+        "ids": corpus.ids + 1,
+        "offsets": corpus.offsets.astype(np.float64),
+    }
+
+
+def _doubles(array: Any) -> Any:
+    return None if array is None else np.asarray(array).astype(np.float64, "F")
+
+
+def _embedding_parts(embedding: Embedding) -> dict[str, Any]:
+    names = "vectors", "context_vectors", "biases", "counts"
+    arrays = {name: _doubles(getattr(embedding, name)) for name in names}
+    others = {name: getattr(embedding, name) for name in ("subwords", "loss", "settings")}
+    return {"words": embedding.words, **arrays, **others}
+
+
+def _subword_parts(subwords: Subwords) -> dict[str, Any]:
+    arrays = {"trained": np.asarray(subwords.trained), "vectors": _doubles(subwords.vectors)}
+    return {**subwords.hashing._asdict(), **arrays}
+
+
+_PARTS: dict[type, Callable[[Any], dict[str, Any]]] = {
+    Corpus: _corpus_parts,
+    Counts: lambda counts: {**_fields(counts), "word_counts": _doubles(counts.word_counts)},
+    MapLayout: _fields,
+    Subwords: _subword_parts,
+    Embedding: _embedding_parts,
+    Trend: lambda trend: {**_fields(trend), "layout": asdict(Layout.of(trend))},
+    WeatResult: _fields,
+}
