@@ -36,7 +36,8 @@ test-python: test-env
 test-r: r-package
 	cd tests && $(IN_ENV) Rscript testthat.R
 
-benchmark: test-env
+benchmark: r-package
+	$(IN_ENV) python -m pip install --quiet --editable ".[benchmark]"
 	$(IN_ENV) python benchmarks/run.py "$(TEXT)" $(ARGS)
 
 r-help: test-env

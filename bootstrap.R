@@ -1,6 +1,6 @@
 # Where git cannot make symbolic links, as on Windows, each one is a small file
 # that holds its target's path. This puts a copy of the target in its place.
-links <- c("R", "man", "NAMESPACE", "inst/python/pyembed")
+links <- c("R", "data", "man", "NAMESPACE", "inst/python/pyembed")
 stand_ins <- links[file_test("-f", links) & !nzchar(Sys.readlink(links))]
 for (link in stand_ins) {
   folder <- dirname(link)

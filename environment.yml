@@ -12,3 +12,13 @@ dependencies:
   - r-lintr
   - r-roxygen2
   - r-withr
+  - r-matrix
+  # The packages that the tests and benchmarks compare with.
+  - fasttext
+  - r-text2vec
+  - r-word2vec
+  - r-quanteda
+  - r-glmnet
+  - r-tidytext
+  - rpy2
+  - libopenblas

@@ -12,41 +12,61 @@ from typing import Any
 
 import pyembed
 from pyembed._bridge.from_r import from_r
-from pyembed._bridge.to_r import to_r
+from pyembed._bridge.to_r import Handle, to_r
 from pyembed._errors import InputError, PyembedWarning
 from pyembed.explore.projection import map_layout
 from pyembed.text.columns import find_column, same_name, usual_time_column
+from pyembed.text.tidy import check_groups, grouping_columns, text_column
 
 
 def call(name: str, arguments: Any) -> dict[str, Any]:
     """Run a public function, or a method such as "Embedding.nearest", and report how it went."""
-    owner, _, method = name.partition(".")
-    function = _HELPERS.get(owner) or getattr(pyembed, owner)
     outcome: dict[str, Any] = {}
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", PyembedWarning)
         try:
-            function = getattr(function, method) if method else function
-            value = function(**from_r(arguments or {}))
-            outcome["value"] = value if name == "handle" else to_r(value)
+            value = _function(name)(**from_r(arguments or {}))
+            outcome["value"] = to_r(value)
         except (InputError, OSError) as error:
             outcome["error"] = str(error)
     return {**outcome, "warnings": [str(each.message) for each in caught]}
+
+
+def _function(name: str) -> Any:
+    owner, _, method = name.partition(".")
+    if owner == "compat":
+        from pyembed._bridge.compat import FUNCTIONS
+
+        return FUNCTIONS[method]
+    function = _HELPERS.get(owner) or getattr(pyembed, owner)
+    return getattr(function, method) if method else function
+
+
+def _token_columns(names: list[str], text: Any, by: Any) -> dict[str, Any] | None:
+    """Tell R the column of tokens and those to group by, if the table may have a token a row."""
+    column = text_column(names, text)
+    if by is None and not same_name(column, "word"):
+        return None
+    keys = [names.index(name) + 1 for name in grouping_columns(names, column, by)]
+    return {"tokens": names.index(column) + 1, "keys": keys}
 
 
 def _columns_needed(names: list[str], text: Any, time: Any) -> list[int]:
     """Tell R which columns of a data frame `as_corpus` reads: the text first."""
     if not isinstance(time, str):
         time = usual_time_column(names)
-    wanted = [("text", text), *[("time", time)] * (time is not None)]
-    found = [find_column(names, name, argument, "The data frame") for argument, name in wanted]
+    found = [text_column(names, text)]
+    if time is not None:
+        found.append(find_column(names, time, "time", "The data frame"))
     found += [name for name in names if same_name(name, "id")][:1]
     return [names.index(name) + 1 for name in dict.fromkeys(found)]
 
 
 _HELPERS: dict[str, Callable[..., Any]] = {
+    "check_groups": check_groups,
+    "token_columns": _token_columns,
     "columns_needed": _columns_needed,
-    "handle": lambda value: value,
+    "handle": Handle,
     "map_layout": map_layout,
     "plain": lambda value: value,
 }

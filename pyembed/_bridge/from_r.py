@@ -43,6 +43,10 @@ def _sparse(values: Any, rows: Any, bounds: Any, shape: list[int]) -> Any:
     return sparse.csc_array((values, rows, bounds), shape=(shape[0], shape[1]))
 
 
+def _triplets(values: Any, rows: Any, columns: Any, shape: list[int]) -> Any:
+    return sparse.coo_array((values, (rows, columns)), shape=(shape[0], shape[1]))
+
+
 def _counts(matrix: Any, words: Any, columns: Any, word_counts: Any, settings: Any) -> Counts:
     if settings is None:
         return as_counts(matrix, words, columns)
@@ -62,5 +66,6 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
     "frame": _frame,
     "sparse": _sparse,
     "subwords": _subwords,
+    "triplets": _triplets,
     "token_lists": _token_lists,
 }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import asdict, fields
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,15 @@ from pyembed.vectors.embedding import Embedding
 from pyembed.vectors.subwords import Subwords
 
 
+class Handle(NamedTuple):
+    """Marks a value that stays in Python."""
+
+    value: Any
+
+
 def to_r(value: Any) -> Any:
+    if isinstance(value, Handle):
+        return value.value
     if isinstance(value, pd.DataFrame):
         columns = [_column(column) for _, column in value.items()]
         table = {"_kind": "table", "names": list(value), "columns": columns, "rows": len(value)}

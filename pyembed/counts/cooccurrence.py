@@ -66,7 +66,9 @@ def count_cooccurrence(
     return Counts(matrix, text.words, text.words, text.vocabulary.counts, settings)
 
 
-def cooccurrence(text: Text, near: Neighbours, run: Run) -> Sparse:
+def cooccurrence(
+    text: Text, near: Neighbours, run: Run, upper: bool = False, once: bool = False
+) -> Sparse:
     counts, n_words = text.vocabulary.counts, len(text.vocabulary)
     bounds = np.concatenate([[0], np.cumsum(counts)])
     tokens, positions = _indexed(text, max(map(abs, near)), bounds)
@@ -77,7 +79,7 @@ def cooccurrence(text: Text, near: Neighbours, run: Run) -> Sparse:
         room = np.minimum(counts[first:end] * len(near), n_words).sum() + 1
         columns, values = np.empty(room, np.int32), np.empty(room)
         arrays = tokens, positions, bounds[first : end + 1], shifts, weights
-        size = count_rows(*arrays, n_words, lengths[first:end], columns, values)
+        size = count_rows(*arrays, n_words, first, upper, once, lengths[first:end], columns, values)
         advance(int(bounds[end] - bounds[first]))
         return columns[:size], values[:size]
 

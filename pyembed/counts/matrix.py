@@ -90,7 +90,7 @@ def as_counts(matrix: Any, words: Iterable[str], columns: Iterable[str] | None =
     only one triangle is filled, as text2vec and quanteda store co-occurrence, it is mirrored.
     """
     table, rows, labels = checked_counts(matrix, words, columns)
-    if labels == rows and _is_one_triangle(table):
+    if labels == rows and sum(triangles(table)) == 1:
         table = sparse.csr_array(table + table.T)
     return Counts(table, rows, labels)
 
@@ -124,11 +124,12 @@ def checked_counts(
     return table, rows, labels
 
 
-def _is_one_triangle(table: Sparse) -> bool:
+def triangles(table: Sparse) -> tuple[bool, bool]:
+    """Tell whether all cells lie in the upper triangle, and whether all lie in the lower."""
     filled = np.flatnonzero(np.diff(table.indptr))
     upper = (table.indices[table.indptr[filled]] >= filled).all()
     lower = (table.indices[table.indptr[filled + 1] - 1] <= filled).all()
-    return bool(upper != lower)
+    return bool(upper), bool(lower)
 
 
 def distinct_words(values: Any, name: str) -> list[str]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -16,7 +15,7 @@ from pyembed._errors import counted, quoted, warn
 from pyembed._parallel import even_cuts
 from pyembed.counts.matrix import Counts, Sparse, distinct_words
 from pyembed.text.convert import as_corpus
-from pyembed.text.vocabulary import Text, Vocabulary, word_counts
+from pyembed.text.vocabulary import Text
 
 _TOKENS_AT_ONCE = 2**22
 
@@ -82,13 +81,10 @@ def chosen_text(
     if words is None:
         return Text.whole(corpus, min_count), {"min_count": min_count}
     wanted = distinct_words(words, "words")
-    known = set(corpus.words)
-    if absent := [word for word in wanted if word not in known]:
+    text = Text.of_words(corpus, wanted)
+    if absent := [word for word, n in zip(wanted, text.vocabulary.counts, strict=True) if not n]:
         warn(f"The corpus lacks {counted(len(absent), 'word')} of `words`: {quoted(absent)}.")
-        corpus = replace(corpus, words=(*corpus.words, *absent))
-    places = {word: place for place, word in enumerate(corpus.words)}
-    ids, documents = np.array([places[word] for word in wanted]), np.arange(corpus.n_documents)
-    return Text(corpus, documents, Vocabulary(ids, word_counts(corpus, documents)[ids])), {}
+    return text, {}
 
 
 def by_document(text: Text) -> Sparse:

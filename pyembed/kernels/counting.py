@@ -6,6 +6,8 @@ the matrix at a time is summed in a dense array. Rows are independent, so thread
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
@@ -82,6 +84,9 @@ def count_rows(
     shifts: NDArray[np.int64],
     weights: NDArray[np.float64],
     n_words: int,
+    first_row: int,
+    upper: bool,
+    once: bool,
     lengths: NDArray[np.int64],
     column_array: NDArray[np.int32],
     values: NDArray[np.float64],
@@ -89,7 +94,8 @@ def count_rows(
     """Write the sparse rows whose positions lie between `bounds`; return their number of cells.
 
     The token `shifts[k]` places from a position adds `weights[k]`, which must be above 0. The id
-    `n_words` is counted by nobody.
+    `n_words` is counted by nobody. `upper` keeps only the upper triangle. With `once`, which needs
+    shifts to the right, a token adds nothing if its word also stands nearer.
     """
     sum_array = np.zeros(n_words + 1)
     marks, groups = np.zeros(n_words // 64 + 1, np.int64), np.zeros(n_words // 4096 + 1, np.int64)
@@ -104,14 +110,33 @@ def count_rows(
             prefetch_id(tokens, positions[index + LOOK_AHEAD] + steps[len(shifts) - 1])
             position = np.int64(positions[index])
             for k in range(len(shifts)):
-                column = tokens[position + steps[k]]
+                column: Any = np.int64(tokens[position + steps[k]])
+                if once:
+                    for nearer in range(position + 1, position + steps[k]):
+                        column = n_words if tokens[nearer] == column else column
                 # Always written, and overwritten unless new: a branch could not be predicted.
                 columns[end] = column
                 end += sums[column] == 0
                 sums[column] += gains[k]
         _sort(start(column_array[first:]), end - first, start(marks), start(groups), len(groups))
-        for cell in range(first, end):
-            values[cell] = sum_array[columns[cell]]
-            sum_array[columns[cell]] = 0
+        filled, end = end, first
+        for cell in range(first, filled):
+            column = columns[cell]
+            columns[end], values[end] = column, sum_array[column]
+            sum_array[column] = 0
+            end += not upper or column >= first_row + row
         lengths[row] = end - first
     return end
+
+
+@kernel
+def count_documents(
+    ids: NDArray[np.int32], offsets: NDArray[np.int64], n_words: int
+) -> NDArray[np.int64]:
+    """Return the number of documents that each word occurs in."""
+    counts, last_seen = np.zeros(n_words, np.int64), np.full(n_words, -1, np.int64)
+    for document in range(len(offsets) - 1):
+        for position in range(offsets[document], offsets[document + 1]):
+            counts[ids[position]] += last_seen[ids[position]] != document
+            last_seen[ids[position]] = document
+    return counts

@@ -73,29 +73,33 @@ def count_blocks(
 def fill_blocks(
     bounds: NDArray[np.int64],
     columns: NDArray[np.int32],
-    counts: NDArray[np.float64],
+    counts: NDArray[np.floating],
     places: NDArray[np.int32],
     x_max: float,
     alpha: float,
     band: int,
-    starts: NDArray[np.int64],
-    state: np.uint64,
+    cursors: NDArray[np.int64],
     cells: NDArray[np.void],
 ) -> None:
-    """Write the cells of a band's rows in random order, each block's from its `starts` on."""
-    sizes = np.zeros(BANDS, np.int64)
+    """Write the cells of a band's rows, each block's from its place in `cursors` on."""
     log_most = math.log(x_max)
     for row in range(band, len(bounds) - 1, BANDS):
         for index in range(bounds[row], bounds[row + 1]):
-            block = columns[index] % BANDS
-            cell, target = cells[starts[block] + sizes[block]], math.log(counts[index])
+            # Rounded, so that counts held in single precision give the same fit.
+            block, target = columns[index] % BANDS, math.log(np.float64(np.float32(counts[index])))
+            cell = cells[cursors[block]]
             cell["word"], cell["context"] = places[row], places[columns[index]]
-            cell["target"] = target
-            cell["weight"] = math.exp(alpha * min(target - log_most, 0.0))
-            sizes[block] += 1
+            cell["target"], cell["weight"] = target, math.exp(alpha * min(target - log_most, 0.0))
+            cursors[block] += 1
+
+
+@kernel
+def shuffle_blocks(
+    starts: NDArray[np.int64], ends: NDArray[np.int64], state: np.uint64, cells: NDArray[np.void]
+) -> None:
     spare = np.empty(1, CELL)
-    for block in range(BANDS):
-        for last in range(1, sizes[block]):
+    for block in range(len(starts)):
+        for last in range(1, ends[block] - starts[block]):
             state, draw, _ = next_draws(state)
             one, other = starts[block] + last, starts[block] + (draw * (last + 1) >> 31)
             spare[0] = cells[one]
@@ -123,6 +127,11 @@ def _error(word: Pointer, context: Pointer, width: int, target: float) -> float:
     return lane(total, 0) + lane(total, 1) - target  # type: ignore[no-any-return]
 
 
+@inline
+def _ends(cell: np.void, transposed: bool) -> tuple[int, int]:
+    return (cell["context"], cell["word"]) if transposed else (cell["word"], cell["context"])
+
+
 @kernel
 def glove_steps(
     word_matrix: NDArray[np.float32],
@@ -130,6 +139,7 @@ def glove_steps(
     dim: int,
     cells: NDArray[np.void],
     rate: float,
+    transposed: bool,
 ) -> float:
     """Take a step for each cell but the last `LOOK_AHEAD`, and return their summed loss."""
     words, contexts = start(word_matrix), start(context_matrix)
@@ -137,10 +147,11 @@ def glove_steps(
     downhill, loss = splat(-rate), 0.0
     for index in range(len(cells) - LOOK_AHEAD):
         cell, upcoming = cells[index], cells[index + LOOK_AHEAD]
-        word = shifted(words, cell["word"] * 2 * width)
-        context = shifted(contexts, cell["context"] * 2 * width)
-        next_word = shifted(words, upcoming["word"] * 2 * width)
-        next_context = shifted(contexts, upcoming["context"] * 2 * width)
+        row, other = _ends(cell, transposed)
+        next_row, next_other = _ends(upcoming, transposed)
+        word, context = shifted(words, row * 2 * width), shifted(contexts, other * 2 * width)
+        next_word = shifted(words, next_row * 2 * width)
+        next_context = shifted(contexts, next_other * 2 * width)
         error = _error(word, context, width, cell["target"])
         loss += cell["weight"] * error * error
         pull = splat(cell["weight"] * error)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -12,8 +12,9 @@ from pyembed._checks import flag
 from pyembed._errors import InputError
 from pyembed._parallel import progress_bar
 from pyembed.text.build import add_documents, assemble, checked_documents, dated
-from pyembed.text.columns import find_column
+from pyembed.text.columns import same_name
 from pyembed.text.corpus import Corpus
+from pyembed.text.tidy import gather_tokens, holds_single_words, text_column
 from pyembed.text.tokeniser import Tokeniser
 
 
@@ -22,6 +23,7 @@ def as_corpus(
     text: str = "text",
     time: Any = None,
     *,
+    by: str | Sequence[str] | None = None,
     lowercase: bool = True,
     stop_words: Iterable[str] | None = None,
     progress: bool = True,
@@ -41,6 +43,9 @@ def as_corpus(
     time : str or sequence, optional
         The column of years or dates, or one such value a document. By default, a column called
         year or date, if there is one.
+    by : str or list of str, optional
+        For a table with one token a row, the columns that tell its document. A table whose text is
+        in a column called word, as tidytext's is, is grouped by all its other columns by default.
     lowercase : bool
         Whether "She" and "she" are one word.
     stop_words : list of str, optional
@@ -49,7 +54,7 @@ def as_corpus(
         Whether work that lasts over two seconds shows a bar.
     """
     if isinstance(x, Corpus):
-        if time is not None or stop_words is not None or not lowercase:
+        if time is not None or stop_words is not None or not lowercase or by is not None:
             raise InputError(
                 "`x` is already a corpus. To change its options, start from the texts."
             )
@@ -59,9 +64,13 @@ def as_corpus(
     metadata: pd.DataFrame | None = None
     if (frame := _as_frame(x)) is not None:
         source, unit = "The data frame", "row"
-        column = find_column(list(frame.columns), text, "text", source)
+        column = text_column(list(frame.columns), text)
+        if by is not None or (same_name(column, "word") and holds_single_words(frame[column])):
+            frame, unit = gather_tokens(frame, column, by), "document"
         values: Iterable[Any] = frame[column]
         metadata = frame.drop(columns=column).reset_index(drop=True)
+    elif by is not None:
+        raise InputError("`by` names columns, but `x` is not a data frame. Leave it out.")
     else:
         values = _as_documents(x)
 

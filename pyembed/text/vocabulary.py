@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,6 +56,14 @@ class Text:
                 "Lower `min_count` or add text."
             )
         return cls(corpus, documents, vocabulary)
+
+    @classmethod
+    def of_words(cls, corpus: Corpus, words: Sequence[str]) -> Text:
+        """Take the whole corpus and these distinct words, whether or not it has them."""
+        places = {word: place for place, word in enumerate(corpus.words)}
+        ids = np.array([places.setdefault(word, len(places)) for word in words], np.int64)
+        corpus, documents = replace(corpus, words=tuple(places)), np.arange(corpus.n_documents)
+        return cls(corpus, documents, Vocabulary(ids, word_counts(corpus, documents)[ids]))
 
     @property
     def words(self) -> list[str]:

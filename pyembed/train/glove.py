@@ -13,7 +13,7 @@ from pyembed._errors import InputError
 from pyembed._parallel import Run, worker_count
 from pyembed.counts.matrix import Counts
 from pyembed.train.counted import COUNTING, counts_of
-from pyembed.train.glove_fit import GloveFit
+from pyembed.train.glove_fit import GloveFit, arrange
 from pyembed.train.settings import GloveSettings
 from pyembed.vectors.embedding import Embedding
 
@@ -92,7 +92,7 @@ def fit_glove(
             "GloVe needs a word-by-word matrix, with the same words in its rows and columns. "
             "Get one from `count_cooccurrence`."
         )
-    fit = GloveFit(counts.matrix, settings, random, run)
+    fit = GloveFit(arrange(counts.matrix, settings, random, run), settings, random)
     own = {name: value for name, value in asdict(settings).items() if name not in COUNTING}
     words, word_counts, recorded = counts.words, counts.word_counts, {**counts.settings, **own}
     del counts  # if it was made for this fit, its memory is free for the training

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 import threading
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,53 +24,77 @@ from pyembed.kernels.glove import (
     fill_blocks,
     glove_steps,
     row_places,
+    shuffle_blocks,
 )
 from pyembed.kernels.matrices import padded_width, padded_zeros
 from pyembed.train.settings import GloveSettings
 from pyembed.vectors.embedding import non_finite_rows
 
 Matrix = NDArray[np.float32]
+Stop = Callable[[list[float]], bool]
 
 # Predictions that miss the log counts by about 45 are far worse than predicting nothing.
 _HOPELESS_LOSS = 1000.0
 
 
-def glove_rows(vectors: NDArray[np.floating], biases: NDArray[np.floating], main: bool) -> Matrix:
+class Start(NamedTuple):
+    """One side's first values."""
+
+    vectors: NDArray[np.floating]
+    biases: NDArray[np.floating]
+
+
+def glove_rows(start: Start, places: NDArray[np.int32], main: bool) -> Matrix:
     """Lay out vectors and biases as the kernel needs them, with AdaGrad's sums at 1."""
-    n_words, dim = vectors.shape
+    n_words, dim = start.vectors.shape
     rows = padded_zeros(n_words, 2 * padded_width(dim + 2))
-    rows[:, :dim] = vectors
-    rows[:, dim + (not main)], rows[:, dim + main] = biases, 1
+    rows[places, :dim] = start.vectors
+    rows[places, dim + (not main)], rows[:, dim + main] = start.biases, 1
     rows[:, rows.shape[1] // 2 :] = 1
     return rows
 
 
+class Cells(NamedTuple):
+    """A square matrix's cells, in the schedule's order."""
+
+    cells: NDArray[np.void]
+    bounds: NDArray[np.int64]  # of the squares
+    places: NDArray[np.int32]  # of the words' rows
+
+
 class GloveFit:
+    """With `mirrored`, each cell also stands for its transpose, which is not stored."""
+
     def __init__(
-        self, counts: Sparse, settings: GloveSettings, random: np.random.Generator, run: Run
+        self,
+        arranged: Cells,
+        settings: GloveSettings,
+        random: np.random.Generator,
+        starts: Sequence[Start] | None = None,
+        mirrored: bool = False,
     ) -> None:
-        if not counts.nnz:
-            raise InputError(
-                "No two words occur together, so there is nothing to train on. Pass whole texts or "
-                "token lists, not single words, or lower `min_count`."
-            )
-        self._settings, self._random = settings, random
-        self.places = row_places(counts.shape[0])
-        self._cells, self._bounds = _blocks(counts, self.places, settings, random, run)
-        self.n_cells = int(counts.nnz)
-        n_words, dim = counts.shape[0], settings.dim
-        noise = (random.random((2, n_words, dim + 1), np.float32) - 0.5) / math.sqrt(dim)
-        self.main = glove_rows(noise[0, :, :dim], noise[0, :, dim], main=True)
-        self.context = glove_rows(noise[1, :, :dim], noise[1, :, dim], main=False)
+        self._cells, self._bounds, self.places = arranged
+        self._settings, self._random, self._mirrored = settings, random, mirrored
+        self.n_cells = int(self._bounds[-1]) * (1 + mirrored)
+        n_words, dim = len(self.places), settings.dim
+        if starts is None:
+            noise = (random.random((2, n_words, dim + 1), np.float32) - 0.5) / math.sqrt(dim)
+            starts = [Start(side[:, :dim], side[:, dim]) for side in noise]
+        self.main = glove_rows(starts[0], self.places, main=True)
+        self.context = glove_rows(starts[1], self.places, main=False)
         self.loss: list[float] = []
 
-    def train(self, epochs: float, run: Run) -> None:
-        """Pass over the cells `epochs` times, in whole diagonals, unless the loss stops falling."""
+    def train(
+        self, epochs: float, run: Run, is_done: Stop | None = None, shuffle: bool = True
+    ) -> None:
+        """Pass over the cells `epochs` times, in whole diagonals, or until the losses say so.
+
+        `shuffle` takes the diagonals in a new order each epoch.
+        """
+        self._is_done, self._shuffle = is_done or self._has_settled, shuffle
         self._diagonals_left = max(round(epochs * SIDE), 1)
         total = round(self._diagonals_left / SIDE * self.n_cells)
         self._order: list[int] = []
-        self._losses = np.zeros(SIDE)
-        self._epoch_loss, self._epoch_cells = 0.0, 0
         self._next_diagonal()
         n_threads = min(run.threads, SIDE, 1 + self.n_cells // 100_000)
         barrier = threading.Barrier(n_threads, action=self._end_diagonal)
@@ -84,14 +109,16 @@ class GloveFit:
         return self.main[places, :dim], self.context[places, :dim], biases
 
     def _work(self, barrier: threading.Barrier, advance: Advance) -> None:
-        dim, rate = self._settings.dim, self._settings.learning_rate
+        rows, rate = (self.main, self.context, self._settings.dim), self._settings.learning_rate
         try:
             while self._diagonals_left:
-                # Taking from a list's iterator is atomic, so each square goes to one thread.
-                for square, (first, end) in self._squares:
-                    cells = self._cells[first : end + LOOK_AHEAD]
-                    self._losses[square] = glove_steps(self.main, self.context, dim, cells, rate)
-                    advance(end - first)
+                # Taking from a range's iterator is atomic, so each square goes to one thread.
+                for band in self._bands:
+                    for first, end, transposed in self._spans(band):
+                        cells = self._cells[first : end + LOOK_AHEAD]
+                        self._losses[band] += glove_steps(*rows, cells, rate, transposed)
+                        self._sizes[band] += end - first
+                        advance(end - first)
                 barrier.wait()
         except threading.BrokenBarrierError:
             pass  # another thread failed, and reports why
@@ -99,49 +126,61 @@ class GloveFit:
             barrier.abort()
             raise
 
+    def _spans(self, band: int) -> Iterator[tuple[int, int, bool]]:
+        own = self._diagonal * SIDE + band
+        yield int(self._bounds[own]), int(self._bounds[own + 1]), False
+        if self._mirrored:
+            opposite = -self._diagonal % SIDE * SIDE + (band + self._diagonal) % SIDE
+            yield int(self._bounds[opposite]), int(self._bounds[opposite + 1]), True
+
     def _next_diagonal(self) -> None:
-        self._order = self._order or self._random.permutation(SIDE).tolist()
-        first = self._order.pop() * SIDE
-        self._diagonal = self._bounds[first : first + SIDE + 1]
-        self._squares = iter(list(enumerate(pairwise(self._diagonal.tolist()))))
+        if not self._order:
+            order = self._random.permutation(SIDE) if self._shuffle else np.arange(SIDE)
+            self._order, self._losses, self._sizes = order.tolist(), [0.0] * SIDE, [0] * SIDE
+        self._diagonal, self._bands = self._order.pop(), iter(range(SIDE))
 
     def _end_diagonal(self) -> None:
         """Runs on one thread while the others wait."""
-        self._epoch_loss += float(self._losses.sum())
-        self._epoch_cells += int(self._diagonal[-1] - self._diagonal[0])
         self._diagonals_left -= 1
-        mean = self._epoch_loss / max(self._epoch_cells, 1)
+        mean = sum(self._losses) / max(sum(self._sizes), 1)
         if not mean < _HOPELESS_LOSS:
             raise diverged(len(self.loss), self._settings.learning_rate)
         if not (self._order and self._diagonals_left):
-            tolerance = self._settings.tolerance
-            if self.loss and tolerance is not None and mean > self.loss[-1] * (1 - tolerance):
-                self._diagonals_left = 0
             self.loss.append(mean)
-            self._epoch_loss, self._epoch_cells = 0.0, 0
+            if self._is_done(self.loss):
+                self._diagonals_left = 0
         self._next_diagonal()
 
+    def _has_settled(self, losses: list[float]) -> bool:
+        tolerance = self._settings.tolerance
+        return (
+            tolerance is not None and len(losses) > 1 and losses[-1] > losses[-2] * (1 - tolerance)
+        )
 
-def _blocks(
-    counts: Sparse,
-    places: NDArray[np.int32],
-    settings: GloveSettings,
-    random: np.random.Generator,
-    run: Run,
-) -> tuple[NDArray[np.void], NDArray[np.int64]]:
-    """Return the cells in the schedule's order, and the bounds of its squares."""
+
+def arrange(
+    counts: Sparse, settings: GloveSettings, random: np.random.Generator, run: Run
+) -> Cells:
+    if not counts.nnz:
+        raise InputError(
+            "No two words occur together, so there is nothing to train on. Pass whole texts or "
+            "token lists, not single words, or keep more words."
+        )
     rows = counts.indptr.astype(np.int64), counts.indices.astype(np.int32, copy=False)
     sizes, order = np.zeros((BANDS, BANDS), np.int64), block_order()
     for band in range(BANDS):
         count_blocks(*rows, band, sizes[band])
     bounds = np.concatenate([[0], np.cumsum(sizes.ravel()[order.ravel().argsort()])])
-    cells = np.zeros(counts.nnz + LOOK_AHEAD, CELL)
+    cells, places = np.zeros(counts.nnz + LOOK_AHEAD, CELL), row_places(counts.shape[0])
     seeds = random.integers(2**63, size=BANDS, dtype=np.uint64)
 
     def fill(band: int, advance: Advance) -> None:
-        weighting, starts = (settings.x_max, settings.alpha), bounds[order[band]]
-        fill_blocks(*rows, counts.data, places, *weighting, band, starts, seeds[band], cells)
+        cursors = bounds[order[band]]
+        fill_blocks(
+            *rows, counts.data, places, settings.x_max, settings.alpha, band, cursors, cells
+        )
+        shuffle_blocks(bounds[order[band]], cursors, seeds[band], cells)
         advance(int(sizes[band].sum()))
 
     run([partial(fill, band) for band in range(BANDS)], "Arranging", "cells", counts.nnz)
-    return cells, bounds[:: (BANDS // SIDE) ** 2]
+    return Cells(cells, bounds[:: (BANDS // SIDE) ** 2], places)

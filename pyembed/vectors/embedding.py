@@ -225,11 +225,13 @@ def as_embedding(matrix: Any, words: Iterable[str] | None = None) -> Embedding:
     >>> as_embedding([[1, 0], [0, 1]], ["she", "he"])
     <Embedding: 2 words, 2 dimensions>
 
-    `words` may be left out for a data frame whose index holds them, and for gensim's
-    `KeyedVectors` or one of its trained models.
+    `words` may be left out for a data frame whose index holds them, for gensim's `KeyedVectors`
+    or trained models, and for a fitted `compat.text2vec.GlobalVectors`.
     """
     if isinstance(matrix, Embedding) and words is None:
         return matrix
+    if words is None and hasattr(matrix, "get_word_vectors"):  # compat.text2vec's GloVe
+        matrix = matrix.get_word_vectors()
     if words is None and hasattr(getattr(matrix, "wv", matrix), "index_to_key"):
         from pyembed.vectors.gensim import from_gensim
 

@@ -35,7 +35,11 @@ expand <- function(path) {
 #' Tokenise a data frame, texts or token lists
 #'
 #' @param x A data frame, a character vector of texts, or a list of character vectors of tokens.
-#'   Token lists are not split further.
+#'   Also a quanteda corpus or tokens, with their document variables, or an [itoken()]. Token lists
+#'   are not split further.
+#' @param by For a table with one token a row, the columns that tell its document. A table whose
+#'   text is in a column called word, as tidytext's is, is grouped by all its other columns by
+#'   default.
 #' @param time The column of years or dates, or one such value a document. By default, a column
 #'   called year or date, if there is one.
 #' @inheritParams read_corpus
@@ -45,8 +49,9 @@ expand <- function(path) {
 #' corpus$n_tokens
 #' tokens(corpus, 1)
 #' @export
-as_corpus <- function(x, text = "text", time = NULL, lowercase = TRUE, stop_words = NULL,
-                      progress = TRUE) {
+as_corpus <- function(x, text = "text", time = NULL, by = NULL, lowercase = TRUE,
+                      stop_words = NULL, progress = TRUE) {
+  x <- as_documents(x, text, by)
   is_corpus <- inherits(x, "pyembed_corpus")
   if (is_corpus && is.null(time) && is.null(stop_words) && isTRUE(lowercase)) {
     return(check_format(x))
@@ -84,19 +89,26 @@ documents_for_python <- function(x, text, time) {
 
 #' The words of one document
 #'
-#' @param x A corpus.
+#' @param x A corpus. Anything else goes to quanteda's function of this name, so the two packages
+#'   can be attached in either order.
 #' @param document The document's number. The first is 1.
-#' @param ... Not used.
+#' @param ... `document`, or the options of quanteda's function.
 #' @return A character vector.
 #' @examples
 #' tokens(as_corpus(c("She's a pilot.", "He is a nurse.")), 2)
 #' @export
 tokens <- function(x, ...) {
-  UseMethod("tokens")
+  if (inherits(x, "pyembed_corpus")) {
+    return(tokens.pyembed_corpus(x, ...))
+  }
+  if (!requireNamespace("quanteda", quietly = TRUE)) {
+    abort("Expected a corpus, not ", class(x)[1], ". Make one with `as_corpus`.")
+  }
+  quanteda::tokens(x, ...)
 }
 
 #' @rdname tokens
-#' @export
+#' @exportS3Method quanteda::tokens
 tokens.pyembed_corpus <- function(x, document, ...) {
   if (!is.numeric(document) || length(document) != 1 || !document %in% seq_len(x$n_documents)) {
     abort("`document` must be a whole number from 1 to ", x$n_documents, ".")

@@ -1,3 +1,6 @@
+# Not imported, since loading ggplot2 would slow every script that draws nothing.
+utils::globalVariables(".data")
+
 ink <- "#1b4f82"
 grey <- "#555555"
 

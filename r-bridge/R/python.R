@@ -12,7 +12,8 @@
 #' @section Conditions:
 #' Errors about the input have class `pyembed_error`, and warnings `pyembed_warning`.
 #'
-#' @importFrom ggplot2 .data
+#' @importFrom R6 R6Class
+#' @importFrom stats predict
 #' @keywords internal
 "_PACKAGE"
 
@@ -39,6 +40,10 @@ download_modules <- c("platformdirs", "requests")
 
 abort <- function(...) {
   stop(errorCondition(paste0(...), class = "pyembed_error"))
+}
+
+warn <- function(...) {
+  warning(warningCondition(paste0(...), class = "pyembed_warning"))
 }
 
 require_modules <- function(modules) {
@@ -78,7 +83,7 @@ call_core <- function(.function, ...) {
   core <- bridge()
   outcome <- core$call(.function, Map(to_python, arguments, names(arguments)))
   for (message in outcome$warnings) {
-    warning(warningCondition(message, class = "pyembed_warning"))
+    warn(message)
   }
   if (!is.null(outcome$error)) {
     abort(outcome$error)

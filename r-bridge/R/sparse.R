@@ -10,6 +10,10 @@ as_general <- function(x, form) {
 }
 
 sparse_for_python <- function(x) {
+  if (methods::is(x, "dgTMatrix")) {
+    cells <- list(values = as.array(x@x), rows = as.array(x@i), columns = as.array(x@j))
+    return(c(list(`_kind` = "triplets", shape = x@Dim), cells))
+  }
   x <- as_general(x, "CsparseMatrix")
   list(
     `_kind` = "sparse",
@@ -17,17 +21,47 @@ sparse_for_python <- function(x) {
   )
 }
 
+matrix_for_python <- function(x, name) {
+  if (!is_matrix(x)) {
+    abort(
+      "`", name, "` must be a matrix, not ", class(x)[1], ". For one word's row, write ",
+      "vectors[word, , drop = FALSE]."
+    )
+  }
+  if (methods::is(x, "sparseMatrix")) {
+    return(ready(sparse_for_python(x)))
+  }
+  x <- as.matrix(x)
+  storage.mode(x) <- "double"
+  ready(x)
+}
+
+new_matrix <- function(class, ...) {
+  methods::new(methods::getClass(class, where = asNamespace("Matrix")), ...)
+}
+
 new_sparse <- function(parts) {
-  methods::new(
-    methods::getClass("dgCMatrix", where = asNamespace("Matrix")),
+  new_matrix(
+    "dgCMatrix",
     x = as.double(parts$values), i = as.integer(parts$rows), p = parts$bounds,
     Dim = as.integer(parts$shape)
   )
 }
 
+with_names <- function(x, rows, columns) {
+  if (!is.null(rows) || !is.null(columns)) {
+    dimnames(x) <- list(rows, columns)
+  }
+  x
+}
+
 counts_for_python <- function(x, words = rownames(x), columns = word_columns(x, words)) {
   if (!is_matrix(x) || is.null(words)) {
     abort("Expected a matrix of counts with words as its row names. See ?count_cooccurrence.")
+  }
+  is_numbered <- is.null(columns) && !is.null(colnames(x)) && identical(words[1:2], c("1", "2"))
+  if (is_numbered || identical(names(dimnames(x))[1], "docs")) {
+    abort("This matrix has one row a document. Pass t(matrix), so that its rows are words.")
   }
   origin <- attr(x, "pyembed")
   ready(list(

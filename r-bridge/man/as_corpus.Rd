@@ -8,6 +8,7 @@ as_corpus(
   x,
   text = "text",
   time = NULL,
+  by = NULL,
   lowercase = TRUE,
   stop_words = NULL,
   progress = TRUE
@@ -15,12 +16,17 @@ as_corpus(
 }
 \arguments{
 \item{x}{A data frame, a character vector of texts, or a list of character vectors of tokens.
-Token lists are not split further.}
+Also a quanteda corpus or tokens, with their document variables, or an \code{\link[=itoken]{itoken()}}. Token lists
+are not split further.}
 
 \item{text}{The column that holds the texts. Column names match in any letter case.}
 
 \item{time}{The column of years or dates, or one such value a document. By default, a column
 called year or date, if there is one.}
+
+\item{by}{For a table with one token a row, the columns that tell its document. A table whose
+text is in a column called word, as tidytext's is, is grouped by all its other columns by
+default.}
 
 \item{lowercase}{Whether "She" and "she" are one word.}
 

@@ -10,9 +10,10 @@ tokens(x, ...)
 \method{tokens}{pyembed_corpus}(x, document, ...)
 }
 \arguments{
-\item{x}{A corpus.}
+\item{x}{A corpus. Anything else goes to quanteda's function of this name, so the two packages
+can be attached in either order.}
 
-\item{...}{Not used.}
+\item{...}{\code{document}, or the options of quanteda's function.}
 
 \item{document}{The document's number. The first is 1.}
 }

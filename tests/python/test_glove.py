@@ -5,7 +5,7 @@ from scipy import sparse
 import pyembed as pe
 from pyembed._parallel import Run
 from pyembed.kernels.glove import SIDE
-from pyembed.train.glove_fit import GloveFit
+from pyembed.train.glove_fit import GloveFit, arrange
 from pyembed.train.settings import GloveSettings
 
 
@@ -20,7 +20,7 @@ def random_counts(n_words, density):
 def test_an_epoch_agrees_with_plain_adagrad(dim):
     counts, settings = random_counts(300, 0.02), GloveSettings(dim=dim, x_max=8, alpha=0.6)
     random = np.random.default_rng(1)
-    fit = GloveFit(counts.matrix, settings, random, Run())
+    fit = GloveFit(arrange(counts.matrix, settings, random, Run()), settings, random)
     main, context = (
         fit.main[:, : dim + 1].astype(float),
         fit.context[:, [*range(dim), dim + 1]].astype(float),
@@ -50,14 +50,14 @@ def test_an_epoch_agrees_with_plain_adagrad(dim):
 
 def test_each_cell_is_in_one_square_and_a_diagonals_squares_share_no_row():
     counts = random_counts(700, 0.05)
-    fit = GloveFit(counts.matrix, GloveSettings(dim=2), np.random.default_rng(0), Run(2))
-    cells = fit._cells[: fit.n_cells]
+    arranged = arrange(counts.matrix, GloveSettings(), np.random.default_rng(0), Run(2))
+    cells = arranged.cells[: counts.matrix.nnz]
     for side in ("word", "context"):
-        cells[side] = fit.places.argsort()[cells[side]]
+        cells[side] = arranged.places.argsort()[cells[side]]
     assert sorted(cells[["word", "context"]].tolist()) == sorted(
         zip(*counts.matrix.nonzero(), strict=True)
     )
-    diagonals, bands = np.divmod(np.repeat(np.arange(SIDE**2), np.diff(fit._bounds)), SIDE)
+    diagonals, bands = np.divmod(np.repeat(np.arange(SIDE**2), np.diff(arranged.bounds)), SIDE)
     assert (cells["word"] % SIDE == bands).all()
     assert (cells["context"] % SIDE == (bands + diagonals) % SIDE).all()
 

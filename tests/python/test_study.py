@@ -231,5 +231,5 @@ def test_svd_has_no_budget(planted):
 
 def test_a_word_that_svd_gives_no_vector_stops_the_study(planted):
     options = {"model": "svd", "dim": 4, "matrix": "documents", "weighting": "tfidf"}
-    with pytest.raises(pe.InputError, match="1900-1949: the weighted matrix is empty for 'the'"):
+    with pytest.raises(pe.InputError, match="1900-1949: the weighted matrix is empty for .*'the'"):
         pe.bias_over_time(planted, "the", "she", "he", 50, replicates=0, workers=1, **options)

@@ -1,0 +1,197 @@
+"""Run pyembed beside its peers on one text file, and print a table.
+
+python benchmarks/run.py TEXT [--only skipgram cbow ...]
+
+The file has one document a line, with its words in lower case and parted by spaces. It may be
+compressed. Each measurement runs alone, in a process of its own; keep the machine idle meanwhile.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import pyembed as pe
+from pyembed._files import open_bytes
+
+Result = dict[str, Any]
+Row = list[str]
+
+HERE = Path(__file__).parent
+USUAL = {"dim": 100, "window": 5, "negative": 5, "min_count": 5, "sample": 1e-3}
+RATES = {"skipgram": 0.025, "cbow": 0.05, "fasttext": 0.05}
+OTHER_SETTINGS = [{"dim": 48}, {"dim": 300}, {"negative": 10}, {"negative": 15}, {"window": 10}]
+SHORT_TEXT_TOKENS = 1_000_000
+ANALOGY_WORDS = 30_000
+ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+HEADER = ["Work", "Peer", "Peer, s", "pyembed, s", "Ratio", "Peer's quality", "pyembed's quality"]
+HEADER += ["Peer, MB", "pyembed, MB", "Compiling, s"]
+
+
+class Bench:
+    def __init__(self, source: Path, folder: Path) -> None:
+        self.folder, self.text, self.short = folder, folder / "text.txt", folder / "short.txt"
+        with open_bytes(source) as stream, open(self.text, "wb") as copy:
+            shutil.copyfileobj(stream, copy)
+        with open(self.text, "rb") as stream, open(self.short, "wb") as copy:
+            n_tokens = 0
+            while n_tokens < SHORT_TEXT_TOKENS and (line := stream.readline()):
+                n_tokens += len(line.split())
+                copy.write(line)
+        table = pe.count_words(pe.read_corpus(self.text, progress=False), progress=False)
+        self.ranked_words, self.n_tokens = list(table.word), int(table["count"].sum())
+        self._done: dict[str, Result] = {}
+
+    def python(self, job: str, text: Path, scored: bool = True, **options: Any) -> Result:
+        (self.folder / "job.json").write_text(
+            json.dumps({"job": job, "text": str(text), **options})
+        )
+        command = [sys.executable, str(HERE / "jobs.py"), str(self.folder / "job.json")]
+        # An empty cache, so that compiling is timed and is part of the peak memory.
+        with tempfile.TemporaryDirectory() as cache:
+            label = f"{job} {text.name} {options}"
+            return self._run(label, command, scored, NUMBA_CACHE_DIR=cache)
+
+    def r(self, package: str, work: str, text: Path, scored: bool = True, **options: Any) -> Result:
+        if package == "pyembed" and text == self.text:
+            self.r(package, work, self.short, False, **{**options, "epochs": 1})  # compiles
+        script = [str(HERE / "scripts.R"), package, work, str(text), str(self.folder / "job")]
+        command = ["Rscript", *script, *(f"{name}={value}" for name, value in options.items())]
+        return self._run(f"R {package} {work} {text.name} {options}", command, scored)
+
+    def _run(self, label: str, command: list[str], scored: bool, **variables: str) -> Result:
+        if label not in self._done:
+            print(label, file=sys.stderr, flush=True)
+            environment = {**os.environ, **ONE_THREAD, **variables}
+            ended = subprocess.run(command, env=environment, capture_output=True, text=True)
+            if ended.returncode:
+                sys.exit(f"That job failed:\n{ended.stderr[-2000:]}")
+            result = json.loads((self.folder / "job.out").read_text())
+            if scored:
+                result |= self._quality(pe.read_embedding(self.folder / "job.bin", progress=False))
+            self._done[label] = result
+        return self._done[label]
+
+    def _quality(self, trained: pe.Embedding) -> Result:
+        words = [word for word in self.ranked_words if word in trained]  # one order for all
+        ranked = pe.as_embedding(trained[words], words)
+        analogies = pe.evaluate_analogies(ranked, limit=ANALOGY_WORDS, progress=False)
+        scores = [*pe.evaluate_similarity(ranked).spearman, analogies.accuracy.iloc[-1]]
+        return {"quality": scores, "bits": hash(trained.vectors.tobytes())}
+
+
+def row(work: str, peer: str, theirs: Result, ours: Result, time: str = "seconds") -> Row:
+    both, whole_job = (theirs, ours), time != "counting"
+    return [
+        work,
+        peer,
+        *(f"{each[time]:.1f}" for each in both),
+        f"**{theirs[time] / ours[time]:.1f}**",
+        *(" / ".join(f"{x:.3f}" for x in each.get("quality", ())) * whole_job for each in both),
+        *(f"{each['memory']:,.0f}" * whole_job for each in both),
+        f"{ours['compile']:.1f}" if "compile" in ours and whole_job else "",
+    ]
+
+
+def predicting(bench: Bench, model: str, epochs: int, other: Result | None = None) -> Iterator[Row]:
+    options = {**USUAL, **(other or {}), "epochs": epochs, "learning_rate": RATES[model]}
+    text, scored = (bench.short, False) if other else (bench.text, True)
+    work = f"{model}, {describe(other or {'epochs': epochs})}"
+    ours = bench.python("pyembed_train", text, scored, model=model, **options)
+    yield row(
+        work, "gensim", bench.python("gensim_train", text, scored, model=model, **options), ours
+    )
+    if model == "fasttext" and not other:
+        yield row(work, "fasttext", bench.python("fasttext_train", text, **options), ours)
+
+
+def glove(bench: Bench) -> Iterator[Row]:
+    options = {"dim": 100, "window": 5, "epochs": 10}
+    one, two = (
+        bench.python("pyembed_train", bench.text, model="glove", threads=n, **options)
+        for n in (1, 2)
+    )
+    from_r, theirs = (
+        bench.r(name, "glove", bench.text, **options) for name in ("pyembed", "text2vec")
+    )
+    yield row("co-occurrence", "text2vec", theirs, one, "counting")
+    yield row("glove, epochs 10", "text2vec", theirs, one)
+    bits = "same bits" if one["bits"] == two["bits"] else "DIFFERENT BITS"
+    yield row(f"glove on two threads, {bits}", "one thread", one, two)
+    yield row("R script, texts to glove", "text2vec", theirs, from_r, "whole")
+
+
+def word2vec_in_r(bench: Bench) -> Iterator[Row]:
+    options = {"dim": 100, "window": 5, "negative": 5, "epochs": 5, "learning_rate": 0.05}
+    ours, theirs = (
+        bench.r(name, "skipgram", bench.text, **options) for name in ("pyembed", "word2vec")
+    )
+    yield row("R script, texts to skipgram", "word2vec", theirs, ours, "whole")
+
+
+def reading(bench: Bench) -> Iterator[Row]:
+    path, random = bench.folder / "vectors.txt", np.random.default_rng(1)
+    vectors = pe.as_embedding(random.normal(size=(400_000, 100)), [f"w{n}" for n in range(400_000)])
+    pe.write_embedding(vectors, path, progress=False)
+    ours, theirs = (bench.python(job, path, False) for job in ("pyembed_read", "gensim_read"))
+    work = f"reading 400,000 x 100 (160 MB, interpreter {ours['interpreter']:.0f} MB)"
+    yield row(work, "gensim", theirs, ours)
+
+
+def settings(bench: Bench) -> Iterator[Row]:
+    for model in RATES:
+        for other in OTHER_SETTINGS:
+            yield from predicting(bench, model, 1, other)
+    for other in (each for each in OTHER_SETTINGS if "negative" not in each):
+        options = {"dim": 100, "window": 5, "epochs": 3, **other}
+        ours = bench.python("pyembed_train", bench.short, False, model="glove", **options)
+        theirs = bench.r("text2vec", "glove", bench.short, False, **options)
+        yield row(f"glove, {describe(other)}", "text2vec", theirs, ours)
+
+
+def describe(options: Result) -> str:
+    return ", ".join(f"{name} {value}" for name, value in options.items())
+
+
+PARTS = {
+    "glove": glove,
+    "cbow": lambda bench: predicting(bench, "cbow", 5),
+    "reading": reading,
+    "skipgram": lambda bench: predicting(bench, "skipgram", 5),
+    "settings": settings,
+    "r-word2vec": word2vec_in_r,
+    "fasttext": lambda bench: predicting(bench, "fasttext", 1),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("text", type=Path)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    arguments = parser.parse_args()
+    if not arguments.text.is_file():
+        parser.error("name a text file, as in: make benchmark TEXT=corpus.txt")
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(arguments.text, Path(folder))
+        packages = {name: version(name) for name in ("pyembed", "numba", "gensim", "fasttext")}
+        print(f"{bench.n_tokens:,} tokens; {platform.platform()}; {describe(packages)}\n")
+        print(f"| {' | '.join(HEADER)} |\n{'|---' * len(HEADER)}|", flush=True)
+        for part in arguments.only:
+            for cells in PARTS[part](bench):
+                print(f"| {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
