@@ -9,12 +9,14 @@ CONDA ?= $(firstword $(filter-out $(TEST_ENV)/%,$(foreach name,micromamba mamba 
 fingerprint = $(firstword $(shell (pwd; cat $(1)) | cksum))
 DEMO_ENV := $(CACHE)/demo-env
 TEST_ENV := $(CACHE)/test-env
+CHECK := $(CACHE)/check
 DEMO_STAMP := $(call fingerprint,pyproject.toml)
 TEST_STAMP := $(call fingerprint,pyproject.toml environment.yml)
 IN_ENV := env PATH="$(TEST_ENV)/bin:$$PATH" RETICULATE_PYTHON="$(TEST_ENV)/bin/python" \
 	R_LIBS="$(TEST_ENV)/lib/R/library" PYTHONNOUSERSITE=1
 
-.PHONY: demo demo-r test lint test-python test-r benchmark r-help demo-env test-env r-package
+.PHONY: demo demo-r test lint test-python test-r check-r benchmark r-help
+.PHONY: demo-env test-env r-package
 
 demo: demo-env
 	"$(DEMO_ENV)/bin/python" -m pyembed demo
@@ -22,7 +24,7 @@ demo: demo-env
 demo-r: r-package
 	$(IN_ENV) Rscript vignettes/state_of_the_union.R
 
-test: lint test-python test-r
+test: lint test-python check-r
 
 lint: r-package
 	$(IN_ENV) ruff check
@@ -30,11 +32,20 @@ lint: r-package
 	$(IN_ENV) mypy
 	$(IN_ENV) Rscript -e 'found <- lintr::lint_dir(); print(found); quit(status = length(found) > 0)'
 
-test-python: test-env
+test-python: r-package
 	$(IN_ENV) pytest -q
 
 test-r: r-package
 	cd tests && $(IN_ENV) Rscript testthat.R
+
+# R CMD check runs the tests and the examples. It lets a warning pass, so that is looked for.
+check-r: test-env
+	rm -rf "$(CHECK)" && mkdir -p "$(CHECK)"
+	cd "$(CHECK)" && $(IN_ENV) R CMD build "$(CURDIR)"
+	cd "$(CHECK)" && $(IN_ENV) PYEMBED_CHECKOUT="$(CURDIR)" _R_CHECK_TESTS_NLINES_=0 \
+		_R_CHECK_SYSTEM_CLOCK_=false R CMD check --no-manual pyembed_*.tar.gz
+	@grep -h "^\[ FAIL" "$(CHECK)/pyembed.Rcheck/tests/testthat.Rout" | tail -n 1
+	@! grep "^Status:.*WARNING" "$(CHECK)/pyembed.Rcheck/00check.log"
 
 benchmark: r-package
 	$(IN_ENV) python -m pip install --quiet --editable ".[benchmark]"

@@ -7,18 +7,21 @@ dependencies:
   - micromamba  # reticulate refuses a conda-style Python unless it finds a conda program
   - r-base=4.4
   - r-reticulate
+  - r-generics
   - r-ggplot2
-  - r-testthat
+  - r-matrix
+  - r-r6
+  - r-stringi
+  - rpy2
+  - libopenblas  # without it rpy2 falls back to a slower way of calling R
   - r-lintr
   - r-roxygen2
+  - r-testthat
   - r-withr
-  - r-matrix
-  # The packages that the tests and benchmarks compare with.
+  # The packages that the tests and benchmarks compare with, or mix with.
   - fasttext
-  - r-text2vec
-  - r-word2vec
-  - r-quanteda
   - r-glmnet
+  - r-quanteda
+  - r-text2vec
   - r-tidytext
-  - rpy2
-  - libopenblas
+  - r-word2vec

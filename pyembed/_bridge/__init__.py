@@ -6,6 +6,8 @@ A value that reticulate would convert wrongly, or leave as a handle, travels as 
 
 from __future__ import annotations
 
+import shlex
+import sys
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -29,6 +31,11 @@ def call(name: str, arguments: Any) -> dict[str, Any]:
             outcome["value"] = to_r(value)
         except (InputError, OSError) as error:
             outcome["error"] = str(error)
+        except ModuleNotFoundError as error:
+            outcome["error"] = (
+                f"R is using the Python at {sys.executable}, which lacks {error.name}. Run this in "
+                f"a terminal:\n  {shlex.quote(sys.executable)} -m pip install {error.name}"
+            )
     return {**outcome, "warnings": [str(each.message) for each in caught]}
 
 

@@ -21,13 +21,19 @@ Row = tuple[str, list[str]]  # where it is, and its cells
 
 _SEPARATORS = "\t;,| "
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
-_MISSING = ("", "na", "nan", "n/a", "null")
+_LIKE_A_SCORE = re.compile(
+    r"^[-+.]?\d|\d[.,]\d|^#.|^(na|nan|n/a|null|-?inf(inity)?)$", re.IGNORECASE
+)
 
 
 def _rows(path: Path, encoding: str, width: int) -> list[Row]:
     """Split the lines at the separator that gives most of them `width` cells or more."""
     with open_text(path, encoding) as stream:
-        lines = {n: line.strip(" \n") for n, line in enumerate(stream, 1) if line[0] != "#"}
+        lines = {
+            n: line.replace("\xa0", " ").strip(" \n")
+            for n, line in enumerate(stream, 1)
+            if line[0] != "#"
+        }
     if any("\0" in line for line in lines.values()):
         raise InputError(f"{path} is not {encoding.upper()} text. Try utf-16 as the `encoding`.")
 
@@ -53,8 +59,7 @@ def read_pairs(source: Path | pd.DataFrame, score: str | None, encoding: str) ->
         name, header, rows = "The table", [str(column) for column in source], _table_rows(source)
     else:
         name, rows = str(source), _rows(source, encoding, 3)
-        n_above = next((n for n, (_, row) in enumerate(rows) if _is_pair(row)), len(rows))
-        header, rows = rows[n_above - 1][1] if n_above else [], rows[n_above:]
+        header, rows = _below_header(rows)
         rows = [(place, row) for place, row in rows if row != header]
     if not rows:
         raise InputError(f"{name} has no row with two words and a score, like: tiger, cat, 7.35")
@@ -67,15 +72,27 @@ def read_pairs(source: Path | pd.DataFrame, score: str | None, encoding: str) ->
     ]
     words = [column for column in range(width) if column not in numeric][:2]
     scores = [column for column in numeric if len(words) == 2 and column > words[1]]
+    if len(words) == 2 and not scores:  # numbers before the words may only count the rows
+        scores = [
+            n for n in numeric if [row[n : n + 1] for _, row in rows[:3]] != [["1"], ["2"], ["3"]]
+        ]
     column = _score_column(name, header, scores, score)
     return [_pair(place, row, words, column) for place, row in rows]
 
 
+def _below_header(rows: list[Row]) -> tuple[list[str], list[Row]]:
+    """Part off the title and the header. Whatever follows the header must be a pair."""
+    first = next((at for at, (_, row) in enumerate(rows) if _is_pair(row)), len(rows))
+    for at, (_, row) in enumerate(rows[:first]):
+        if first < len(rows) and len(row) == len(rows[first][1]) and all(row[1:]):
+            return row, rows[at + 1 :]
+    return [], rows[first:]
+
+
 def _is_pair(row: Sequence[str]) -> bool:
     """A mistyped or missing score must not pass for a heading."""
-    return any(re.match(r"[-+.]?\d", x) or x.lower() in _MISSING[1:] for x in row[2:]) or (
-        len(row) == 3 and bool(row[1]) and not row[2]
-    )
+    is_blank = len(row) == 3 and bool(row[1]) and not row[2]
+    return is_blank or (len(row) > 2 and any(map(_LIKE_A_SCORE.search, row)))
 
 
 def _score_column(name: str, header: list[str], candidates: list[int], score: str | None) -> int:

@@ -38,7 +38,8 @@ measure_bias <- function(embedding, targets, a, b, measure = "rnd") {
 #'   give the numbers in one row.
 #' @examples
 #' toy <- as_embedding(rbind(
-#'   she = c(1, 0), he = c(0, 1), nurse = c(3, 1), dancer = c(2, 1), pilot = c(1, 2), judge = c(1, 4)
+#'   she = c(1, 0), he = c(0, 1),
+#'   nurse = c(3, 1), dancer = c(2, 1), pilot = c(1, 2), judge = c(1, 4)
 #' ))
 #' result <- weat_test(toy, c("nurse", "dancer"), c("pilot", "judge"), a = "she", b = "he")
 #' result

@@ -1,7 +1,10 @@
 # Token lists to integer ids, a part at a time, so that the strings never all exist at once.
 
 chunk_rows <- function(documents, n_chunks = 1) {
-  sizes <- if (is.list(documents)) 6 * lengths(documents) else nchar(documents, "bytes", keepNA = FALSE)
+  sizes <- 6 * lengths(documents)
+  if (!is.list(documents)) {
+    sizes <- nchar(documents, "bytes", keepNA = FALSE)
+  }
   ends <- cumsum(as.double(sizes) + 1)
   size <- min(sum(sizes + 1) / n_chunks, 2e6)
   unname(split(seq_along(documents), as.integer(ceiling(ends / size))))

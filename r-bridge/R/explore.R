@@ -37,8 +37,8 @@ document_similarity <- function(embedding, corpus, other = NULL, weighting = "me
 #' @param words Words, or a named list of word lists, which get a colour each.
 #' @param title A title.
 #' @return `project_words()` gives a data frame with columns `word`, `x` and `y`, and `group` for a
-#'   named list. `plot_words()` gives a ggplot, whose labels fit best when it is saved about 7 inches
-#'   across.
+#'   named list. `plot_words()` gives a ggplot, whose labels fit best when it is saved about 7
+#'   inches across.
 #' @examples
 #' toy <- as_embedding(rbind(
 #'   man = c(1, 0, 0), woman = c(0, 1, 0), king = c(1, 0, 1), queen = c(0, 1, 1)

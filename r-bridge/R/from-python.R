@@ -69,5 +69,6 @@ new_embedding <- function(parts) {
 }
 
 counted <- function(number, noun) {
-  paste0(format(number, big.mark = ",", scientific = FALSE), " ", noun, if (!isTRUE(number == 1)) "s")
+  plural <- if (!isTRUE(number == 1)) "s"
+  paste0(format(number, big.mark = ",", scientific = FALSE), " ", noun, plural)
 }

@@ -49,8 +49,8 @@ word_rows <- function(x, has_words) {
       return(x$get_word_vectors())
     }
     # text2vec hands out its main vectors only once, but the model keeps them.
-    main <- x$.__enclos_env__$private$w_i
-    return(summed_glove(if (!is.null(main)) with_names(t(main), colnames(x$components), NULL), x$components))
+    main <- t(x$.__enclos_env__$private$w_i %||% NA)
+    return(summed_glove(with_names(main, colnames(x$components), NULL), x$components))
   }
   vectors <- as.matrix(x)
   if (inherits(x, c("word2vec_trained", "word2vec"))) {

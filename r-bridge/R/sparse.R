@@ -48,6 +48,10 @@ new_sparse <- function(parts) {
   )
 }
 
+names_differ <- function(one, other) {
+  !is.null(one) && !is.null(other) && !identical(one, other)
+}
+
 with_names <- function(x, rows, columns) {
   if (!is.null(rows) || !is.null(columns)) {
     dimnames(x) <- list(rows, columns)
@@ -61,7 +65,7 @@ counts_for_python <- function(x, words = rownames(x), columns = word_columns(x, 
   }
   is_numbered <- is.null(columns) && !is.null(colnames(x)) && identical(words[1:2], c("1", "2"))
   if (is_numbered || identical(names(dimnames(x))[1], "docs")) {
-    abort("This matrix has one row a document. Pass t(matrix), so that its rows are words.")
+    abort("This matrix has one row a document. Pass Matrix::t() of it, so that rows are words.")
   }
   origin <- attr(x, "pyembed")
   ready(list(

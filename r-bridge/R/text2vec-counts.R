@@ -50,13 +50,15 @@ prune_vocabulary <- function(vocabulary, term_count_min = 1L, term_count_max = I
 print.pyembed_vocabulary <- function(x, ...) {
   if (!is.null(attr(x, "ngram"))) {
     cat(
-      "<Vocabulary: ", counted(nrow(x), "term"), ", ", counted(attr(x, "document_count"), "document"),
-      ", ", counted(length(attr(x, "stopwords")), "stop word"), ", n-grams of ",
+      "<Vocabulary: ", counted(nrow(x), "term"), ", ",
+      counted(attr(x, "document_count"), "document"), ", ",
+      counted(length(attr(x, "stopwords")), "stop word"), ", n-grams of ",
       paste(unique(attr(x, "ngram")), collapse = " to "), ">\n",
       sep = ""
     )
   }
-  print(as.data.frame(x)[if (nrow(x) > 100) c(1:5, nrow(x) - 4:0) else seq_len(nrow(x)), , drop = FALSE])
+  shown <- if (nrow(x) > 100) c(1:5, nrow(x) - 4:0) else seq_len(nrow(x))
+  print(as.data.frame(x)[shown, , drop = FALSE])
   invisible(x)
 }
 
@@ -64,7 +66,7 @@ vocabulary_for_python <- function(x) {
   if (!inherits(x, "text2vec_vocabulary") || is.null(attr(x, "ngram"))) {
     abort(
       "`vocabulary` must come from `create_vocabulary`. To keep some rows, write ",
-      "vocabulary[rows, ]: subset() and dplyr lose its attributes."
+      "vocabulary[rows, ]: subset() loses its attributes."
     )
   }
   made <- list(

@@ -3,7 +3,7 @@
 #' `sim2()` and `dist2()` compare each row of `x` with each row of `y`; `psim2()` and `pdist2()`
 #' with the same row. `normalize()` divides each row by its sum (`"l1"`) or its length (`"l2"`).
 #'
-#' @param x,y,m Matrices, dense or sparse. For one word's row, write `vectors["she", , drop = FALSE]`.
+#' @param x,y,m Matrices, dense or sparse. One word's row is `vectors["she", , drop = FALSE]`.
 #' @param method `"jaccard"` needs sparse matrices, and `"euclidean"` dense ones.
 #' @param norm How rows are scaled first. With `"none"`, `"cosine"` gives dot products. As in
 #'   text2vec, `pdist2()` does not scale for `"euclidean"`.
@@ -51,7 +51,7 @@ normalize <- function(m, norm = c("l1", "l2", "none")) {
 
 compare_rows <- function(name, x, y, method, norm) {
   operands <- list(x = matrix_for_python(x, "x"), y = if (!is.null(y)) matrix_for_python(y, "y"))
-  if (!is.null(colnames(x)) && !is.null(colnames(y)) && !identical(colnames(x), colnames(y))) {
+  if (names_differ(colnames(x), colnames(y))) {
     abort("The columns of `x` and `y` have different names. Put them in one order.")
   }
   do.call(call_core, c(paste0("compat.", name), operands, method = method, norm = norm))
@@ -98,7 +98,8 @@ check_analogy_accuracy <- function(questions_list, m_word_vectors) {
   )
   answers[1:2] <- lapply(answers[1:2], `+`, 1L)
   correct <- answers$predicted == answers$actual
-  groups <- c(split(correct, factor(answers$category, unique(answers$category))), all = list(correct))
+  sections <- factor(answers$category, unique(answers$category))
+  groups <- c(split(correct, sections), all = list(correct))
   lines <- sprintf("%s: %d of %d correct", names(groups), vapply(groups, sum, 0L), lengths(groups))
   message(paste(lines, collapse = "\n"))
   answers

@@ -39,10 +39,9 @@ fit_glove <- function(recipe, x, shuffle, n_iter, convergence_tol, n_threads) {
   counts <- call_core("compat.compact", x = ready(sparse_for_python(x)))
   collect_garbage(nrow(x) * 10, full = TRUE)
   model$init <- glove_start(recipe$init, model$rank %||% model$word_vectors_size, nrow(x))
-  model$seed <- sample.int(.Machine$integer.max, 1)
   fitted <- call_core(
     "compat.fit_glove",
-    model = ready(model), x = counts, n_iter = n_iter,
+    model = ready(model), order_draw = stats::runif(1), x = counts, n_iter = n_iter,
     convergence_tol = convergence_tol, n_threads = n_threads
   )
   rownames(fitted$main) <- colnames(fitted$components) <- words
@@ -132,7 +131,7 @@ apply_tfidf <- function(model, x, refit) {
   if (!refit && is.null(check_format(model)$idf)) {
     abort("The model has no weights yet. Call `fit_transform` first.")
   }
-  if (!refit && !is.null(model$terms) && !is.null(colnames(x)) && !identical(model$terms, colnames(x))) {
+  if (!refit && names_differ(model$terms, colnames(x))) {
     abort("`x` has other terms than the model was fitted on. Use one vectorizer.")
   }
   arguments <- list(x = matrix_for_python(x, "x"), idf = if (!refit) ready(as.array(model$idf)))

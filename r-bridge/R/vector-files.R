@@ -56,7 +56,6 @@ write_embedding <- function(embedding, path, format = NULL, progress = TRUE) {
 #' @export
 load_pretrained <- function(name, limit = NULL, words = NULL, cache = NULL, mirror = NULL,
                             progress = TRUE) {
-  require_modules(download_modules)
   # Python saw the environment only when it started.
   cache <- cache %||% Sys.getenv("PYEMBED_CACHE")
   mirror <- mirror %||% Sys.getenv("PYEMBED_MIRROR")

@@ -36,7 +36,8 @@ word2vec <- function(x, type = c("cbow", "skip-gram"), dim = 50,
   }
   tokens <- if (is_text) sentence_tokens(x, split, encoding) else listed_tokens(x)
   collect_garbage(length(tokens$ids) / 10, full = TRUE)
-  fitted <- with_argument_names(c(epochs = "iter", learning_rate = "lr", hierarchical_softmax = "hs"), {
+  spellings <- c(epochs = "iter", learning_rate = "lr", hierarchical_softmax = "hs")
+  fitted <- with_argument_names(spellings, {
     call_core(
       "compat.word2vec",
       it = tokens_for_python(tokens, TRUE), stopwords = c(stopwords, "", sentence_end),
@@ -46,6 +47,7 @@ word2vec <- function(x, type = c("cbow", "skip-gram"), dim = 50,
     )
   })
   vectors <- fitted$vectors
+  fitted$vectors <- NULL # or naming the rows would copy them
   rownames(vectors) <- c(fitted$words, sentence_end)
   data <- list(
     file = if (is_text && length(x) == 1) x else "", stopwords = stopwords,
@@ -73,9 +75,11 @@ root_mean_square_one <- function(vectors) {
 
 with_argument_names <- function(ours, work) {
   withCallingHandlers(work, pyembed_error = function(error) {
-    quote <- function(names) paste0("`", names, "`")
     text <- conditionMessage(error)
-    abort(stringi::stri_replace_all_fixed(text, quote(names(ours)), quote(ours), vectorize_all = FALSE))
+    for (name in names(ours)) {
+      text <- gsub(sprintf("`%s`", name), sprintf("`%s`", ours[[name]]), text, fixed = TRUE)
+    }
+    abort(text)
   })
 }
 
@@ -86,7 +90,7 @@ listed_tokens <- function(x) {
   if (!is.list(x) || is.object(x)) {
     abort("`x` must be texts, token lists or a file's path, not ", class(x)[1], ".")
   }
-  encode_parts(chunk_rows(x), FALSE, function(rows) lapply(x[rows], function(each) each[!is.na(each)]))
+  encode_parts(chunk_rows(x), FALSE, function(rows) lapply(x[rows], function(y) y[!is.na(y)]))
 }
 
 sentence_tokens <- function(x, split, encoding) {
@@ -100,10 +104,11 @@ sentence_tokens <- function(x, split, encoding) {
   }
   # As in the word2vec package, a sentence ends only where a word does.
   marks <- lapply(split, function(characters) utf8ToInt(utf8(characters, "split")))
-  any_of <- function(codes) paste0("[", paste(sprintf("\\U%08x", c(10L, codes)), collapse = ""), "]")
+  any_of <- function(codes) paste(c("[", sprintf("\\U%08x", c(10L, codes)), "]"), collapse = "")
   encode_parts(chunk_rows(texts), interactive(), function(rows) {
     ends <- any_of(intersect(marks[[2]], marks[[1]]))
-    sentences <- stringi::stri_split_charclass(decoded(texts[rows], encoding), ends, omit_empty = TRUE)
+    part <- decoded(texts[rows], encoding)
+    sentences <- stringi::stri_split_charclass(part, ends, omit_empty = TRUE)
     stringi::stri_split_charclass(unlist(sentences), any_of(marks[[1]]), omit_empty = TRUE)
   })
 }

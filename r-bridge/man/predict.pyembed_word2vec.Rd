@@ -16,9 +16,9 @@
   ...
 )
 
-\method{as.matrix}{pyembed_word2vec}(x, ...)
+\method{as.matrix}{pyembed_word2vec}(x, encoding = "UTF-8", ...)
 
-\method{summary}{pyembed_word2vec}(object, type = "vocabulary", ...)
+\method{summary}{pyembed_word2vec}(object, type = "vocabulary", encoding = "UTF-8", ...)
 
 doc2vec(object, newdata, split = " ", encoding = "UTF-8", ...)
 }

@@ -18,8 +18,8 @@ plot_words(embedding, words, title = NULL)
 }
 \value{
 \code{project_words()} gives a data frame with columns \code{word}, \code{x} and \code{y}, and \code{group} for a
-named list. \code{plot_words()} gives a ggplot, whose labels fit best when it is saved about 7 inches
-across.
+named list. \code{plot_words()} gives a ggplot, whose labels fit best when it is saved about 7
+inches across.
 }
 \description{
 Places words on the first two principal components of their unit vectors. Words without a vector

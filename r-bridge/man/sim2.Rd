@@ -29,7 +29,7 @@ pdist2(
 normalize(m, norm = c("l1", "l2", "none"))
 }
 \arguments{
-\item{x, y, m}{Matrices, dense or sparse. For one word's row, write \code{vectors["she", , drop = FALSE]}.}
+\item{x, y, m}{Matrices, dense or sparse. One word's row is \code{vectors["she", , drop = FALSE]}.}
 
 \item{method}{\code{"jaccard"} needs sparse matrices, and \code{"euclidean"} dense ones.}
 

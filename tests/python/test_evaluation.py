@@ -87,6 +87,7 @@ def test_too_few_known_words_give_no_score(toy):
     [
         "she woman 9.5\nhe  nurse 2\nhe man 8.25\nshe zzz 1",
         "\ufeffA;B;Human\r\nshe;woman;9,5\r\n;;\r\nhe;nurse;2\r\nhe;man;8,25\r\nshe;zzz;1\r\n",
+        "score,a,b\n" + "".join(f"{x},{a},{b}\n" for a, b, x in PAIRS),
         "Our ratings, 2020\n\na,b,rating\nshe, woman, 9.5\nhe,nurse,2\nhe,man,8.25\nshe,zzz,1\n",
         '"","a","b","x"\n' + "".join(f'"7","{a}","{b}",{x}\n' for a, b, x in PAIRS),
         "word1\tword2\tPOS\tSimLex999\tconc\n"
@@ -102,6 +103,7 @@ def test_pairs_as_people_save_them(tmp_path, content):
     ("content", "message"),
     [
         ("she,he,NA\nhe,man,2\nhe,boy,3\n", "line 1: expected two words and a score"),
+        ("a,b,x\nshe,he,high\nhe,man,2\nhe,boy,3\n", "line 2: expected two words and a score"),
         ("she,he,1\nhe,man,2\nhe,boy\n", "line 3: expected two words and a score"),
         ("a,b,mean,sd\nshe,he,1,2\n", "2 columns of numbers. Set `score` to one of 'mean', 'sd'"),
         ("she he\n", "no row with two words and a score"),

@@ -33,6 +33,10 @@ run_python <- function(...) {
   system2(reticulate::py_exe(), shQuote(c(...)), stdout = TRUE)
 }
 
+core_module <- function(name, convert = TRUE) {
+  reticulate::import_from_path(name, system.file("python", package = "pyembed"), convert)
+}
+
 documents_of <- function(corpus) {
   vapply(seq_len(corpus$n_documents), function(i) paste(tokens(corpus, i), collapse = " "), "")
 }

@@ -6,7 +6,8 @@ test_that("every trainer gives the numbers that Python gives", {
   utils::write.csv(texts, corpus)
   trainers <- list(glove = train_glove, svd = train_svd, fasttext = train_fasttext)
   for (model in names(trainers)) {
-    run_python("-m", "pyembed", "train", corpus, "-o", vectors, "--dim=6", "--model", model, "--quiet")
+    flags <- c("-o", vectors, "--dim=6", "--model", model, "--quiet")
+    run_python("-m", "pyembed", "train", corpus, flags)
     trained <- trainers[[model]](texts, dim = 6)
     expect_identical(trained, read_embedding(vectors))
     write_embedding(trained, vectors)
@@ -18,9 +19,10 @@ test_that("every trainer gives the numbers that Python gives", {
 })
 
 test_that("R's arguments and defaults are Python's", {
-  core <- reticulate::import_from_path("pyembed", system.file("python", package = "pyembed"))
+  core <- core_module("pyembed")
   inspect <- reticulate::import("inspect")
-  names <- grep("^(train|count|evaluate|document|read|write)_|phrases$", core$`__all__`, value = TRUE)
+  pattern <- "^(train|count|evaluate|document|read|write)_|phrases$"
+  names <- grep(pattern, core$`__all__`, value = TRUE)
   for (name in c(names, "weight_counts", "load_pretrained", "one_hot", "project_words")) {
     theirs <- reticulate::import_builtins()$dict(inspect$signature(core[[name]])$parameters)
     ours <- formals(getExportedValue("pyembed", name))
@@ -73,7 +75,8 @@ test_that("HistWords gives its stated trend, also by name from a cache", {
 
 test_that("evaluation, documents and maps give plain data", {
   toy <- read_embedding(case("measures.txt"))
-  pairs <- data.frame(a = "she", b = factor(c("he", "girl", "nurse", "judge")), score = c(2, 9, 7, 1))
+  others <- factor(c("he", "girl", "nurse", "judge"))
+  pairs <- data.frame(a = "she", b = others, score = c(2, 9, 7, 1))
   cosines <- vapply(as.character(pairs$b), similarity, 0, x = toy, word = "she")
   expected <- stats::cor(cosines, pairs$score, method = "spearman")
   expect_equal(evaluate_similarity(toy, pairs)$spearman, expected)

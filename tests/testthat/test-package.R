@@ -36,7 +36,8 @@ test_that("every export has a help page whose example runs", {
 })
 
 test_that("the example script runs the demo's study", {
-  script <- test_path("..", "..", "vignettes", "state_of_the_union.R")
+  checkout <- Sys.getenv("PYEMBED_CHECKOUT", test_path("..", ".."))
+  script <- file.path(checkout, "vignettes", "state_of_the_union.R")
   skip_if_not(file.exists(script), "the example script is not part of the built package")
   code <- parse(script)
   withr::local_dir(withr::local_tempdir())

@@ -8,7 +8,8 @@ test_that("every stage equals text2vec's on movie_review", {
     weighted <- fit_transform(dtm, TfIdf$new())
     list(
       word_tokenizer(movies$review[1:500]), space_tokenizer(movies$review[1:500]), whole, pruned,
-      create_tcm(it, vocab_vectorizer(pruned)), dtm, weighted, sim2(weighted[1:200, ], weighted[1:50, ])
+      create_tcm(it, vocab_vectorizer(pruned)), dtm, weighted,
+      sim2(weighted[1:200, ], weighted[1:50, ])
     )
   })
 })
@@ -50,8 +51,11 @@ test_that("Python's word_tokenizer cuts as ICU does", {
   marks <- strsplit("aaZ\u00e9\u0436\u0301\u00ad\u00bd119_ .,;'\u2019-:@$\t", "")[[1]]
   texts <- c(reviews(1000)$review, replicate(2000, paste(sample(marks, 12, TRUE), collapse = "")))
   texts <- texts[!grepl("_[\u0301\u00ad]", texts)] # ICU drops a word that ends so
-  core <- reticulate::import_from_path("pyembed.compat.text2vec", system.file("python", package = "pyembed"))
-  expected <- stringi::stri_split_boundaries(texts, type = "word", skip_word_none = TRUE, locale = "en_US")
+  core <- core_module("pyembed.compat.text2vec")
+  expected <- stringi::stri_split_boundaries(
+    texts,
+    type = "word", skip_word_none = TRUE, locale = "en_US"
+  )
   expect_identical(lapply(core$word_tokenizer(texts), as.character), expected)
 })
 
@@ -83,7 +87,8 @@ test_that("T3: pruned words keep their place, and stop words close the gap", {
   cells <- expect_as_real({
     tcm <- eval(tcm_of)
     stopped <- create_vocabulary(itoken("a x b", progressbar = FALSE), stopwords = "x")
-    c(tcm("a x b", 2, vocabulary = create_vocabulary(c("a", "b")))@x, tcm("a x b", 2, vocabulary = stopped)@x)
+    pruned <- create_vocabulary(c("a", "b"))
+    c(tcm("a x b", 2, vocabulary = pruned)@x, tcm("a x b", 2, vocabulary = stopped)@x)
   })
   expect_identical(cells, c(0.5, 1))
 })
@@ -101,15 +106,18 @@ test_that("T4: token lists are taken as they are, with a warning", {
 
 test_that("T5: the tokenisers' edge cases", {
   expect_as_real(list(
-    space_tokenizer(c(x = " a  b\tc", NA, "")), word_tokenizer(c(x = "Don't 3.5 a_b e-mail", NA, ""))
+    space_tokenizer(c(x = " a  b\tc", NA, "")),
+    word_tokenizer(c(x = "Don't 3.5 a_b e-mail", NA, ""))
   ))
-  expect_warning(expect_as_real(create_vocabulary(itoken(c("a  NA", NA), progressbar = FALSE))), "NA")
+  texts <- c("a  NA", NA)
+  expect_warning(expect_as_real(create_vocabulary(itoken(texts, progressbar = FALSE))), "NA")
 })
 
 test_that("T6: the same seed gives text2vec's start and updates", {
   # No two cells share a word, so their order cannot matter.
   words <- paste0("w", 1:40)
-  tcm <- Matrix::sparseMatrix(1:20, 21:40, x = (1:20) / 8, dims = c(40, 40), dimnames = list(words, words))
+  tcm <- Matrix::sparseMatrix(1:20, 21:40, x = (1:20) / 8, dims = c(40, 40))
+  dimnames(tcm) <- list(words, words)
   expect_as_real({
     set.seed(3)
     glove <- GlobalVectors$new(rank = 11, x_max = 4, learning_rate = 0.1, alpha = 0.6)
@@ -125,11 +133,14 @@ test_that("T6: the kernel agrees with text2vec in text2vec's order of cells", {
     w_i = matrix(runif(9 * n_words, -0.5, 0.5), 9), b_i = runif(n_words, -0.5, 0.5),
     w_j = matrix(runif(9 * n_words, -0.5, 0.5), 9), b_j = runif(n_words, -0.5, 0.5)
   ))
-  python <- reticulate::import_from_path("pyembed.train.glove_fit", system.file("python", package = "pyembed"), FALSE)
+  python <- core_module("pyembed.train.glove_fit", convert = FALSE)
   numpy <- reticulate::import("numpy", convert = FALSE)
-  rows <- function(w, b, main) python$glove_rows(python$Start(t(w), as.array(b)), numpy$arange(n_words), main)
+  rows <- function(w, b, main) {
+    python$glove_rows(python$Start(t(w), as.array(b)), numpy$arange(n_words), main)
+  }
   sides <- list(rows(start$w_i, start$b_i, TRUE), rows(start$w_j, start$b_j, FALSE))
-  columns <- list(c(tcm@i, tcm@j), c(tcm@j, tcm@i), rep(log(tcm@x), 2), rep(pmin(tcm@x / 10, 1)^0.75, 2))
+  weights <- pmin(tcm@x / 10, 1)^0.75
+  columns <- list(c(tcm@i, tcm@j), c(tcm@j, tcm@i), rep(log(tcm@x), 2), rep(weights, 2))
   cells <- numpy$rec$fromarrays(lapply(columns, c, 0, 0), dtype = python$CELL)
   for (epoch in 1:3) python$glove_steps(sides[[1]], sides[[2]], 9L, cells, 0.15, FALSE)
   theirs <- with_package("text2vec", quote({
@@ -162,14 +173,15 @@ test_that("T7: text2vec 0.5's spellings give the same fit", {
   it <- itoken(planted_texts()$text)
   terms <- create_vocabulary(it)
   tcm <- create_tcm(it, vocab_vectorizer(terms), 3)
-  expect_identical(create_tcm(it, vocab_vectorizer(terms, grow_dtm = FALSE, skip_grams_window = 3)), tcm)
+  old <- vocab_vectorizer(terms, grow_dtm = FALSE, skip_grams_window = 3)
+  expect_identical(create_tcm(it, old), tcm)
   tcm <- tcm / 100
   vectors <- function(glove, train) {
     withr::with_seed(1, suppressMessages(train(glove)))
     glove$get_word_vectors()
   }
   expected <- vectors(GlobalVectors$new(4, 20, 0.1), function(x) x$fit_transform(tcm, 2))
-  named <- GlobalVectors$new(word_vectors_size = 4, vocabulary = terms, x_max = 20, learning_rate = 0.1)
+  named <- GloVe$new(word_vectors_size = 4, vocabulary = terms, x_max = 20, learning_rate = 0.1)
   expect_identical(vectors(named, function(x) fit_transform(tcm, x, n_iter = 2)), expected)
   expect_identical(vectors(GloVe$new(4, terms, 20, 0.1), function(x) x$fit(tcm, 2)), expected)
   expect_identical(vectors(named, function(x) fit(tcm, x, n_iter = 2)), expected)
@@ -179,7 +191,8 @@ test_that("T7: text2vec 0.5's spellings give the same fit", {
 
 test_that("T8: the loss is per stored cell, stops training, and is an error above 1", {
   tcm <- Matrix::sparseMatrix(1:2, 3:4, x = c(2, 3), dims = c(4, 4), repr = "T")
-  losses <- expect_as_real(lapply(list(tcm, as(tcm + Matrix::t(tcm), "TsparseMatrix")), function(x) {
+  whole <- as(tcm + Matrix::t(tcm), "TsparseMatrix")
+  losses <- expect_as_real(lapply(list(tcm, whole), function(x) {
     set.seed(1)
     glove <- GlobalVectors$new(3, 5)
     glove$fit_transform(x, n_iter = 100, convergence_tol = 0.6, n_threads = 1)
@@ -228,7 +241,7 @@ test_that("what is not supported names itself", {
   it <- itoken("a b")
   expect_error(LSA$new(10), "`LSA` is not supported. Use `train_svd`")
   expect_error(combine_vocabularies(1), "`combine_vocabularies` is not supported")
-  expect_error(itoken("a", preprocess_function = tolower), "`preprocess_function`. Use `preprocessor`")
+  expect_error(itoken("a", preprocess_function = tolower), "_function`. Use `preprocessor`")
   expect_error(create_vocabulary(it, window_size = 2), "`create_vocabulary`.*`window_size`")
   expect_error(GlobalVectors$new(2, 10, lambda = 1e-5), "`lambda` is not supported")
   expect_error(GlobalVectors$new(2, 10, max_cost = 5), "`max_cost`")
@@ -239,4 +252,19 @@ test_that("what is not supported names itself", {
   expect_in(getNamespaceExports("text2vec"), getNamespaceExports("pyembed"))
   skip_if_not_installed("word2vec")
   expect_in(getNamespaceExports("word2vec"), getNamespaceExports("pyembed"))
+})
+
+test_that("the same script and seed give the same vectors in Python", {
+  texts <- planted_texts()$text
+  it <- itoken(texts)
+  glove <- GlobalVectors$new(6, 10)
+  tcm <- create_tcm(it, vocab_vectorizer(create_vocabulary(it)))
+  withr::with_seed(7, suppressMessages(fit(tcm, glove)))
+  printed <- run_python("-c", paste(
+    "import sys; from pyembed.compat.text2vec import *; it = itoken(sys.argv[1:])",
+    "glove = fit(create_tcm(it, vocab_vectorizer(create_vocabulary(it))), GloVe(6, 10, seed=7))",
+    "print(*map(float.hex, glove.get_word_vectors().to_numpy().ravel('F')), sep='\\n')",
+    sep = "; "
+  ), texts)
+  expect_identical(as.numeric(printed), as.vector(glove$get_word_vectors()))
 })

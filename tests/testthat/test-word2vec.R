@@ -7,7 +7,8 @@ write.word2vec(model, path)
 test_that("W1: the scales are the word2vec package's", {
   expect_equal(unname(rowSums(vectors^2)), rep(10, nrow(vectors)))
   table <- predict(model, "she", top_n = 1)$she
-  expect_equal(table$similarity^2, similarity(as_embedding(model), "she", table$term2), tolerance = 1e-6)
+  cosine <- similarity(as_embedding(model), "she", table$term2)
+  expect_equal(table$similarity^2, cosine, tolerance = 1e-6)
   words <- c("she", "nurse", "he")
   expect_as_real(package = "word2vec", list(
     word2vec_similarity(vectors[words, ], vectors), word2vec_similarity(vectors[1, ], vectors[2, ]),
@@ -36,7 +37,8 @@ test_that("files, predictions and document vectors equal the word2vec package's"
 
 test_that("our files load in the word2vec package, and its files here", {
   skip_if_not_installed("word2vec")
-  expect_equal(as.matrix(word2vec::read.word2vec(path))[rownames(vectors), ], vectors, tolerance = 1e-6)
+  loaded <- as.matrix(word2vec::read.word2vec(path))
+  expect_equal(loaded[rownames(vectors), ], vectors, tolerance = 1e-6)
   theirs <- word2vec::word2vec(texts, dim = 5)
   file <- withr::local_tempfile()
   word2vec::write.word2vec(theirs, file)
@@ -89,7 +91,7 @@ test_that("W6: texts are split as there, and a missing file is an error", {
 })
 
 test_that("W7: 300 passes are 300, and a model survives saveRDS", {
-  train <- function(iter) withr::with_seed(1, word2vec(texts[1:2], dim = 10, sample = 0, iter = iter))
+  train <- function(iter) withr::with_seed(1, word2vec(texts[1:2], sample = 0, iter = iter))
   expect_identical(train(300)$control$iter, 300)
   expect_false(identical(as.matrix(train(300)), as.matrix(train(300 - 256))))
   expect_error(train(0), "`iter` must be at least 1")

@@ -15,6 +15,7 @@ from pyembed._checks import flag, number_in, seed_number, whole_number
 from pyembed._errors import InputError, listing
 from pyembed._parallel import Run, worker_count
 from pyembed.compat.text2vec._named import Names, named, unnamed
+from pyembed.compat.text2vec._r_random import RUniform
 from pyembed.counts.matrix import Counts, Sparse, triangles
 from pyembed.train.glove_fit import GloveFit, Start, arrange
 from pyembed.train.settings import GloveSettings
@@ -32,9 +33,9 @@ class Fitted(NamedTuple):
 class GlobalVectors:
     """GloVe. `fit_transform` returns the main vectors, and `components` holds the context's.
 
-    `init` may give w_i and w_j (rank by words), b_i and b_j; the rest is drawn from `seed`.
-    `shuffle` takes the cells in a new order each epoch. `word_vectors_size` and `vocabulary` are
-    text2vec 0.5's spellings.
+    `init` may give w_i and w_j (rank by words), b_i and b_j; the rest is drawn as R draws it
+    after ``set.seed(seed)``. `shuffle` takes the cells in a new order each epoch.
+    `word_vectors_size` and `vocabulary` are text2vec 0.5's spellings.
     """
 
     def __init__(
@@ -64,6 +65,7 @@ class GlobalVectors:
             raise InputError(f"`init` holds {listing(unknown)}, but takes only {listing(_PARTS)}.")
         terms = vocabulary.term if isinstance(vocabulary, pd.DataFrame) else vocabulary
         self._terms = None if terms is None else [terms] if isinstance(terms, str) else list(terms)
+        self._order_draw: float | None = None  # R sets this, having drawn the start itself
         self._history: list[float] = []
         self.components: Any = None
         self.bias_i: Any = None
@@ -124,11 +126,11 @@ class GlobalVectors:
             -1 if tolerance == -math.inf else tolerance, "convergence_tol", -math.inf
         )
         run = Run(worker_count(threads, "n_threads"), flag(progress, "progress"))
-        matrix, random = _checked(values), np.random.default_rng(self._seed)
-        mirrored = any(triangles(matrix))
+        matrix, uniform = _checked(values), RUniform(self._seed)
+        mirrored, starts = any(triangles(matrix)), self._starts(matrix.shape[0], uniform)
+        random = np.random.default_rng(int((self._order_draw or uniform(1)[0]) * 2**32))
         arranged = arrange(matrix, self._settings, random, run)
         del matrix
-        starts = self._starts(len(arranged.places), random)
         fit = GloveFit(arranged, self._settings, random, starts, mirrored)
         del starts
 
@@ -145,14 +147,14 @@ class GlobalVectors:
             )
         return Fitted(*fit.parts(), history)
 
-    def _starts(self, n_words: int, random: np.random.Generator) -> list[Start]:
+    def _starts(self, n_words: int, uniform: RUniform) -> list[Start]:
         parts = []
         for name in _PARTS:
             shape = (self._settings.dim, n_words) if name.startswith("w") else (n_words,)
             part = (
                 np.asarray(self._init[name], np.float64)
                 if name in self._init
-                else random.random(shape, np.float32) - 0.5
+                else uniform(math.prod(shape)).reshape(shape, order="F") - 0.5
             )
             if np.atleast_1d(part).shape != shape or not np.isfinite(part).all():
                 raise InputError(f"`init`'s {name} must be finite, with the shape {shape}.")

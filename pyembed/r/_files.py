@@ -1,0 +1,87 @@
+"""Reading .rds and .RData files, and writing .rds."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import pandas as pd
+from scipy import sparse
+
+from pyembed._checks import one_of
+from pyembed._errors import InputError
+from pyembed._files import PathLike, as_path, missing_file, staged
+from pyembed.compat.text2vec._named import unnamed
+from pyembed.counts.matrix import Counts, as_counts
+from pyembed.r._convert import from_r, to_r
+from pyembed.r._session import run
+from pyembed.text.convert import as_corpus
+from pyembed.text.corpus import Corpus
+from pyembed.vectors.embedding import Embedding, as_embedding
+
+
+def read(path: PathLike, name: str | None = None) -> Any:
+    """Read an R object. `name` picks one from an .RData file that holds several.
+
+    A data frame, or a quanteda or pyembed corpus or tokens, gives a data frame; a vector, a series;
+    a list, a dict or list. A matrix gives a data frame, or an array if it has no names; a sparse
+    one, a SciPy array with `row_names` and `column_names`.
+
+    An R file can hold code that runs when it is read, so read only those that you trust.
+    """
+    file = as_path(path)
+    if not file.is_file():
+        raise missing_file(file)
+    return from_r(run("read_plain", str(file), to_r(name)))
+
+
+def read_corpus(
+    path: PathLike, name: str | None = None, text: str = "text", time: Any = None, **options: Any
+) -> Corpus:
+    """Read a data frame, texts, token lists, or a quanteda or pyembed corpus or tokens.
+
+    The other arguments are those of `as_corpus`.
+    """
+    content = read(path, name)
+    if isinstance(content, dict):
+        content = pd.DataFrame({"doc_id": list(content), text: [*map(list, content.values())]})
+    if sparse.issparse(content):
+        raise InputError(f"{path} holds counts, whose words have no order. Use `read_counts`.")
+    return as_corpus(content, text, time, **options)
+
+
+def read_embedding(path: PathLike, name: str | None = None) -> Embedding:
+    """Read a matrix with the words as its row names, or a pyembed embedding or word2vec model."""
+    content = read(path, name)
+    if isinstance(content, pd.DataFrame) and pd.api.types.is_string_dtype(content.iloc[:, 0]):
+        content = content.set_index(content.columns[0])
+    if not isinstance(content, pd.DataFrame) or isinstance(content.index, pd.RangeIndex):
+        raise InputError(f"{path} holds no matrix with words as its row names. Check `name`.")
+    return as_embedding(content)
+
+
+def read_counts(path: PathLike, name: str | None = None, *, documents: str = "rows") -> Counts:
+    """Read a co-occurrence matrix, or a document-feature matrix such as quanteda's dfm.
+
+    The result has one row a word. Set `documents` to "columns" if the file's matrix has too.
+    """
+    content = read(path, name)
+    if not (sparse.issparse(content) or isinstance(content, pd.DataFrame)):
+        raise InputError(f"{path} holds no matrix with names. Check `name`.")
+    values, rows, columns = unnamed(content, "matrix")
+    if rows is not None and rows == columns:
+        return as_counts(values, rows, columns)
+    in_rows = one_of(documents, "documents", ("rows", "columns")) == "rows"
+    if (words := columns if in_rows else rows) is None:
+        raise InputError(f"The words of the matrix in {path} have no names. Check `documents`.")
+    return as_counts(values.T if in_rows else values, words)
+
+
+def write_rds(x: Any, path: PathLike) -> None:
+    """Write a file that R's `readRDS` opens, with no need of Python or pyembed.
+
+    An embedding becomes a matrix of its vectors with row names, a table a data frame, counts a
+    sparse Matrix, and a Trend a list of its tables and settings.
+    """
+    value = to_r(x)
+    with staged(path) as partial:
+        run("write_rds", value, str(partial))
