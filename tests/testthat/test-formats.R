@@ -1,0 +1,22 @@
+test_that("objects saved in format version 1 still work", {
+  saved <- readRDS(test_path("..", "formats", "version-1.rds"))
+  expect_identical(tokens(saved$corpus, 20), c("a", "pilot", "she", "flies", "he", "cooks"))
+  expect_identical(count_cooccurrence(saved$corpus)@x, saved$counts@x)
+  expect_identical(train_glove(saved$counts, dim = 2)$counts, rep(20, 6))
+  expect_equal(saved$embedding["pilots"], saved$answers$unseen)
+  expect_output(print(saved$trend), "1950-1999")
+  expect_s3_class(plot(saved$trend), "ggplot")
+  expect_output(print(saved$weat), "effect size")
+  expect_identical(create_vocabulary(saved$it), saved$vocabulary)
+  weighted <- transform(create_dtm(saved$it, saved$vectorizer), saved$tfidf)
+  expect_equal(as.matrix(weighted), saved$answers$tfidf)
+  expect_identical(saved$glove$get_word_vectors(), saved$answers$glove)
+  expect_message(fit(create_tcm(saved$it, saved$vectorizer), saved$glove, n_iter = 9), "epoch 9")
+  expect_equal(predict(saved$word2vec, "she"), saved$answers$nearest)
+})
+
+test_that("an object from a later version says so", {
+  corpus <- as_corpus("a b")
+  corpus$format_version <- 99L
+  expect_error(count_words(corpus), "later version of pyembed")
+})
