@@ -16,7 +16,7 @@ IN_ENV := env PATH="$(TEST_ENV)/bin:$$PATH" RETICULATE_PYTHON="$(TEST_ENV)/bin/p
 	R_LIBS="$(TEST_ENV)/lib/R/library" PYTHONNOUSERSITE=1
 
 .PHONY: demo demo-r test lint test-python test-r check-r benchmark r-help
-.PHONY: demo-env test-env r-package
+.PHONY: demo-env test-env r-package r-tarball
 
 demo: demo-env
 	"$(DEMO_ENV)/bin/python" -m pyembed demo
@@ -24,7 +24,8 @@ demo: demo-env
 demo-r: r-package
 	$(IN_ENV) Rscript vignettes/state_of_the_union.R
 
-test: lint test-python check-r
+test:
+	$(MAKE) -j2 check-r lint test-python
 
 lint: r-package
 	$(IN_ENV) ruff check
@@ -39,9 +40,7 @@ test-r: r-package
 	cd tests && $(IN_ENV) Rscript testthat.R
 
 # R CMD check runs the tests and the examples. It lets a warning pass, so that is looked for.
-check-r: test-env
-	rm -rf "$(CHECK)" && mkdir -p "$(CHECK)"
-	cd "$(CHECK)" && $(IN_ENV) R CMD build "$(CURDIR)"
+check-r: r-tarball
 	cd "$(CHECK)" && $(IN_ENV) PYEMBED_CHECKOUT="$(CURDIR)" _R_CHECK_TESTS_NLINES_=0 \
 		_R_CHECK_SYSTEM_CLOCK_=false R CMD check --no-manual pyembed_*.tar.gz
 	@grep -h "^\[ FAIL" "$(CHECK)/pyembed.Rcheck/tests/testthat.Rout" | tail -n 1
@@ -54,8 +53,12 @@ benchmark: r-package
 r-help: test-env
 	$(IN_ENV) Rscript -e 'roxygen2::roxygenise()'
 
-r-package: test-env
-	$(IN_ENV) R CMD INSTALL .
+r-package: r-tarball
+	cd "$(CHECK)" && $(IN_ENV) R CMD INSTALL pyembed_*.tar.gz
+
+r-tarball: test-env
+	rm -rf "$(CHECK)" && mkdir -p "$(CHECK)"
+	cd "$(CHECK)" && $(IN_ENV) R CMD build "$(CURDIR)"
 
 demo-env:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \

@@ -113,6 +113,8 @@ _MODULES = {
 
 
 def __getattr__(name: str) -> Any:
+    if name == "r":
+        return import_module("pyembed.r")
     for module, names in _MODULES.items():
         if name in names:
             return getattr(import_module(f"pyembed.{module}"), name)

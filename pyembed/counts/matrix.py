@@ -75,6 +75,8 @@ class Counts:
 
 
 def _place(word: str, places: dict[str, int], side: str) -> int:
+    if not isinstance(word, str):
+        raise InputError(f"Index counts by word, not by {word!r}. For numbers, use their `matrix`.")
     if word not in places:
         raise UnknownWordError(f"No {side} is called {word!r}.{did_you_mean(word, list(places))}")
     return places[word]

@@ -92,7 +92,7 @@ def by_document(text: Text) -> Sparse:
     rows = text.vocabulary.rows(len(corpus.words))
     starts, ends = corpus.offsets[text.documents], corpus.offsets[text.documents + 1]
     bounds = np.concatenate([[0], np.cumsum(ends - starts)])
-    parts = []
+    parts: list[Sparse] = [sparse.csr_array((n_words, 0))]
     for first, end in pairwise(even_cuts(bounds, _TOKENS_AT_ONCE)):
         local = bounds[first : end + 1] - bounds[first]
         positions = np.arange(local[-1]) + np.repeat(starts[first:end] - local[:-1], np.diff(local))

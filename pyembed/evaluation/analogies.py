@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -23,7 +24,7 @@ _GUARD = 1e-6  # against dividing by zero, as in gensim
 
 def evaluate_analogies(
     embedding: Embedding,
-    questions: PathLike | pd.DataFrame = "google",
+    questions: PathLike | pd.DataFrame | list[Sequence[str]] = "google",
     *,
     method: str = "3cosadd",
     exclude_query: bool = True,
@@ -36,7 +37,7 @@ def evaluate_analogies(
 
     Parameters
     ----------
-    questions : "google" (Mikolov et al. 2013), a file, or a data frame
+    questions : "google" (Mikolov et al. 2013), a file, a data frame, or a list of rows
         Four words a row. In a file, a line such as ``: family`` starts a section.
     method : {"3cosadd", "3cosmul"}
         The answer has the largest cos(b) - cos(a) + cos(c), or the largest product and quotient of
@@ -60,6 +61,8 @@ def evaluate_analogies(
     scope = Scope(embedding, limit, ignore_case)
     multiply = one_of(method, "method", ("3cosadd", "3cosmul")) == "3cosmul"
     exclude_query, progress = flag(exclude_query, "exclude_query"), flag(progress, "progress")
+    if isinstance(questions, list):
+        questions = pd.DataFrame(questions)
     source = questions if isinstance(questions, pd.DataFrame) else locate(questions, QUESTIONS)[1]
     sections = read_questions(source, encoding)
     names = np.repeat(list(sections), [len(each) for each in sections.values()])

@@ -20,7 +20,7 @@ from pyembed.vectors.embedding import Embedding
 
 def evaluate_similarity(
     embedding: Embedding,
-    pairs: PathLike | pd.DataFrame | Sequence[PathLike] = ("wordsim353", "simlex999"),
+    pairs: PathLike | pd.DataFrame | Sequence[Any] = ("wordsim353", "simlex999"),
     *,
     score: str | None = None,
     limit: int | None = LIMIT,
@@ -32,7 +32,7 @@ def evaluate_similarity(
     Parameters
     ----------
     pairs : "wordsim353", "simlex999", a file, a data frame, or a list of these
-        A file or data frame has two words and a score in each row.
+        A file, data frame or list of rows has two words and a score in each row.
     score : str, optional
         The column of scores, if there are several.
     limit : int or None
@@ -51,6 +51,8 @@ def evaluate_similarity(
     scope = Scope(embedding, limit, ignore_case)
     rows = []
     sources: Sequence[Any] = pairs if isinstance(pairs, list | tuple) else [pairs]
+    if any(isinstance(each, list | tuple) for each in sources):  # the pairs themselves
+        sources = [pd.DataFrame(list(sources))]
     for each in sources:
         source: Path | pd.DataFrame
         name, source = ("table", each) if isinstance(each, pd.DataFrame) else locate(each, PAIRS)

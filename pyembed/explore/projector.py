@@ -31,7 +31,7 @@ def write_projector(
     if unfit := [word for word in chosen if not word.strip() or set(word) & set("\t\r\n")]:
         raise InputError(f"The projector cannot show {quoted(unfit)}. Leave them out of `words`.")
     vectors, destination = embedding[chosen], as_path(folder)
-    destination.mkdir(exist_ok=True)
+    destination.mkdir(parents=True, exist_ok=True)
     paths = {"tensor_path": "vectors.tsv", "metadata_path": "metadata.tsv"}
     with replacing(destination / paths["tensor_path"]) as stream:
         np.savetxt(stream, vectors, "%.9g", "\t")

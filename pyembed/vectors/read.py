@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from pyembed._checks import flag
+from pyembed._errors import InputError
 from pyembed._files import PathLike, as_path, codec_name, open_bytes
 from pyembed.vectors import fasttext_model, native
 from pyembed.vectors.embedding import Embedding
+from pyembed.vectors.histwords import is_histwords
 from pyembed.vectors.layout import SAMPLE_BYTES, find_layout
 from pyembed.vectors.rows import read_rows
 from pyembed.vectors.selection import Selection
@@ -41,6 +43,8 @@ def read_embedding(
     """
     file, selection, progress = as_path(path), Selection(limit, words), flag(progress, "progress")
     codec_name(encoding)
+    if is_histwords(file):
+        raise InputError(f"{file} holds one embedding a decade. Read it with `read_histwords`.")
     with open_bytes(file) as stream:
         sample = stream.read(SAMPLE_BYTES)
     if sample.startswith(native.SIGNATURE):

@@ -145,15 +145,10 @@ encoded <- function(it) {
 
 encode_source <- function(it) {
   source <- it$source
-  if (inherits(source, "pyembed_ifiles")) {
-    parts <- source$paths
-    read <- function(path) named_in_turn(source$reader(path), paste0(basename(path), "_"))
-  } else {
-    parts <- chunk_rows(source, it$n_chunks)
-    read <- function(rows) source[rows]
-  }
+  is_files <- inherits(source, "pyembed_ifiles")
+  parts <- if (is_files) source$paths else chunk_rows(source, it$n_chunks)
   tokens <- encode_parts(parts, it$progress, function(part) {
-    documents <- read(part)
+    documents <- if (is_files) file_texts(part, source$reader) else source[part]
     tokens <- Reduce(function(x, step) step(x), it$steps, documents)
     if (!is.list(tokens) || length(tokens) != length(documents)) {
       abort("`tokenizer` must return a list, with one character vector for each text.")
@@ -164,8 +159,12 @@ encode_source <- function(it) {
   tokens
 }
 
-named_in_turn <- function(x, prefix) {
-  if (is.null(names(x)) && length(x)) stats::setNames(x, paste0(prefix, seq_along(x))) else x
+file_texts <- function(path, reader) {
+  texts <- reader(path)
+  if (is.null(names(texts))) {
+    names(texts) <- sprintf("%s_%d", basename(path), seq_along(texts))
+  }
+  texts
 }
 
 tokens_for_python <- function(tokens, progress) {

@@ -44,6 +44,9 @@ predict.pyembed_word2vec <- function(object, newdata, type = c("nearest", "embed
   if (choice(type) == "embedding" || !is.numeric(newdata) || anyNA(newdata)) {
     abort("`newdata` must be words or, for type \"nearest\", vectors without NA.")
   }
+  if (ncol(as_rows(newdata)) != ncol(vectors)) {
+    abort("Each vector of `newdata` needs ", counted(ncol(vectors), "number"), ".")
+  }
   tables <- neighbours(vectors, as_rows(newdata), top_n, NULL)
   if (is.matrix(newdata)) stats::setNames(tables, rownames(newdata)) else tables[[1]]
 }
@@ -117,8 +120,11 @@ doc2vec <- function(object, newdata, split = " ", encoding = "UTF-8", ...) {
     }
     newdata <- stats::setNames(as.character(newdata$text), newdata$doc_id)
   }
-  documents <- if (is.character(newdata)) strsplit(decoded(newdata, encoding), split) else newdata
-  documents <- as.list(documents)
+  documents <- if (is.list(newdata)) {
+    as.list(newdata)
+  } else {
+    strsplit(decoded(as.character(newdata), encoding), split)
+  }
   vectors <- word2vec_vectors(object)
   rows <- match(unlist(documents, use.names = FALSE), rownames(vectors))
   known <- !is.na(rows)

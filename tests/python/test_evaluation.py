@@ -64,7 +64,7 @@ def test_3cosmul_equals_gensims(vectors):
 
 def test_the_query_words_may_compete(toy):
     def correct(answer, **options):
-        table = pd.DataFrame([["man", "engineer", "woman", answer], ["man", "zzz", "he", "she"]])
+        table = [["man", "engineer", "woman", answer], ["man", "zzz", "he", "she"]]
         return (
             pe.evaluate_analogies(toy, table, **options)[["n_correct", "coverage"]].iloc[0].tolist()
         )
@@ -75,7 +75,7 @@ def test_the_query_words_may_compete(toy):
 
 def test_too_few_known_words_give_no_score(toy):
     with pytest.warns(pe.PyembedWarning, match="too few"):
-        table = pe.evaluate_similarity(toy, pd.DataFrame(PAIRS[2:]))
+        table = pe.evaluate_similarity(toy, PAIRS[2:])
     assert np.isnan(table.spearman.item())
     assert table.coverage.item() == 0.5
     with pytest.warns(pe.PyembedWarning, match="No question"):

@@ -76,6 +76,7 @@ def test_files_dicts_and_token_lists_name_their_documents(tmp_path):
     ]:
         dtm = tv.create_dtm(tv.itoken(source), vectorizer)
         assert (dtm.row_names, dtm.toarray().tolist()) == (names, [[1, 1], [0, 1]])
+    assert tv.create_dtm(tv.itoken([]), vectorizer).shape == (0, 2)
 
 
 def test_mistakes_name_their_cause():

@@ -74,7 +74,8 @@ test_that("W5: an unknown word is NA for an embedding, and an error for neighbou
   rows <- expect_as_real(predict(read.word2vec(path), c("she", "shee"), "embedding"), "word2vec")
   expect_identical(unname(is.na(rows[, 1])), c(FALSE, TRUE))
   expect_error(predict(model, "shee"), "'shee' is not in the embedding. Did you mean 'she'")
-  expect_error(predict(model, "</s>x"), "not in the embedding")
+  expect_error(predict(model, 1:3), "needs 10 numbers")
+  expect_identical(doc2vec(model, factor("she he")), doc2vec(model, "she he"))
 })
 
 test_that("W6: texts are split as there, and a missing file is an error", {
