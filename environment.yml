@@ -5,13 +5,16 @@ dependencies:
   - python=3.11
   - pip
   - micromamba  # reticulate refuses a conda-style Python unless it finds a conda program
+  - pytorch-cpu  # pip would take the build for GPUs, of several GB
   - r-base=4.4
   - r-reticulate
   - r-generics
   - r-ggplot2
+  - r-magrittr
   - r-matrix
   - r-r6
   - r-stringi
+  - r-zeallot
   - rpy2
   - libopenblas  # without it rpy2 falls back to a slower way of calling R
   - r-lintr
@@ -21,6 +24,7 @@ dependencies:
   # The packages that the tests and benchmarks compare with, or mix with.
   - fasttext
   - r-glmnet
+  - r-keras  # only its R side: TensorFlow is not installed
   - r-quanteda
   - r-text2vec
   - r-tidytext

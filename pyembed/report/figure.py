@@ -21,7 +21,7 @@ from pyembed.report.layout import Layout
 if TYPE_CHECKING:
     from pyembed.diachronic.trend import Trend
 
-INK, GREY, RULE = "#1b4f82", "#555555", "#e6e6e6"
+INK, RUST, GREY, RULE = "#1b4f82", "#c0561b", "#555555", "#e6e6e6"
 _FORMATS = ("png", "pdf", "svg", "eps", "tif", "tiff", "jpg", "jpeg")
 STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # users' words stay as typed, dollar signs and all

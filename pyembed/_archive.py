@@ -1,0 +1,87 @@
+"""The file format of models: a zip of JSON and NumPy arrays. docs/files.md describes it."""
+
+from __future__ import annotations
+
+import json
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from numpy.lib import format as npy
+from numpy.typing import NDArray
+
+from pyembed._errors import InputError
+from pyembed._files import PathLike, as_path, missing_file, staged
+
+Arrays = list[NDArray[Any]]
+
+VERSION = 1
+_HEADER = "pyembed.json"
+_READERS = {
+    "network": "load_model",
+    "weights": "a model's load_weights",
+    "classifier": "read_model",
+    "language model": "read_model",
+}
+
+
+def packed(parts: Any) -> tuple[str, Arrays]:
+    """Return JSON in which each array is its place in a list, and that list."""
+    arrays: Arrays = []
+
+    def refer(value: Any) -> Any:
+        if isinstance(value, np.generic):
+            return value.item()
+        if not isinstance(value, np.ndarray):
+            raise InputError(f"{value!r:.60} cannot be saved. Use words and numbers.")
+        arrays.append(value)
+        return {"_array": len(arrays) - 1, "shape": value.shape}
+
+    return json.dumps(parts, default=refer), arrays
+
+
+def unpacked(text: str | bytes, array: Callable[[int], NDArray[Any]]) -> Any:
+    def fill(part: dict[str, Any]) -> Any:
+        return array(part["_array"]).reshape(part["shape"]) if "_array" in part else part
+
+    return json.loads(text, object_hook=fill)
+
+
+def write_archive(path: PathLike, kind: str, parts: dict[str, Any]) -> None:
+    text, arrays = packed({"version": VERSION, "kind": kind, "parts": parts})
+    with staged(path) as partial, zipfile.ZipFile(partial, "w") as archive:
+        archive.writestr(zipfile.ZipInfo(_HEADER), text, zipfile.ZIP_DEFLATED)
+        for place, array in enumerate(arrays):
+            with archive.open(f"{place}.npy", "w", force_zip64=True) as stream:
+                npy.write_array(stream, array, allow_pickle=False)
+
+
+@contextmanager
+def open_archive(path: PathLike, *kinds: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Give the file's kind and parts. A part that the caller misses is reported as damage."""
+    file = as_path(path)
+    if not file.exists():
+        raise missing_file(file)
+    try:
+        with zipfile.ZipFile(file) as archive:
+            text = archive.read(_HEADER)
+            header = json.loads(text)
+            if header["version"] > VERSION:
+                raise InputError(
+                    f"{file} has format version {header['version']}, from a later pyembed. "
+                    "Update the package."
+                )
+            if (kind := header["kind"]) not in kinds:
+                raise InputError(f"{file} holds this: {kind}. Open it with {_READERS[kind]}.")
+            whole = unpacked(text, lambda place: npy.read_array(archive.open(f"{place}.npy")))
+        yield kind, whole["parts"]
+    except InputError:
+        raise
+    except (EOFError, LookupError, OSError, TypeError, ValueError, zipfile.BadZipFile, zlib.error):
+        raise InputError(
+            f"{file} is damaged, or was not saved by pyembed. Copy or save it again. Keras's own "
+            "files cannot be read: move their weights with `get_weights` and `set_weights`."
+        ) from None
