@@ -25,6 +25,11 @@ if TYPE_CHECKING:
     from pyembed.explore.documents import document_similarity, document_vectors
     from pyembed.explore.projection import plot_words, project_words
     from pyembed.explore.projector import write_projector
+    from pyembed.tasks.classifier import Classifier
+    from pyembed.tasks.classify import compare_embeddings, train_classifier
+    from pyembed.tasks.files import read_model
+    from pyembed.tasks.language import train_language_model, train_lstm
+    from pyembed.tasks.language_model import LanguageModel
     from pyembed.text.convert import as_corpus
     from pyembed.text.corpus import Corpus
     from pyembed.text.read import read_corpus
@@ -38,10 +43,12 @@ if TYPE_CHECKING:
     from pyembed.vectors.write import write_embedding
 
 __all__ = [
+    "Classifier",
     "Corpus",
     "Counts",
     "Embedding",
     "InputError",
+    "LanguageModel",
     "PyembedWarning",
     "Trend",
     "UnknownWordError",
@@ -50,6 +57,7 @@ __all__ = [
     "as_counts",
     "as_embedding",
     "bias_over_time",
+    "compare_embeddings",
     "count_by_document",
     "count_cooccurrence",
     "count_words",
@@ -69,8 +77,12 @@ __all__ = [
     "read_corpus",
     "read_embedding",
     "read_histwords",
+    "read_model",
+    "train_classifier",
     "train_fasttext",
     "train_glove",
+    "train_language_model",
+    "train_lstm",
     "train_svd",
     "train_word2vec",
     "weat_test",
@@ -98,6 +110,11 @@ _MODULES = {
     "explore.documents": ("document_similarity", "document_vectors"),
     "explore.projection": ("plot_words", "project_words"),
     "explore.projector": ("write_projector",),
+    "tasks.classifier": ("Classifier",),
+    "tasks.classify": ("compare_embeddings", "train_classifier"),
+    "tasks.files": ("read_model",),
+    "tasks.language": ("train_language_model", "train_lstm"),
+    "tasks.language_model": ("LanguageModel",),
     "text.convert": ("as_corpus",),
     "text.corpus": ("Corpus",),
     "text.read": ("read_corpus",),
@@ -113,8 +130,8 @@ _MODULES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name == "r":
-        return import_module("pyembed.r")
+    if name in ("neural", "r"):
+        return import_module(f"pyembed.{name}")
     for module, names in _MODULES.items():
         if name in names:
             return getattr(import_module(f"pyembed.{module}"), name)

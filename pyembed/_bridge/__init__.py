@@ -10,13 +10,18 @@ import shlex
 import sys
 import warnings
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any
+
+import pandas as pd
 
 import pyembed
 from pyembed._bridge.from_r import from_r
 from pyembed._bridge.to_r import Handle, to_r
 from pyembed._errors import InputError, PyembedWarning
+from pyembed._extras import MissingExtraError, require_torch
 from pyembed.explore.projection import map_layout
+from pyembed.report.attention import attention_layout
 from pyembed.text.columns import find_column, same_name, usual_time_column
 from pyembed.text.tidy import check_groups, grouping_columns, text_column
 
@@ -29,7 +34,7 @@ def call(name: str, arguments: Any) -> dict[str, Any]:
         try:
             value = _function(name)(**from_r(arguments or {}))
             outcome["value"] = to_r(value)
-        except (InputError, OSError) as error:
+        except (InputError, MissingExtraError, OSError) as error:
             outcome["error"] = str(error)
         except ModuleNotFoundError as error:
             outcome["error"] = (
@@ -45,6 +50,8 @@ def _function(name: str) -> Any:
         from pyembed._bridge.compat import FUNCTIONS
 
         return FUNCTIONS[method]
+    if owner == "keras":
+        return import_module("pyembed._bridge.keras").FUNCTIONS[method]
     function = _HELPERS.get(owner) or getattr(pyembed, owner)
     return getattr(function, method) if method else function
 
@@ -70,10 +77,12 @@ def _columns_needed(names: list[str], text: Any, time: Any) -> list[int]:
 
 
 _HELPERS: dict[str, Callable[..., Any]] = {
+    "attention_layout": lambda **columns: attention_layout(pd.DataFrame(columns)),
     "check_groups": check_groups,
     "token_columns": _token_columns,
     "columns_needed": _columns_needed,
     "handle": Handle,
     "map_layout": map_layout,
     "plain": lambda value: value,
+    "require_torch": require_torch,
 }

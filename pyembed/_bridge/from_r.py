@@ -10,13 +10,18 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from pyembed._bridge.state import thawed
+from pyembed._extras import require_torch
 from pyembed.counts.matrix import Counts, as_counts, checked_counts
+from pyembed.tasks.files import KINDS
 from pyembed.text.corpus import Corpus
 from pyembed.vectors.embedding import Embedding
 from pyembed.vectors.subwords import Hashing, Subwords
 
 
 def from_r(value: Any) -> Any:
+    if isinstance(value, list) and value and not isinstance(value[0], str):
+        return [from_r(each) for each in value]
     if not isinstance(value, dict):
         return value
     parts = {name: from_r(part) for name, part in value.items()}
@@ -59,7 +64,18 @@ def _subwords(min_n: int, max_n: int, buckets: int, trained: Any, vectors: Any) 
     return Subwords(Hashing(min_n, max_n, buckets), *arrays)
 
 
+def _sequences(values: Any, lengths: Any) -> list[Any]:
+    return [values[start:end] for start, end in pairwise([0, *np.cumsum(lengths)])]
+
+
+def _model(kind: str, state: dict[str, Any]) -> Any:
+    require_torch()
+    return KINDS[kind]._from_parts(thawed(state))
+
+
 _BUILDERS: dict[str, Callable[..., Any]] = {
+    "model": _model,
+    "sequences": _sequences,
     "corpus": _corpus,
     "counts": _counts,
     "embedding": Embedding,

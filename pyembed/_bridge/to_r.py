@@ -10,12 +10,15 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from pyembed._bridge.state import frozen
 from pyembed._errors import InputError
 from pyembed.bias.weat import WeatResult
 from pyembed.counts.matrix import Counts
 from pyembed.diachronic.trend import Trend
 from pyembed.report.layout import Layout
 from pyembed.report.word_map import MapLayout
+from pyembed.tasks.classifier import Classifier
+from pyembed.tasks.language_model import LanguageModel
 from pyembed.text.corpus import Corpus
 from pyembed.vectors.embedding import Embedding
 from pyembed.vectors.subwords import Subwords
@@ -108,7 +111,15 @@ def _subword_parts(subwords: Subwords) -> dict[str, Any]:
     return {**subwords.hashing._asdict(), **arrays}
 
 
+def _model_parts(model: Classifier | LanguageModel) -> dict[str, Any]:
+    shown = {"words": model.words, "settings": model.settings, "history": asdict(model.history)}
+    labels = {"labels": model.labels} if isinstance(model, Classifier) else {}
+    return {**shown, **labels, "state": frozen(model._parts())}
+
+
 _PARTS: dict[type, Callable[[Any], dict[str, Any]]] = {
+    Classifier: _model_parts,
+    LanguageModel: _model_parts,
     Corpus: _corpus_parts,
     Counts: lambda counts: {**_fields(counts), "word_counts": _doubles(counts.word_counts)},
     MapLayout: _fields,

@@ -11,6 +11,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from pyembed._errors import InputError, PyembedWarning
+from pyembed._extras import MissingExtraError
 from pyembed.cli.parser import build_parser
 
 
@@ -38,7 +39,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has all it wants
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except (InputError, OSError) as error:
+    except (InputError, MissingExtraError, OSError) as error:
         say("error", error)
         return 1
     except MemoryError:

@@ -143,7 +143,7 @@ def _corpus_flags(parser: argparse.ArgumentParser) -> None:
 
 def _model_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("training").add_argument
-    add("--model", help="skipgram (the default), cbow, glove, svd or fasttext")
+    add("--model", help="skipgram (the default), cbow, glove, svd, fasttext or lstm")
     add("--dim", type=number, help="the length of each vector (100)")
     add("--window", type=number, help="how far away a neighbour may be (5)")
     add("--min-count", type=number, help="rarer words get no vector (5)")

@@ -13,11 +13,18 @@ from numpy.random import Generator
 from pyembed._checks import one_of
 from pyembed._errors import InputError, did_you_mean, listing
 from pyembed._parallel import Advance, RunWithin
+from pyembed.tasks.language import fit_lstm, train_lstm
 from pyembed.text.vocabulary import Text
 from pyembed.train.counted import count_text
 from pyembed.train.fasttext import FastTextFit, train_fasttext
 from pyembed.train.glove import fit_glove, train_glove
-from pyembed.train.settings import FastTextSettings, GloveSettings, SvdSettings, Word2VecSettings
+from pyembed.train.settings import (
+    FastTextSettings,
+    GloveSettings,
+    LstmSettings,
+    SvdSettings,
+    Word2VecSettings,
+)
 from pyembed.train.svd import fit_svd, train_svd
 from pyembed.train.word2vec import train_word2vec
 from pyembed.train.word2vec_fit import Word2VecFit
@@ -74,6 +81,7 @@ _FAMILIES = {
     "glove": _Family(GloveSettings, {}, _glove, train_glove, 10),
     "svd": _Family(SvdSettings, {}, _svd, train_svd, None),
     "fasttext": _Family(FastTextSettings, {}, _predicting(FastTextFit), train_fasttext, 5),
+    "lstm": _Family(LstmSettings, {"model": "lstm"}, fit_lstm, train_lstm, 5),
 }
 MODELS = tuple(_FAMILIES)
 
@@ -123,4 +131,5 @@ def train_model(name: str, options: Mapping[str, Any]) -> Callable[[Any], Embedd
         raise InputError(f"`{option}` does not apply to the {name} model. Leave it out.")
     for option in options.keys() & family.fixed.keys():
         raise InputError(f"`model` already sets `{option}`. Leave it out.")
-    return partial(family.train, **family.fixed, **options)
+    fixed = {name: value for name, value in family.fixed.items() if name != "model"}
+    return partial(family.train, **fixed, **options)

@@ -153,3 +153,43 @@ class SvdSettings(CountSettings):
     @property
     def weighting_options(self) -> dict[str, Any]:
         return checked_weighting(self.weighting, self.smoothing, self.shift)
+
+
+@dataclass(kw_only=True)
+class LanguageSettings:
+    model: str = "lstm"
+    dim: int = 200
+    layers: int = 2
+    context: int = 35
+    dropout: float = 0.2
+    tie_weights: bool = True
+    min_count: int = 2
+    max_words: int | None = None
+    samples: int = 1024
+    batch_size: int = 20
+    learning_rate: float = 0.004
+
+    def __post_init__(self) -> None:
+        self.model = one_of(self.model, "model", ("lstm", "feedforward", "transformer"))
+        limits = {"dim": MAX_DIMENSIONS, "layers": 100, "context": 10_000, "batch_size": 10_000}
+        for name in (*limits, "samples"):
+            setattr(
+                self, name, whole_number(getattr(self, name), name, most=limits.get(name, 2**31))
+            )
+        self.min_count = whole_number(self.min_count, "min_count", least=0)
+        if self.max_words is not None:
+            self.max_words = whole_number(self.max_words, "max_words")
+        self.dropout = fraction(self.dropout, "dropout", zero_allowed=True)
+        self.tie_weights = flag(self.tie_weights, "tie_weights")
+        self.learning_rate = fraction(self.learning_rate, "learning_rate")
+
+
+@dataclass(kw_only=True)
+class LstmSettings(LanguageSettings):
+    """A smaller model, for its word vectors alone."""
+
+    dim: int = 100
+    layers: int = 1
+    dropout: float = 0.1
+    min_count: int = 5
+    samples: int = 512

@@ -226,10 +226,12 @@ def as_embedding(matrix: Any, words: Iterable[str] | None = None) -> Embedding:
     <Embedding: 2 words, 2 dimensions>
 
     `words` may be left out for a data frame whose index holds them, for gensim's `KeyedVectors`
-    or trained models, and for a fitted `compat.text2vec.GlobalVectors`.
+    or trained models, for a `LanguageModel`, and for a fitted `compat.text2vec.GlobalVectors`.
     """
     if isinstance(matrix, Embedding) and words is None:
         return matrix
+    if words is None and hasattr(matrix, "next_words"):  # a LanguageModel
+        return as_embedding(matrix.embedding())
     if words is None and hasattr(matrix, "get_word_vectors"):  # compat.text2vec's GloVe
         matrix = matrix.get_word_vectors()
     if words is None and hasattr(getattr(matrix, "wv", matrix), "index_to_key"):
