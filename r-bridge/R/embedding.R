@@ -1,8 +1,8 @@
 #' Make an embedding from a matrix
 #'
 #' @param matrix A numeric matrix or data frame with one row a word; a fitted [GlobalVectors], whose
-#'   main and context vectors are added, or its `components`; or a [word2vec()] model. Those of
-#'   the real text2vec and word2vec packages work too.
+#'   main and context vectors are added, or its `components`; a [word2vec()] model; or a
+#'   language model. Those of the real text2vec and word2vec packages work too.
 #' @param words The word of each row. By default, the row names.
 #' @return An embedding: a list with `words`, `dim` and the matrix `vectors`. A trained one also has
 #'   `context_vectors`, the words' `counts`, the `loss` of each epoch and its `settings`; from
@@ -14,6 +14,9 @@
 as_embedding <- function(matrix, words = NULL) {
   if (inherits(matrix, "pyembed_embedding") && is.null(words)) {
     return(check_format(matrix))
+  }
+  if (inherits(matrix, "pyembed_language_model") && is.null(words)) {
+    return(call_core("as_embedding", matrix = matrix))
   }
   matrix <- word_rows(matrix, !is.null(words))
   if (!is.numeric(matrix)) {

@@ -33,6 +33,8 @@ from_python <- function(x) {
     Counts = new_counts(x),
     Corpus = new_corpus(x),
     Embedding = new_embedding(x),
+    Classifier = new_trained(x, "classifier"),
+    LanguageModel = new_trained(x, "language_model"),
     Trend = new_object(x, "trend"),
     WeatResult = new_object(x, "weat"),
     x

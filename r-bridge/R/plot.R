@@ -2,6 +2,7 @@
 utils::globalVariables(".data")
 
 ink <- "#1b4f82"
+rust <- "#c0561b"
 grey <- "#555555"
 
 #' Draw a trend

@@ -46,6 +46,10 @@ warn <- function(...) {
   warning(warningCondition(paste0(...), class = "pyembed_warning"))
 }
 
+has_module <- function(module) {
+  !is.null(reticulate::import("importlib.util")$find_spec(module))
+}
+
 require_modules <- function(modules) {
   python <- reticulate::py_config()
   if (python$version < "3.11") {
@@ -54,8 +58,7 @@ require_modules <- function(modules) {
       format(python$version), "). Set RETICULATE_PYTHON to a newer one and restart R."
     )
   }
-  find_spec <- reticulate::import("importlib.util")$find_spec
-  missing <- Filter(function(module) is.null(find_spec(module)), modules)
+  missing <- Filter(Negate(has_module), modules)
   if (length(missing)) {
     abort(
       "R is using the Python at ", python$python, ", which lacks ", toString(missing),

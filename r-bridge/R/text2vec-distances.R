@@ -4,6 +4,7 @@
 #' with the same row. `normalize()` divides each row by its sum (`"l1"`) or its length (`"l2"`).
 #'
 #' @param x,y,m Matrices, dense or sparse. One word's row is `vectors["she", , drop = FALSE]`.
+#' @param ... Not supported.
 #' @param method `"jaccard"` needs sparse matrices, and `"euclidean"` dense ones.
 #' @param norm How rows are scaled first. With `"none"`, `"cosine"` gives dot products. As in
 #'   text2vec, `pdist2()` does not scale for `"euclidean"`.
@@ -44,7 +45,9 @@ pdist2 <- function(x, y, method = c("cosine", "euclidean", "jaccard"),
 
 #' @rdname sim2
 #' @export
-normalize <- function(m, norm = c("l1", "l2", "none")) {
+normalize <- function(m, norm = c("l1", "l2", "none"), ...) {
+  hint <- 'This is text2vec\'s function; for what keras\'s does, write normalize(m, "l2").'
+  refuse_others(..., .hints = c(x = hint, axis = hint, order = hint))
   result <- call_core("compat.normalize", m = matrix_for_python(m, "m"), norm = choice(norm))
   like_operands(with_names(result, rownames(m), colnames(m)), m, NULL)
 }

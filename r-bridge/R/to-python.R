@@ -13,6 +13,12 @@ to_python <- function(x, name) {
   if (inherits(x, "pyembed_embedding")) {
     return(embedding_handle(x))
   }
+  if (inherits(x, "pyembed_keras_part")) {
+    return(list_for_python(as.list.environment(x), name))
+  }
+  if (inherits(x, c("pyembed_classifier", "pyembed_language_model"))) {
+    return(model_handle(x))
+  }
   if (is.list(x)) {
     return(list_for_python(x, name))
   }

@@ -9,7 +9,7 @@
 #' @param periods A width in years, with periods that start at its multiples; or each period's first
 #'   and last year, both included, as a list of pairs or a table with two columns.
 #' @param ... Options of the model's trainer, such as `dim`, `window` and `min_count`.
-#' @param model `"skipgram"`, `"cbow"`, `"glove"`, `"svd"` or `"fasttext"`.
+#' @param model `"skipgram"`, `"cbow"`, `"glove"`, `"svd"`, `"fasttext"` or `"lstm"`.
 #' @param replicates How often each period is resampled. 0 gives estimates alone.
 #' @param level The intervals' confidence level.
 #' @param budget The tokens that every period is trained on, so that a small period makes more

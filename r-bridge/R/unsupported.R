@@ -23,10 +23,10 @@ choice <- function(value) {
 }
 
 # A name that another attached package also has, as topicmodels has LDA, stays that package's.
-masked <- function(name) {
+masked <- function(name, otherwise = call_core("compat.unsupported", name = name)) {
   places <- setdiff(grep("^package:", search(), value = TRUE), "package:pyembed")
   owner <- Find(function(place) exists(name, place, inherits = FALSE), places)
-  if (is.null(owner)) call_core("compat.unsupported", name = name) else get(name, owner)
+  if (is.null(owner)) otherwise else get(name, owner)
 }
 
 stand_in <- function(name) {
@@ -47,10 +47,10 @@ stand_in <- function(name) {
 #' try(LSA$new(n_topics = 10))
 #' @name text2vec-unsupported
 #' @aliases BNS Collocations LDA LSA LatentDirichletAllocation LatentSemanticAnalysis RWMD
-#'   RelaxedWordMoversDistance as.lda_c coherence combine_vocabularies jsPCA_robust perplexity
+#'   RelaxedWordMoversDistance as.lda_c coherence combine_vocabularies jsPCA_robust
 #'   postag_lemma_tokenizer split_into vocabulary
 #' @export BNS Collocations LDA LSA LatentDirichletAllocation LatentSemanticAnalysis RWMD
-#' @export RelaxedWordMoversDistance as.lda_c coherence combine_vocabularies jsPCA_robust perplexity
+#' @export RelaxedWordMoversDistance as.lda_c coherence combine_vocabularies jsPCA_robust
 #' @export postag_lemma_tokenizer split_into vocabulary
 NULL
 
@@ -58,7 +58,7 @@ list2env(
   lapply(stats::setNames(nm = c(
     "BNS", "Collocations", "LDA", "LSA", "LatentDirichletAllocation", "LatentSemanticAnalysis",
     "RWMD", "RelaxedWordMoversDistance", "as.lda_c", "coherence", "combine_vocabularies",
-    "jsPCA_robust", "perplexity", "postag_lemma_tokenizer", "split_into", "vocabulary"
+    "jsPCA_robust", "postag_lemma_tokenizer", "split_into", "vocabulary"
   )), stand_in),
   environment()
 )

@@ -8,8 +8,8 @@ as_embedding(matrix, words = NULL)
 }
 \arguments{
 \item{matrix}{A numeric matrix or data frame with one row a word; a fitted \link{GlobalVectors}, whose
-main and context vectors are added, or its \code{components}; or a \code{\link[=word2vec]{word2vec()}} model. Those of
-the real text2vec and word2vec packages work too.}
+main and context vectors are added, or its \code{components}; a \code{\link[=word2vec]{word2vec()}} model; or a
+language model. Those of the real text2vec and word2vec packages work too.}
 
 \item{words}{The word of each row. By default, the row names.}
 }

@@ -37,7 +37,7 @@ and last year, both included, as a list of pairs or a table with two columns.}
 
 \item{...}{Options of the model's trainer, such as \code{dim}, \code{window} and \code{min_count}.}
 
-\item{model}{\code{"skipgram"}, \code{"cbow"}, \code{"glove"}, \code{"svd"} or \code{"fasttext"}.}
+\item{model}{\code{"skipgram"}, \code{"cbow"}, \code{"glove"}, \code{"svd"}, \code{"fasttext"} or \code{"lstm"}.}
 
 \item{measure}{\code{"rnd"}, the relative norm distance of Garg et al. (2018): a word's distance to
 the mean of \code{b} minus its distance to the mean of \code{a}, with every word scaled to unit length.}

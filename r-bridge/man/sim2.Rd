@@ -26,7 +26,7 @@ pdist2(
   norm = c("l2", "l1", "none")
 )
 
-normalize(m, norm = c("l1", "l2", "none"))
+normalize(m, norm = c("l1", "l2", "none"), ...)
 }
 \arguments{
 \item{x, y, m}{Matrices, dense or sparse. One word's row is \code{vectors["she", , drop = FALSE]}.}
@@ -35,6 +35,8 @@ normalize(m, norm = c("l1", "l2", "none"))
 
 \item{norm}{How rows are scaled first. With \code{"none"}, \code{"cosine"} gives dot products. As in
 text2vec, \code{pdist2()} does not scale for \code{"euclidean"}.}
+
+\item{...}{Not supported.}
 }
 \value{
 A matrix with the row names of \code{x} and \code{y}, or a vector.

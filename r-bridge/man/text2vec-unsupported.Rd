@@ -14,7 +14,6 @@
 \alias{coherence}
 \alias{combine_vocabularies}
 \alias{jsPCA_robust}
-\alias{perplexity}
 \alias{postag_lemma_tokenizer}
 \alias{split_into}
 \alias{vocabulary}

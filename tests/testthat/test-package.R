@@ -28,7 +28,7 @@ test_that("every export has a help page whose example runs", {
   }))
   expect_setequal(setdiff(getNamespaceExports("pyembed"), aliases), character())
   withr::local_pdf(NULL)
-  for (name in setdiff(names(pages), "pyembed-package.Rd")) {
+  for (name in setdiff(names(pages), c("pyembed-package.Rd", "reexports.Rd"))) {
     script <- withr::local_tempfile()
     tools::Rd2ex(pages[[name]], script)
     expect_no_warning(utils::capture.output(source(script, new.env(), print.eval = TRUE)))
