@@ -16,7 +16,7 @@ IN_ENV := env PATH="$(TEST_ENV)/bin:$$PATH" RETICULATE_PYTHON="$(TEST_ENV)/bin/p
 	R_LIBS="$(TEST_ENV)/lib/R/library" PYTHONNOUSERSITE=1
 
 .PHONY: demo demo-r test lint test-python test-r check-r benchmark r-help
-.PHONY: demo-env test-env r-package r-tarball
+.PHONY: demo-env test-env r-package r-tarball browser
 
 demo: demo-env
 	"$(DEMO_ENV)/bin/python" -m pyembed demo
@@ -33,7 +33,7 @@ lint: r-package
 	$(IN_ENV) mypy
 	$(IN_ENV) Rscript -e 'found <- lintr::lint_dir(); print(found); quit(status = length(found) > 0)'
 
-test-python: r-package
+test-python: r-package browser
 	$(IN_ENV) pytest -q
 
 test-r: r-package
@@ -60,6 +60,11 @@ r-tarball: test-env
 	rm -rf "$(CHECK)" && mkdir -p "$(CHECK)"
 	cd "$(CHECK)" && $(IN_ENV) R CMD build "$(CURDIR)"
 
+# The report's test needs Chromium, which conda lacks. Where it cannot be had, that test is skipped.
+browser:
+	@command -v chromium >/dev/null || test "$$(id -u)" != 0 || ! command -v apt-get >/dev/null || \
+		{ apt-get update -qq && apt-get install -y -qq --no-install-recommends chromium >/dev/null; }
+
 demo-env:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
 		echo "pyembed needs Python 3.11 or later. Name one: make demo PYTHON=python3.12"; exit 1; }
@@ -69,6 +74,7 @@ demo-env:
 		"$(DEMO_ENV)/bin/python" -m pip install --quiet --disable-pip-version-check --editable . && \
 		touch "$(DEMO_ENV)/ready-$(DEMO_STAMP)"; }
 
+# WEFE comes without its dependencies, because it would hold NumPy and SciPy at old versions.
 test-env:
 	@test -f "$(TEST_ENV)/ready-$(TEST_STAMP)" || test -n "$(CONDA)" || { \
 		echo "This needs micromamba, mamba or conda, to install R. Get micromamba with"; \
@@ -79,4 +85,5 @@ test-env:
 		echo "Installing into $(TEST_ENV)" && rm -rf "$(TEST_ENV)" && \
 		"$(CONDA)" env create --quiet --yes --prefix "$(TEST_ENV)" --file environment.yml && \
 		$(IN_ENV) python -m pip install --quiet --editable ".[dev]" && \
+		$(IN_ENV) python -m pip install --quiet --no-deps wefe==1.0.1 && \
 		touch "$(TEST_ENV)/ready-$(TEST_STAMP)"; }

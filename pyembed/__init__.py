@@ -9,7 +9,8 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from pyembed._errors import InputError, PyembedWarning, UnknownWordError
-    from pyembed.bias.measures import measure_bias
+    from pyembed.bias.debias import debias
+    from pyembed.bias.scoring import measure_bias, top_words
     from pyembed.bias.weat import WeatResult, weat_test
     from pyembed.counts.cooccurrence import count_cooccurrence
     from pyembed.counts.matrix import Counts, as_counts
@@ -18,13 +19,23 @@ if TYPE_CHECKING:
     from pyembed.counts.words import count_by_document, count_words, one_hot
     from pyembed.datasets.pretrained import list_pretrained, load_pretrained
     from pyembed.datasets.sotu import load_sotu
+    from pyembed.datasets.words import list_words, load_census, load_weat, load_words
+    from pyembed.diachronic.alignment import align
+    from pyembed.diachronic.comparison import Comparison
+    from pyembed.diachronic.embeddings import train_periods
+    from pyembed.diachronic.meaning import semantic_change
+    from pyembed.diachronic.neighbours import nearest_by_period, plot_neighbours
+    from pyembed.diachronic.regression import embedding_regression
+    from pyembed.diachronic.storage import read_trend
     from pyembed.diachronic.study import bias_over_time
     from pyembed.diachronic.trend import Trend
     from pyembed.evaluation.analogies import evaluate_analogies
     from pyembed.evaluation.similarity import evaluate_similarity
     from pyembed.explore.documents import document_similarity, document_vectors
+    from pyembed.explore.passages import passages
     from pyembed.explore.projection import plot_words, project_words
     from pyembed.explore.projector import write_projector
+    from pyembed.report.tables import write_table
     from pyembed.tasks.classifier import Classifier
     from pyembed.tasks.classify import compare_embeddings, train_classifier
     from pyembed.tasks.files import read_model
@@ -33,6 +44,7 @@ if TYPE_CHECKING:
     from pyembed.text.convert import as_corpus
     from pyembed.text.corpus import Corpus
     from pyembed.text.read import read_corpus
+    from pyembed.train.alc import fit_alc, train_alc
     from pyembed.train.fasttext import train_fasttext
     from pyembed.train.glove import train_glove
     from pyembed.train.svd import train_svd
@@ -44,6 +56,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Classifier",
+    "Comparison",
     "Corpus",
     "Counts",
     "Embedding",
@@ -53,6 +66,7 @@ __all__ = [
     "Trend",
     "UnknownWordError",
     "WeatResult",
+    "align",
     "as_corpus",
     "as_counts",
     "as_embedding",
@@ -61,40 +75,57 @@ __all__ = [
     "count_by_document",
     "count_cooccurrence",
     "count_words",
+    "debias",
     "document_similarity",
     "document_vectors",
+    "embedding_regression",
     "evaluate_analogies",
     "evaluate_similarity",
     "find_phrases",
+    "fit_alc",
     "join_phrases",
     "list_pretrained",
+    "list_words",
+    "load_census",
     "load_pretrained",
     "load_sotu",
+    "load_weat",
+    "load_words",
     "measure_bias",
+    "nearest_by_period",
     "one_hot",
+    "passages",
+    "plot_neighbours",
     "plot_words",
     "project_words",
     "read_corpus",
     "read_embedding",
     "read_histwords",
     "read_model",
+    "read_trend",
+    "semantic_change",
+    "top_words",
+    "train_alc",
     "train_classifier",
     "train_fasttext",
     "train_glove",
     "train_language_model",
     "train_lstm",
+    "train_periods",
     "train_svd",
     "train_word2vec",
     "weat_test",
     "weight_counts",
     "write_embedding",
     "write_projector",
+    "write_table",
 ]
 
 # Names load on first use, so that `pyembed --help` does not wait for numba and pandas.
 _MODULES = {
     "_errors": ("InputError", "PyembedWarning", "UnknownWordError"),
-    "bias.measures": ("measure_bias",),
+    "bias.debias": ("debias",),
+    "bias.scoring": ("measure_bias", "top_words"),
     "bias.weat": ("WeatResult", "weat_test"),
     "counts.cooccurrence": ("count_cooccurrence",),
     "counts.matrix": ("Counts", "as_counts"),
@@ -103,13 +134,23 @@ _MODULES = {
     "counts.words": ("count_by_document", "count_words", "one_hot"),
     "datasets.pretrained": ("list_pretrained", "load_pretrained"),
     "datasets.sotu": ("load_sotu",),
+    "datasets.words": ("list_words", "load_census", "load_weat", "load_words"),
+    "diachronic.alignment": ("align",),
+    "diachronic.comparison": ("Comparison",),
+    "diachronic.embeddings": ("train_periods",),
+    "diachronic.meaning": ("semantic_change",),
+    "diachronic.neighbours": ("nearest_by_period", "plot_neighbours"),
+    "diachronic.regression": ("embedding_regression",),
+    "diachronic.storage": ("read_trend",),
     "diachronic.study": ("bias_over_time",),
     "diachronic.trend": ("Trend",),
     "evaluation.analogies": ("evaluate_analogies",),
     "evaluation.similarity": ("evaluate_similarity",),
     "explore.documents": ("document_similarity", "document_vectors"),
+    "explore.passages": ("passages",),
     "explore.projection": ("plot_words", "project_words"),
     "explore.projector": ("write_projector",),
+    "report.tables": ("write_table",),
     "tasks.classifier": ("Classifier",),
     "tasks.classify": ("compare_embeddings", "train_classifier"),
     "tasks.files": ("read_model",),
@@ -118,6 +159,7 @@ _MODULES = {
     "text.convert": ("as_corpus",),
     "text.corpus": ("Corpus",),
     "text.read": ("read_corpus",),
+    "train.alc": ("fit_alc", "train_alc"),
     "train.fasttext": ("train_fasttext",),
     "train.glove": ("train_glove",),
     "train.svd": ("train_svd",),

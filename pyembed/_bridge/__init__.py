@@ -22,6 +22,7 @@ from pyembed._errors import InputError, PyembedWarning
 from pyembed._extras import MissingExtraError, require_torch
 from pyembed.explore.projection import map_layout
 from pyembed.report.attention import attention_layout
+from pyembed.report.layout import Layout
 from pyembed.text.columns import find_column, same_name, usual_time_column
 from pyembed.text.tidy import check_groups, grouping_columns, text_column
 
@@ -80,6 +81,7 @@ _HELPERS: dict[str, Callable[..., Any]] = {
     "attention_layout": lambda **columns: attention_layout(pd.DataFrame(columns)),
     "check_groups": check_groups,
     "token_columns": _token_columns,
+    "trend_layout": Layout.of,
     "columns_needed": _columns_needed,
     "handle": Handle,
     "map_layout": map_layout,

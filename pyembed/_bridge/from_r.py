@@ -13,6 +13,7 @@ from scipy import sparse
 from pyembed._bridge.state import thawed
 from pyembed._extras import require_torch
 from pyembed.counts.matrix import Counts, as_counts, checked_counts
+from pyembed.diachronic.storage import trend_from_json
 from pyembed.tasks.files import KINDS
 from pyembed.text.corpus import Corpus
 from pyembed.vectors.embedding import Embedding
@@ -28,9 +29,10 @@ def from_r(value: Any) -> Any:
     return _BUILDERS[parts.pop("_kind")](**parts) if "_kind" in parts else parts
 
 
-def _corpus(words: list[str], ids: Any, offsets: Any, years: Any) -> Corpus:
-    # The metadata stays in R.
-    return Corpus(tuple(words), np.asarray(ids) - 1, offsets, years, pd.DataFrame())
+def _corpus(words: list[str], ids: Any, offsets: Any, years: Any, metadata: Any = None) -> Corpus:
+    # The metadata stays in R, unless the call needs it.
+    table = pd.DataFrame() if metadata is None else metadata
+    return Corpus(tuple(words), np.asarray(ids) - 1, offsets, years, table)
 
 
 def _token_lists(words: list[str], ids: Any, lengths: Any) -> Iterator[list[str]]:
@@ -82,6 +84,7 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
     "frame": _frame,
     "sparse": _sparse,
     "subwords": _subwords,
+    "trend": lambda state: trend_from_json(state, "This object"),
     "triplets": _triplets,
     "token_lists": _token_lists,
 }

@@ -14,8 +14,12 @@ from pyembed._bridge.state import frozen
 from pyembed._errors import InputError
 from pyembed.bias.weat import WeatResult
 from pyembed.counts.matrix import Counts
+from pyembed.diachronic.comparison import Comparison
+from pyembed.diachronic.storage import trend_json
 from pyembed.diachronic.trend import Trend
+from pyembed.report import text
 from pyembed.report.layout import Layout
+from pyembed.report.scatter import scatter_points
 from pyembed.report.word_map import MapLayout
 from pyembed.tasks.classifier import Classifier
 from pyembed.tasks.language_model import LanguageModel
@@ -117,6 +121,18 @@ def _model_parts(model: Classifier | LanguageModel) -> dict[str, Any]:
     return {**shown, **labels, "state": frozen(model._parts())}
 
 
+def _trend_parts(trend: Trend) -> dict[str, Any]:
+    """With these, R prints and draws a saved trend without starting Python."""
+    return {
+        **_fields(trend),
+        "passages": trend.passages.assign(document=trend.passages.document + 1),
+        "summary": trend.summary(),
+        "text": {"heading": text.heading(trend), "footnotes": text.footnotes(trend)},
+        "layout": Layout.of(trend),
+        "state": trend_json(trend),
+    }
+
+
 _PARTS: dict[type, Callable[[Any], dict[str, Any]]] = {
     Classifier: _model_parts,
     LanguageModel: _model_parts,
@@ -125,6 +141,8 @@ _PARTS: dict[type, Callable[[Any], dict[str, Any]]] = {
     MapLayout: _fields,
     Subwords: _subword_parts,
     Embedding: _embedding_parts,
-    Trend: lambda trend: {**_fields(trend), "layout": asdict(Layout.of(trend))},
+    Trend: _trend_parts,
+    Layout: _fields,
+    Comparison: lambda each: {**_fields(each), "points": scatter_points(each.table, each.words)},
     WeatResult: _fields,
 }

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from pyembed._checks import one_of, seed_number, whole_number
 from pyembed._errors import InputError
 from pyembed._parallel import progress_bar
-from pyembed.bias.measures import Matrix, unit_rows
+from pyembed.bias.formulas import Matrix, effect_size, mean_cosine
 from pyembed.bias.wordlists import dropped_table, lists_in, require_apart
 from pyembed.vectors.embedding import Embedding, require_embedding
 
@@ -93,9 +93,7 @@ def weat_test(
     lists, dropped = lists_in(require_embedding(embedding), {"x": x, "y": y, "a": a, "b": b})
     require_apart(lists, "x", "y")
     words, n_x = lists["x"] + lists["y"], len(lists["x"])
-    axis = unit_rows(embedding[lists["a"]]).mean(axis=0)
-    axis -= unit_rows(embedding[lists["b"]]).mean(axis=0)
-    scores = (unit_rows(embedding[words]) * axis).sum(axis=1)
+    scores = mean_cosine(*(embedding[x].astype(float) for x in (words, lists["a"], lists["b"])))
     if np.ptp(scores) < _ROUNDING:
         raise InputError("Every target word has the same score, so there is no effect size.")
     n_splits = math.comb(len(words), n_x)
@@ -103,7 +101,7 @@ def weat_test(
     splits = _all_splits(len(words), n_x) if exact else _drawn_splits(len(words), n_x, tried, seed)
     hits = _count_as_extreme(scores, n_x, splits, alternative, tried)
     return WeatResult(
-        effect_size=float((scores[:n_x].mean() - scores[n_x:].mean()) / scores.std(ddof=1)),
+        effect_size=effect_size([scores[:n_x, None], scores[n_x:, None]]),
         statistic=float(scores[:n_x].sum() - scores[n_x:].sum()),
         p_value=hits / tried if exact else (1 + hits) / (1 + tried),
         alternative=alternative,

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import combinations
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -16,6 +17,8 @@ from pyembed.vectors.embedding import Embedding
 
 Lists = dict[str, list[str]]
 Targets = Iterable[str] | Mapping[str, Iterable[str]]
+
+SPELLING_ADVICE = "Check the spelling, or choose commoner words."
 
 
 class Dropped(NamedTuple):
@@ -51,13 +54,10 @@ def named_targets(targets: Targets) -> dict[str, Any]:
         return {"targets": targets}
     if not targets:
         raise InputError("`targets` is empty. Give a word list, or several with names.")
-    named = {str(name): words for name, words in targets.items()}
-    if named.keys() & {"a", "b"}:
-        raise InputError("'a' and 'b' name the two groups. Give the `targets` lists other names.")
-    return named
+    return {str(name): words for name, words in targets.items()}
 
 
-def spelled_lists(typed: Mapping[str, Any], speller: Speller) -> Lists:
+def spelled_lists(typed: Mapping[str, Any], speller: Speller, groups: Collection[str]) -> Lists:
     """Check each list, and return it in the vocabulary's spelling with no word twice."""
     lists = {}
     for name, values in typed.items():
@@ -69,13 +69,15 @@ def spelled_lists(typed: Mapping[str, Any], speller: Speller) -> Lists:
         if repeated := [word for word, count in Counter(words).items() if count > 1]:
             warn(f"The word list `{name}` repeats {quoted(repeated)}. Each word counts once.")
         lists[name] = list(dict.fromkeys(words))
-    for name in (name for name in lists if name not in ("a", "b")):
-        if inside := [word for word in lists[name] if word in lists["a"] or word in lists["b"]]:
+    of_groups = {word for name in groups for word in lists[name]}
+    for name in (name for name in lists if name not in groups):
+        if inside := [word for word in lists[name] if word in of_groups]:
             warn(
                 f"The word list `{name}` shares {quoted(inside)} with a group. "
                 "A word is close to its own group by construction."
             )
-    require_apart(lists, "a", "b")
+    for one, other in combinations(groups, 2):
+        require_apart(lists, one, other)
     return lists
 
 
@@ -120,10 +122,10 @@ def lists_in(embedding: Embedding, typed: Mapping[str, Any]) -> tuple[Lists, lis
     """Return the words of each list that have a vector, and those that do not."""
     speller = Speller([embedding])
     return usable_lists(
-        spelled_lists(typed, speller),
+        spelled_lists(typed, speller, ("a", "b")),
         lambda word: why_no_vector(embedding, word),
         speller,
-        "Check the spelling, or choose commoner words.",
+        SPELLING_ADVICE,
     )
 
 

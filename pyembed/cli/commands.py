@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import textwrap
 from collections.abc import Callable
+from functools import partial
 from typing import Any, cast
 
 import pyembed as pe
@@ -19,13 +20,12 @@ Options = dict[str, Any]
 
 
 def demo(options: Options) -> None:
-    from pyembed.report.figure import figure_path
-
-    figure = figure_path(options.pop("figure"))
+    outputs = _outputs(options, "figure", "report")
     print("Gender in the State of the Union addresses, 1790 onwards\n", flush=True)
     result = pe.bias_over_time(pe.load_sotu(), **{**sotu.STUDY, **options})
-    result.plot(figure, title=sotu.TITLE)
-    print(f"{result}\n\nThe figure is in {figure}.\n\n{textwrap.fill(sotu.HOW_TO_READ, 88)}")
+    _write_results(result, outputs, title=sotu.TITLE)
+    reading = textwrap.fill(sotu.HOW_TO_READ, 88)
+    print(f"{result}\n\nThe figure is in {outputs['figure']}.\n\n{reading}")
 
 
 def train(options: Options) -> None:
@@ -33,8 +33,7 @@ def train(options: Options) -> None:
 
     output = _outputs(options, "output")["output"]
     corpus = _corpus_reader(options)
-    if "init" in options:
-        options["init"] = _vectors(options["init"], progress=options["progress"])
+    _read_starting_vectors(options)
     embedding = train_model(options.pop("model", "skipgram"), options)(corpus())
     pe.write_embedding(embedding, output, progress=options["progress"])
     print(f"Wrote {len(embedding):,} words of {embedding.dim} dimensions to {output}.")
@@ -62,17 +61,20 @@ def evaluate(options: Options) -> None:
 
 
 def trend(options: Options) -> None:
+    from pyembed.diachronic.reference import as_reference
     from pyembed.vectors.histwords import is_histwords
 
-    outputs = _outputs(options, "output", "word_table", "figure")
-    if "figure" in outputs:
-        from pyembed.report.figure import figure_path
-
-        figure_path(outputs["figure"])
-    encoding = options.get("encoding", "utf-8")
-    options["targets"] = values.target_lists(options["targets"], encoding)
-    for group in ("a", "b"):
-        options[group] = values.word_list(options[group], encoding)
+    outputs = _outputs(options, "save", "output", "word_table", "figure", "report")
+    encoding, reference = options.get("encoding", "utf-8"), None
+    if "reference" in options:
+        if not outputs.keys() & {"figure", "report"}:
+            raise InputError("`reference` is drawn in a `figure` or a `report`. Ask for one.")
+        reference = as_reference(options.pop("reference"), encoding)
+    for name in sorted(options.keys() & {"targets", "groups"}):
+        options[name] = values.named_lists(options[name], name, encoding)
+    for name in sorted(options.keys() & {"a", "b"}):
+        options[name] = values.word_list(options[name], encoding)
+    _read_starting_vectors(options)
     if "periods" in options:
         options["periods"] = values.periods(options["periods"])
     source: Any
@@ -83,11 +85,25 @@ def trend(options: Options) -> None:
         source = _corpus_reader(options)()
     result = pe.bias_over_time(source, **options)
     print(result)
-    for name, table in (("output", result.table), ("word_table", result.words)):
-        if name in outputs:
-            write_table(table, outputs[name])
-    if "figure" in outputs:
-        result.plot(outputs["figure"])
+    _write_results(result, outputs, reference=reference)
+
+
+def _write_results(result: pe.Trend, outputs: Options, **drawing: Any) -> None:
+    """The numbers go first, so that a mistake in a figure's options cannot lose them."""
+    writers: dict[str, Callable[[Any], object]] = {
+        "save": result.save,
+        "output": partial(write_table, result.table),
+        "word_table": partial(write_table, result.words),
+        "figure": partial(result.plot, **drawing),
+        "report": partial(result.report, **drawing),
+    }
+    for name in filter(outputs.__contains__, writers):
+        writers[name](outputs[name])
+
+
+def _read_starting_vectors(options: Options) -> None:
+    for name in options.keys() & {"init", "embedding"}:
+        options[name] = _vectors(options[name], progress=options["progress"])
 
 
 def _take(options: Options, *names: str) -> Options:
@@ -126,7 +142,15 @@ def _corpus_reader(options: Options) -> Callable[[], pe.Corpus]:
 def _outputs(options: Options, *names: str) -> Options:
     """Check the destinations before any long work."""
     outputs = {name: writable(path) for name, path in _take(options, *names).items()}
-    taken = {os.path.realpath(as_path(options["corpus"])): "the corpus"}
+    if outputs.keys() & {"figure", "report"}:
+        from pyembed.report.canvas import figure_path  # matplotlib is slow to load
+        from pyembed.report.page import report_path
+
+        for name, check in (("figure", figure_path), ("report", report_path)):
+            if name in outputs:
+                check(outputs[name])
+    inputs = (name for name in ("corpus", "reference") if name in options)
+    taken = {os.path.realpath(as_path(options[name])): f"the {name}" for name in inputs}
     for name, path in outputs.items():
         if (other := taken.setdefault(os.path.realpath(path), f"`{name}`")) != f"`{name}`":
             raise InputError(f"`{name}` would overwrite {other}, {path}. Choose another name.")

@@ -45,6 +45,7 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, set[str]]]:
 def _demo(parser: argparse.ArgumentParser) -> None:
     """Study gender in the State of the Union addresses."""
     parser.add_argument("--figure", default=DEMO_FIGURE, help=f"where to save it ({DEMO_FIGURE})")
+    parser.add_argument("--report", help="also save the whole study as an .html page")
     _resampling_flags(parser)
 
 
@@ -103,22 +104,40 @@ def _trend(parser: argparse.ArgumentParser) -> None:
     _corpus_flags(parser)
     parser.add_argument("--time", help="the column of years or dates (year, or date)")
     lists = parser.add_argument_group(
-        "word lists", "Each is words parted by commas or spaces, or a file with one word a line."
+        "word lists",
+        "Each is words parted by commas or spaces, a file with one word a line, or @ and the name "
+        "of a list that comes with pyembed, such as @female or @garg-occupations.",
     )
-    words: dict[str, Any] = {"nargs": "+", "metavar": "WORDS", "required": True}
+    words: dict[str, Any] = {"nargs": "+", "metavar": "WORDS"}
     lists.add_argument(
-        "--targets", action="append", help="repeat as NAME=WORDS for several lists", **words
+        "--targets",
+        action="append",
+        required=True,
+        help="repeat as NAME=WORDS for several",
+        **words,
     )
     lists.add_argument("--a", help="the group that positive scores are closer to", **words)
     lists.add_argument("--b", help="the other group", **words)
+    lists.add_argument(
+        "--groups", action="append", help="in place of those two, NAME=WORDS for each", **words
+    )
     parser.add_argument(
         "--periods", nargs="+", help="a width in years (20), or 1900-1949,1950-1999"
     )
-    parser.add_argument("--measure", help="rnd, the relative norm distance")
-    parser.add_argument("-o", "--output", help="save the table of means as CSV")
-    parser.add_argument("--word-table", help="save each word's scores as CSV")
-    parser.add_argument("--figure", help="save the figure as .png, .pdf or .svg")
-    parser.add_argument("--level", type=number, help="the intervals' confidence level (0.95)")
+    add = parser.add_argument
+    add("--measure", help="rnd, weat, sc_weat, mac, ripa, ect, rnsb, semaxis, paired_axis, direct")
+    add("--by", metavar="COLUMN", help="a trend for each value of this column")
+    add("--interval", help="bootstrap (the default), jackknife, seeds or words")
+    add("--cluster", metavar="COLUMN", help="resample authors or speakers, not documents")
+    add("--level", type=number, help="the intervals' confidence level (0.95)")
+    add("--no-checks", dest="checks", action="store_false", help="skip the checks that train")
+    add = parser.add_argument_group("results").add_argument
+    add("--report", help="save the whole study as an .html page")
+    add("--save", help="save the trend for read_trend")
+    add("-o", "--output", help="save the table of means as CSV")
+    add("--word-table", help="save each word's scores as CSV")
+    add("--figure", help="save the figure as .png, .pdf or .svg")
+    add("--reference", help="a series for the figure and report: census-female, or a CSV file")
     _resampling_flags(parser)
     _model_flags(parser)
 
@@ -143,12 +162,15 @@ def _corpus_flags(parser: argparse.ArgumentParser) -> None:
 
 def _model_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("training").add_argument
-    add("--model", help="skipgram (the default), cbow, glove, svd, fasttext or lstm")
+    add("--model", help="skipgram (the default), cbow, glove, svd, fasttext, lstm or alc")
     add("--dim", type=number, help="the length of each vector (100)")
     add("--window", type=number, help="how far away a neighbour may be (5)")
     add("--min-count", type=number, help="rarer words get no vector (5)")
     add("--epochs", type=number, help="passes over the text, or over a study's largest period")
     add("--learning-rate", type=number, help="the first learning rate")
+    add(
+        "--embedding", metavar="VECTORS", help="alc: the neighbours' vectors (trained if not given)"
+    )
     add = parser.add_argument_group("word2vec and fastText").add_argument
     add("--negative", type=number, help="random words for each real one (5)")
     add("--sample", type=number, help="words commoner than this share are thinned (0.001)")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pyembed._errors import InputError, warn
 from pyembed._files import as_path, format_suffix, open_text
+from pyembed.datasets.words import load_words
 from pyembed.diachronic.periods import Span, span_in
 
 _LIST_SUFFIXES = (".txt", ".csv", ".tsv")
@@ -15,7 +16,9 @@ _HEADINGS = ("word", "words", "phrase", "phrases", "x")  # R's write.csv heads a
 
 
 def word_list(typed: Sequence[str], encoding: str) -> list[str]:
-    """Read words parted by commas or spaces, or the file that a lone argument names."""
+    """Read words parted by commas or spaces, or the file or @list that a lone argument names."""
+    if len(typed) == 1 and typed[0].startswith("@") and "," not in typed[0]:
+        return load_words(typed[0][1:])
     # A bare word is never a file, or `work` would change meaning beside a file of that name.
     if len(typed) == 1 and (path := as_path(typed[0])).parts:
         named = path.is_file() and (path.suffix or typed[0] != path.name)
@@ -44,15 +47,15 @@ def _cells(line: str) -> list[str]:
     return [cell for cell in cells if cell]
 
 
-def target_lists(typed: Sequence[Sequence[str]], encoding: str) -> dict[str, list[str]]:
+def named_lists(typed: Sequence[Sequence[str]], flag: str, encoding: str) -> dict[str, list[str]]:
     lists: dict[str, list[str]] = {}
     for first, *rest in typed:
         name, equals, words = first.partition("=")
         if not (name and equals):
-            name, words = "targets", first
+            name, words = flag, first
         if name in lists:
             raise InputError(
-                f"Two `targets` lists are called {name!r}. Name each, as in work=labor,wages."
+                f"Two `{flag}` lists are called {name!r}. Name each, as in work=labor,wages."
             )
         lists[name] = word_list([words, *rest] if words else rest, encoding)
     return lists

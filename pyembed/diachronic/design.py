@@ -1,23 +1,22 @@
-"""How a study trains: its model, replicates and the tokens spent on each period."""
+"""How a study trains: its model, the tokens spent on each period, and its replicates."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pyembed._checks import flag, seed_number, whole_number
+from pyembed._checks import flag, one_of, seed_number, whole_number
 from pyembed._errors import InputError, warn
 from pyembed.train.models import Model
+from pyembed.train.settings import enough_tokens
 
-# Scores drift, and can change sign, until about this many tokens have been trained on.
-_ENOUGH_TOKENS = 10_000_000
-_MOST_PASSES = 25  # reaching that on a toy corpus would only waste time
+INTERVALS = ("bootstrap", "jackknife", "seeds", "words")
+_MOST_SHUFFLES = 10
 
 
 @dataclass
 class Design:
     model: Model
-    replicates: int
     budget: int | None
     epochs: int | None
     equal_budget: bool
@@ -26,9 +25,6 @@ class Design:
     def __post_init__(self) -> None:
         self.seed = seed_number(self.seed)
         self.equal_budget = flag(self.equal_budget, "equal_budget")
-        self.replicates = whole_number(self.replicates, "replicates", least=0, most=100_000)
-        if self.replicates == 1:
-            raise InputError("`replicates` must be 0, for no intervals, or at least 2.")
         if self.model.usual_epochs is None:
             if self.epochs is not None or self.budget is not None:
                 raise InputError(
@@ -52,10 +48,45 @@ class Design:
             return [epochs * size for size in sizes]
         budget = self.budget or epochs * largest
         if self.budget is None and self.epochs is None:
-            budget = max(budget, min(_ENOUGH_TOKENS, _MOST_PASSES * largest))
+            budget = enough_tokens(epochs, largest)
         if budget < largest:
             warn(
                 f"`budget` is {budget:,} tokens but the largest period has {largest:,}, so each "
                 "fit reads only a random part of it."
             )
         return [budget] * len(sizes)
+
+
+@dataclass
+class Resampling:
+    interval: str
+    replicates: int
+    checks: bool = False
+    clustered: bool = False
+
+    def __post_init__(self) -> None:
+        self.interval = one_of(self.interval, "interval", INTERVALS)
+        self.checks = flag(self.checks, "checks")
+        self.replicates = whole_number(self.replicates, "replicates", least=0, most=100_000)
+        if self.replicates == 1:
+            raise InputError("`replicates` must be 0, for no intervals, or at least 2.")
+        if self.clustered and self.interval in ("seeds", "words"):
+            raise InputError(f"Varying the {self.interval} resamples no text. Leave out `cluster`.")
+
+    @property
+    def retrains(self) -> bool:
+        return self.replicates > 0 and self.interval != "words"
+
+    @property
+    def varies_text(self) -> bool:
+        return self.retrains and self.interval != "seeds"
+
+    @property
+    def shuffles(self) -> int:
+        return min(self.replicates, _MOST_SHUFFLES) * self.checks
+
+    @property
+    def resampled(self) -> str:
+        if self.varies_text:
+            return "clusters" if self.clustered else "documents"
+        return self.interval if self.retrains or self.interval == "words" else "nothing"

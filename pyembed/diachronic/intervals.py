@@ -1,15 +1,24 @@
-"""From the scores of each fit to the tables of a Trend."""
+"""From a value and its replicates to an interval. docs/intervals.md gives the reasons."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
+from numpy.typing import NDArray
 from scipy import special
 
-from pyembed.diachronic.scoring import Scored, Scores
+Values = NDArray[np.float64]
+WORD_DRAWS = 5000  # as in Garg et al.
+
+
+class Interval(NamedTuple):
+    estimate: float
+    low: float = math.nan
+    high: float = math.nan
+    p_value: float = math.nan
 
 
 class Estimate(NamedTuple):
@@ -18,17 +27,26 @@ class Estimate(NamedTuple):
     degrees: float = math.nan  # of freedom
 
     @classmethod
-    def of_mean(cls, scores: Scores) -> Estimate:
-        """Estimate the mean over words from rows of scores: the full fit, then the replicates."""
-        scores = scores[:, ~np.isnan(scores[0])]
-        if not scores.size:
-            return cls(math.nan)
-        # Shifts rather than scores, so that a word missing from a resample does not move the mean.
-        shifts = scores[1:] - scores[0]
-        shifts = shifts[~np.isnan(shifts).all(axis=1)]
-        if len(shifts) < 2:
-            return cls(scores[0].mean())
-        return cls(scores[0].mean(), np.nanmean(shifts, axis=1).std(ddof=1), len(shifts) - 1)
+    def of(
+        cls,
+        value: float,
+        replicates: Sequence[float] | Values,
+        method: str,
+        units: float = math.inf,
+    ) -> Estimate:
+        """`units` is how many documents or clusters were resampled."""
+        found = np.asarray(replicates, float)
+        if method != "jackknife":
+            found = found[~np.isnan(found)]
+        # The jackknife has no answer if one share of the documents holds all the evidence.
+        if (n := len(found)) < 2 or np.isnan(found).any():
+            return cls(value)
+        if method == "jackknife":
+            return cls(value, found.std() * math.sqrt(n - 1), n - 1)
+        if method == "seeds":
+            return cls(value, found.std(ddof=1), n - 1)
+        # Resamples of a few units vary less than new samples would, and say little of the spread.
+        return cls(value, found.std(ddof=1) / math.sqrt(1 - 1 / units), min(n, units) - 1)
 
     def minus(self, other: Estimate) -> Estimate:
         """Subtract an independent estimate, with Welch's degrees of freedom."""
@@ -38,34 +56,20 @@ class Estimate(NamedTuple):
         degrees = variance**2 / (self.error**4 / self.degrees + other.error**4 / other.degrees)
         return Estimate(self.value - other.value, math.sqrt(variance), degrees)
 
-    def columns(self, level: float) -> tuple[float, float, float]:
+    def interval(self, level: float, rival: float = math.nan) -> Interval:
+        """With a `rival` value, the interval and p-value hold whichever of the two is right."""
+        if not self.error > 0:
+            return Interval(self.value)
+        low, high = sorted((self.value, self.value if math.isnan(rival) else rival))
         margin = self.error * float(special.stdtrit(self.degrees, (1 + level) / 2))
-        return self.value, self.value - margin, self.value + margin
-
-    @property
-    def p_value(self) -> float:
-        return float(2 * special.stdtr(self.degrees, -abs(self.value / self.error)))
+        p_value = 2 * special.stdtr(self.degrees, -max(low, -high, 0) / self.error)
+        return Interval(self.value, low - margin, high + margin, float(p_value))
 
 
-def trend_tables(scored: Scored, level: float) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
-    """Return the tables by list, by word, and of change."""
-    question, periods, scores, counts = scored
-    column = {word: index for index, word in enumerate(question.target_words)}
-    means: dict[str, list[Estimate]] = {name: [] for name in question.targets}
-    list_rows, word_rows = [], []
-    for period, fits, seen in zip(periods.period, scores, counts, strict=True):
-        for name, words in question.targets.items():
-            means[name].append(Estimate.of_mean(fits[:, [column[word] for word in words]]))
-            list_rows.append((name, period, *means[name][-1].columns(level)))
-            for word in words:
-                own = Estimate.of_mean(fits[:, [column[word]]])
-                word_rows.append((name, word, period, *own.columns(level), seen[column[word]]))
-    changes = {name: series[-1].minus(series[0]) for name, series in means.items() if series[1:]}
-    change_rows = [(name, *each.columns(level), each.p_value) for name, each in changes.items()]
-    interval = ["estimate", "low", "high"]
-    by_list = pd.DataFrame(list_rows, columns=["targets", "period", *interval])
-    return (
-        by_list.merge(periods[["period", "n_documents", "n_tokens"]], on="period", how="left"),
-        pd.DataFrame(word_rows, columns=["targets", "word", "period", *interval, "count"]),
-        pd.DataFrame(change_rows, columns=["targets", *interval, "p_value"]),
-    )
+def percentile_interval(value: float, draws: Values, level: float) -> Interval:
+    draws = draws[~np.isnan(draws)]
+    if not len(draws) or not np.ptp(draws):
+        return Interval(value)
+    low, high = np.quantile(draws, [(1 - level) / 2, (1 + level) / 2])
+    hits = min((draws <= 0).sum(), (draws >= 0).sum())
+    return Interval(value, low, high, min(1, 2 * (1 + hits) / (1 + len(draws))))

@@ -14,20 +14,27 @@ import numpy as np
 from pyembed._checks import whole_number
 from pyembed._errors import InputError, counted, listing, warn
 from pyembed.text.corpus import Corpus
+from pyembed.text.variables import document_labels
 from pyembed.text.vocabulary import Documents
 from pyembed.text.years import LAST_YEAR
 
 Span = tuple[int, int]  # first and last year, inclusive
+MAX_LEVELS = 20
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Period:
     span: Span
     documents: Documents
+    level: str | None = None  # the value of `by` that its documents share
 
     @property
     def label(self) -> str:
         return label_of(self.span)
+
+    @property
+    def name(self) -> str:
+        return self.label if self.level is None else f"{self.label} ({self.level})"
 
 
 def label_of(span: Span) -> str:
@@ -63,6 +70,31 @@ def split_into_periods(corpus: Corpus, periods: Any) -> list[Period]:
     if any(left_out.values()):
         parts = [f"{counted(n, 'document')} {why}" for why, n in left_out.items() if n]
         warn(f"The study leaves out {' and '.join(parts)}.")
+    return split
+
+
+def split_by(corpus: Corpus, periods: list[Period], by: Any) -> list[Period]:
+    """Split each period by a variable of the documents. A value's periods come together."""
+    labels = document_labels(corpus, by, "by")
+    used = labels[np.concatenate([period.documents for period in periods])]
+    levels = sorted(set(used) - {""})
+    if not 0 < len(levels) <= MAX_LEVELS:
+        raise InputError(
+            f"`by` has {counted(len(levels), 'value')}, but can have 1 to {MAX_LEVELS}. For "
+            "authors or speakers, use `cluster`."
+        )
+    if missing := int((used == "").sum()):
+        warn(f"The study leaves out {counted(missing, 'document')} with no value for `by`.")
+    split = [
+        Period(period.span, period.documents[labels[period.documents] == level], level)
+        for level in levels
+        for period in periods
+    ]
+    if empty := [period.name for period in split if not len(period.documents)]:
+        raise InputError(
+            f"No document falls in {listing(empty, 5)}. Choose `periods` in which every value of "
+            "`by` has text, or merge rare values."
+        )
     return split
 
 
@@ -105,6 +137,14 @@ def span_in(key: Any) -> Span | None:
         return None
     first, last = found[1], found[2] or found[1]
     return int(first), int(first[: -len(last)] + last)
+
+
+def years_in(period: Any) -> Span:
+    """As `span_in`, but "1950s" is the whole decade, and anything else is an error."""
+    span = span_in(tuple(period) if isinstance(period, list | np.ndarray) else period)
+    if span is None:
+        raise InputError(f"Cannot tell the years of the period {period!r}. Write it as 1900-1919.")
+    return (span[0], span[0] + 9) if str(period).strip().endswith("s") else span
 
 
 def in_order_of_time(keyed: Mapping[Any, Any]) -> list[Any]:

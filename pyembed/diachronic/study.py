@@ -5,33 +5,43 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+import pandas as pd
+
 from pyembed import __version__
-from pyembed._checks import flag, fraction, one_of
+from pyembed._checks import flag, fraction, seed_number
 from pyembed._errors import InputError
-from pyembed._parallel import worker_count
-from pyembed.bias.measures import MEASURES
-from pyembed.bias.wordlists import Targets, dropped_table, named_targets
-from pyembed.diachronic.design import Design
-from pyembed.diachronic.intervals import trend_tables
-from pyembed.diachronic.ready import score_embeddings
-from pyembed.diachronic.resampling import train_and_score
-from pyembed.diachronic.scoring import Request
+from pyembed._parallel import Run, worker_count
+from pyembed.bias.question import Request
+from pyembed.bias.wordlists import Targets, dropped_table
+from pyembed.diachronic import examples
+from pyembed.diachronic.design import Design, Resampling
+from pyembed.diachronic.fitting import Trainer
+from pyembed.diachronic.periods import split_by, split_into_periods
+from pyembed.diachronic.ready import are_embeddings, ready_series, refuse_training
+from pyembed.diachronic.tables import trend_tables
+from pyembed.diachronic.trained import trained_series
 from pyembed.diachronic.trend import Trend
 from pyembed.text.convert import as_corpus
+from pyembed.text.variables import cluster_numbers
 from pyembed.train.models import Model
-from pyembed.vectors.embedding import Embedding
 
 
 def bias_over_time(
     corpus: Any,
     targets: Targets,
-    a: Iterable[str],
-    b: Iterable[str],
+    a: Iterable[str] | None = None,
+    b: Iterable[str] | None = None,
     periods: int | Sequence[Sequence[int]] = 20,
     *,
+    groups: Mapping[str, Iterable[str]] | None = None,
+    by: str | Sequence[Any] | None = None,
     model: str = "skipgram",
     measure: str = "rnd",
+    normalize: bool | None = None,
+    interval: str | None = None,
     replicates: int = 20,
+    cluster: str | Sequence[Any] | None = None,
+    checks: bool = True,
     level: float = 0.95,
     budget: int | None = None,
     epochs: int | None = None,
@@ -48,22 +58,33 @@ def bias_over_time(
     ----------
     corpus : Corpus, data frame, or dict of Embedding by period
         A data frame needs a column text, and one called year or date. Ready embeddings are
-        scored as they are, without intervals.
-    targets, a, b, measure
+        scored as they are, and their only `interval` is "words".
+    targets, a, b, groups, measure, normalize
         As in `measure_bias`. Positive means closer to `a`.
     periods : int, or list of (first, last)
         A width in years, with periods that start at its multiples; or each period's first and
         last year, both included.
-    model : {"skipgram", "cbow", "glove", "svd", "fasttext"}
+    by : str, optional
+        A column of the corpus, such as party, or a value for each document. Each value gets a
+        trend of its own, and the tables get the column ``by``.
+    model : {"skipgram", "cbow", "glove", "svd", "fasttext", "lstm", "alc"}
+    interval : {"bootstrap", "jackknife", "seeds", "words"}, optional
+        What the intervals vary. The bootstrap, the default, trains again on documents drawn with
+        replacement. The jackknife leaves out a share of them at a time, and is wider. "seeds" and
+        "words" (Garg et al.'s bands) say nothing of the choice of texts.
     replicates : int
-        How often each period's documents are resampled and the model trained again, to give the
-        interval. 0 gives estimates alone.
+        How often each period is trained again for its interval. 0 gives estimates alone.
+    cluster : str, optional
+        A column such as author, or a value for each document. Documents that share a value are
+        resampled together.
+    checks : bool
+        Whether to train the further models that `Trend.check` needs, about 25.
     level : float
         The intervals' confidence level.
     budget : int, optional
         The tokens that every period is trained on, so that a small period makes more passes than
         a large one. By default five passes over the largest period (ten for GloVe), raised towards
-        10 million. SVD makes no passes, so it has no budget.
+        10 million. SVD and ALC make no passes, so they have no budget.
     epochs : int, optional
         Sets the budget to this many passes over the largest period.
     equal_budget : bool
@@ -80,40 +101,51 @@ def bias_over_time(
     **training
         Options of the model's trainer, such as `dim`, `window` and `min_count`.
     """
-    request = Request(
-        {**named_targets(targets), "a": a, "b": b},
-        one_of(measure, "measure", MEASURES),
-        flag(common_words, "common_words"),
-    )
-    level, progress = fraction(level, "level"), flag(progress, "progress")
-    settings: dict[str, Any] = {"measure": measure, "common_words": common_words, "level": level}
-    if isinstance(corpus, Mapping) and any(isinstance(x, Embedding) for x in corpus.values()):
-        given = {
-            "periods": isinstance(periods, Iterable) or periods != 20,
-            "model": model != "skipgram",
-            "replicates": replicates not in (0, 20),
-            "budget": budget is not None,
-            "epochs": epochs is not None,
-        }
-        if unused := [name for name in given if given[name]] + list(training):
-            raise InputError(f"These embeddings are already trained, so leave out `{unused[0]}`.")
-        scored = score_embeddings(corpus, request)
-        settings["replicates"] = 0
+    request = Request.of(targets, a, b, groups, measure, normalize)
+    common_words, level = flag(common_words, "common_words"), fraction(level, "level")
+    seed, run = seed_number(seed), Run(worker_count(workers), flag(progress, "progress"))
+    if are_embeddings(corpus):
+        refuse_training(
+            periods=isinstance(periods, Iterable) or periods != 20,
+            model=model != "skipgram",
+            interval=interval not in (None, "words"),
+            replicates=replicates not in (0, 20),
+            **dict.fromkeys(training, True),
+        )
+        optional = {"by": by, "cluster": cluster, "budget": budget, "epochs": epochs}
+        refuse_training(**{name: value is not None for name, value in optional.items()})
+        resampling, own = Resampling(interval or "seeds", 0), {}
+        question, only = ready_series(corpus, request, common_words)
+        series, passages = [only], pd.DataFrame(columns=examples.COLUMNS)
     else:
-        design = Design(Model.of(model, training), replicates, budget, epochs, equal_budget, seed)
-        n_workers = worker_count(workers)
+        design = Design(Model.of(model, training), budget, epochs, equal_budget, seed)
+        if (model, interval) == ("lstm", "jackknife"):
+            # Its batches shift when documents are left out, so its fits share no random numbers.
+            raise InputError("The jackknife is far too wide for an LSTM. Leave out `interval`.")
+        resampling = Resampling(
+            "bootstrap" if interval is None else interval, replicates, checks, cluster is not None
+        )
         corpus = as_corpus(corpus, progress=progress)
-        scored = train_and_score(corpus, periods, request, design, n_workers, progress)
-        settings |= {"replicates": design.replicates, "model": model, **design.model.options}
-        settings |= {"equal_budget": design.equal_budget, "seed": design.seed}
-    table, words, change = trend_tables(scored, level)
+        split, clusters = split_into_periods(corpus, periods), cluster_numbers(corpus, cluster)
+        trainer = Trainer(corpus, split if by is None else split_by(corpus, split, by), design, run)
+        question, series = trained_series(trainer, request, common_words, resampling, clusters)
+        passages = examples.example_passages(corpus, trainer.periods, question, series, seed)
+        own = {"model": model, **design.model.options, "equal_budget": design.equal_budget}
+        own |= {"by": _name_of(by), "cluster": _name_of(cluster), "checks": resampling.checks}
     return Trend(
-        table=table,
-        words=words,
-        change=change,
-        dropped=dropped_table(scored.question.dropped),
-        periods=scored.periods,
-        word_lists=scored.question.given,
-        settings={**settings, "version": __version__},
-        resampled="documents" if settings["replicates"] else "nothing",
+        **trend_tables(question, series, resampling.interval, level, seed),
+        dropped=dropped_table(question.dropped),
+        passages=passages,
+        word_lists=question.given,
+        settings={
+            **{"measure": measure, "normalize": request.normalize, "groups": list(request.groups)},
+            **{"common_words": common_words, "level": level, "replicates": resampling.replicates},
+            "interval": None if resampling.resampled == "nothing" else resampling.interval,
+            **{**own, "seed": seed, "version": __version__},
+        },
+        resampled=resampling.resampled,
     )
+
+
+def _name_of(variable: Any) -> str | None:
+    return variable if variable is None or isinstance(variable, str) else "the values given"

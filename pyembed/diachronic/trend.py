@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from pyembed._errors import InputError
 from pyembed._files import PathLike
-from pyembed.report.text import describe
+from pyembed.diachronic.comparison import Comparison, compare
+from pyembed.report.text import describe, key_columns
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -19,24 +21,35 @@ if TYPE_CHECKING:
 class Trend:
     """Bias by period, from `bias_over_time`. Positive means closer to the group `a`.
 
+    With `by` or `groups`, the tables start with a column by or group.
+
     Attributes
     ----------
     table : DataFrame
-        The mean score of each target list: targets, period, estimate, low, high, n_documents,
-        n_tokens.
+        Each target list's value: targets, period, estimate, low, high, n_documents, n_tokens.
     words : DataFrame
         Each word's score: targets, word, period, estimate, low, high, count.
     change : DataFrame
         The last period minus the first: targets, estimate, low, high, p_value (two-sided).
     dropped : DataFrame
         The words left out: word, list, reason.
+    checks : DataFrame
+        See `check`.
+    top_words : DataFrame
+        Of the 5,000 commonest words, those most tied to each group: period, group, rank, word,
+        score.
+    passages : DataFrame
+        A few uses of each list's commonest words: list, period, document, year, before, word,
+        after, source.
+    replicates : DataFrame
+        The scores behind the intervals: period, replicate, word, score.
     periods : DataFrame
-        period, first, last, n_documents, n_tokens, budget.
+        period, first, last, n_documents, n_tokens, budget, n_units (the documents or clusters).
     word_lists : dict
-        Every list as it was given, by name. The groups are "a" and "b".
+        Every list as it was given, by name. `settings["groups"]` names those of the groups.
     settings : dict
-        The model and its options, measure, replicates, level, seed and package version.
-    resampled : {"documents", "nothing"}
+        The model and its options, measure, interval, replicates, level, seed and package version.
+    resampled : {"documents", "clusters", "seeds", "words", "nothing"}
         What the intervals vary. With "nothing" there are none, and low and high are NaN.
     """
 
@@ -44,15 +57,51 @@ class Trend:
     words: pd.DataFrame
     change: pd.DataFrame
     dropped: pd.DataFrame
+    checks: pd.DataFrame
+    top_words: pd.DataFrame
+    passages: pd.DataFrame
+    replicates: pd.DataFrame
     periods: pd.DataFrame
     word_lists: dict[str, list[str]]
     settings: dict[str, Any]
     resampled: str
 
+    def summary(self) -> pd.DataFrame:
+        """Return a row a list: targets, first, last, change, low, high, p_value and flagged.
+
+        flagged names the checks that could explain the change, and is empty if none does.
+        """
+        keys = [*key_columns(self.table), "targets"]
+        lines = self.table.groupby(keys, sort=False).estimate
+        table: pd.DataFrame = lines.agg(first=lambda x: x.iloc[0], last=lambda x: x.iloc[-1])
+        table = table.join(self.change.rename(columns={"estimate": "change"}).set_index(keys))
+        flagged = self.checks[self.checks.result == "flagged"].groupby(keys).check.agg(", ".join)
+        return table.assign(flagged=[flagged.get(key, "") for key in table.index]).reset_index()
+
+    def check(self) -> pd.DataFrame:
+        """Say whether each list's change could be an artefact. The study has done the work.
+
+        The columns are targets, check, value, result and verdict. The result is "passed",
+        "caution", "flagged" (this could explain the change), "no change" or "not run".
+        """
+        if self.change.empty:
+            raise InputError("The checks concern a change, but this study has only one period.")
+        return self.checks.copy()
+
+    def compare(self, reference: Any) -> Comparison:
+        """Correlate the words' scores in each period with outside values, such as the census's.
+
+        `reference` is a table, a CSV file, or a name such as "census-female" (see `load_census`).
+        It has a column word, one of numbers, and optionally year; years within a period are
+        averaged.
+        """
+        return compare(self, reference)
+
     def plot(
         self,
         path: PathLike | None = None,
         *,
+        reference: Any = None,
         groups: Sequence[str] | None = None,
         title: str | None = None,
         caption: bool = True,
@@ -64,6 +113,9 @@ class Trend:
         path : str or path, optional
             Where to save it, as .png, .pdf or .svg. Without one, the figure belongs to pyplot, so
             a notebook or ``matplotlib.pyplot.show()`` displays it.
+        reference : optional
+            An outside series for a second axis, as in `compare`. Both lines then keep to the words
+            that it has in every period. It may also have only year, numbers, low and high.
         groups : two strings, optional
             What to call `a` and `b`, such as ``("women", "men")``. By default, their first words.
         title : str, optional
@@ -72,7 +124,29 @@ class Trend:
         """
         from pyembed.report.figure import draw_trend  # matplotlib is slow to load
 
-        return draw_trend(self, path, groups, title, caption)
+        return draw_trend(self, path, reference, groups, title, caption)
+
+    def report(
+        self,
+        path: PathLike,
+        *,
+        reference: Any = None,
+        groups: Sequence[str] | None = None,
+        title: str | None = None,
+    ) -> None:
+        """Write the whole study as one HTML page that opens offline. The options are `plot`'s.
+
+        The page quotes a few short passages of the corpus.
+        """
+        from pyembed.report.page import write_report
+
+        write_report(self, path, reference, groups, title)
+
+    def save(self, path: PathLike) -> None:
+        """Write a file for `read_trend`, in Python or R. It holds every table, but no model."""
+        from pyembed.diachronic.storage import write_trend
+
+        write_trend(self, path)
 
     def __repr__(self) -> str:
         return describe(self)

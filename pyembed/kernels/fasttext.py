@@ -82,7 +82,8 @@ def fasttext_steps(
     table, parts, width = start(table_matrix), start(part_array), table_matrix.shape[1]
     capacity = len(means) // 2
     members = np.empty(capacity, np.int32)
-    local = Plan(np.zeros_like(plan.words), plan.windows, plan.bounds, plan.outputs, plan.signs)
+    unfilled = np.zeros_like(plan.words)
+    local = Plan(unfilled, plan.windows, plan.bounds, plan.outputs, plan.signs, plan.piece_starts)
     loss, n_predictions, step = 0.0, 0, taken.first
     while step < taken.end:
         first, n_members = step, 0

@@ -23,6 +23,7 @@ class Plan(NamedTuple):
     bounds: NDArray[np.int64]  # step -> where its outputs start
     outputs: NDArray[np.int32]  # rows of the context matrix; the spare row fills a step's last tile
     signs: NDArray[np.float32]  # 1 where an output's score should rise, -1 where it should fall
+    piece_starts: NDArray[np.int64]  # piece -> its first step, and after the last, their number
 
 
 class Steps(NamedTuple):
@@ -80,6 +81,7 @@ def draw_windows(
     n_steps = 0
     end = 0
     for piece in range(len(pieces)):
+        plan.piece_starts[piece] = n_steps
         opening, first, last = pieces[piece, 0], pieces[piece, 1], pieces[piece, 2]
         centres = end + window
         earlier, later = range(first - 1, opening - 1, -1), range(last, pieces[piece, 3])
@@ -96,6 +98,7 @@ def draw_windows(
             windows[3 * n_steps + 1] = centre
             windows[3 * n_steps + 2] = min(centre + reach + 1, end)
             n_steps += 1
+    plan.piece_starts[len(pieces)] = n_steps
     return n_steps
 
 
@@ -147,4 +150,5 @@ def empty_plan(n_tokens: int, n_pieces: int, window: int, n_outputs: int, spare:
         bounds=np.arange(n_steps, dtype=np.int64) * per_step,
         outputs=np.full(n_steps * per_step, spare, np.int32),
         signs=signs,
+        piece_starts=np.zeros(n_pieces + 1, np.int64),
     )

@@ -4,9 +4,16 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from pyembed.report.text import measure_title, method, short_list
+import pandas as pd
+
+from pyembed._checks import strings
+from pyembed._errors import InputError
+from pyembed.bias.measures import MEASURES
+from pyembed.diachronic.comparison import beside
+from pyembed.diachronic.reference import as_reference
+from pyembed.report import text
 
 if TYPE_CHECKING:
     from pyembed.diachronic.trend import Trend
@@ -14,30 +21,57 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Layout:
+    rows: pd.DataFrame  # the table, with each row's line, and perhaps the reference
     positions: list[float]  # of the periods on the horizontal axis
     ticks: list[str]
     titles: list[str]  # of the panels, one a target list
     subtitles: list[str]
     axis: str
-    groups: list[str]
+    groups: list[str]  # what lies above and below zero, if anything
     caption: str
+    reference: str | None
 
     @classmethod
-    def of(cls, trend: Trend) -> Layout:
-        names = [str(name) for name in trend.table.targets.unique()]
-        middles = [float(x) for x in (trend.periods["first"] + trend.periods["last"]) / 2]
+    def of(cls, trend: Trend, reference: Any = None, groups: Any = None) -> Layout:
+        outside = None if reference is None else as_reference(reference)
+        rows = trend.table if outside is None else beside(trend, outside)
+        periods = trend.periods.drop_duplicates("period")
+        middles = [float(x) for x in (periods["first"] + periods["last"]) / 2]
         if any(map(math.isnan, middles)) or len(set(middles)) < len(middles):
             middles = list(range(len(middles)))
-        named = names != ["targets"]
+        names = [str(name) for name in rows.targets.unique()]
+        poles = text.poles(trend, 30)
+        if groups is not None and len(strings(groups, "groups")) != len(
+            trend.settings["groups"][:2]
+        ):
+            raise InputError('`groups` must be a name for `a` and `b`, such as ("women", "men").')
+        notes = [
+            text.training(trend),
+            text.intervals(trend),
+            *([] if poles else text.reading(trend)),
+        ]
+        if outside is not None and rows.n_words.any():
+            notes.append("The reference is a mean over words, and its band resamples them.")
         return cls(
+            rows=rows.assign(line=text.line_names(rows)),
             positions=middles,
-            ticks=[_tick(str(period)) for period in trend.periods.period],
-            titles=names if named else [""],
-            subtitles=[short_list(trend, name, 44 if len(names) > 1 else 80) for name in names],
-            axis=measure_title(trend),
-            groups=[short_list(trend, name, 30) for name in ("a", "b")],
-            caption=method(trend).replace("`", ""),
+            ticks=[_tick(str(period)) for period in periods.period],
+            titles=names if names != ["targets"] else [""],
+            subtitles=[_subtitle(trend, rows, name, 44 if names[1:] else 80) for name in names],
+            axis=text.measure_title(trend),
+            groups=poles if groups is None or not poles else strings(groups, "groups"),
+            caption=" ".join(notes),
+            reference=None if outside is None else outside.label,
         )
+
+
+def _subtitle(trend: Trend, rows: pd.DataFrame, name: str, characters: int) -> str:
+    if name not in trend.word_lists:  # WEAT's two lists
+        return ""
+    n_words = rows.n_words[rows.targets == name].max() if "n_words" in rows else 0
+    if n_words and MEASURES[trend.settings["measure"]].is_mean:
+        return f"the {n_words} of {len(text.words_used(trend, name))} words that have a reference"
+    return text.short_list(trend, name, characters)
 
 
 def _tick(period: str) -> str:

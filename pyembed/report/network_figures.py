@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from pyembed._files import PathLike
-from pyembed.report.figure import GREY, INK, RULE, RUST, STYLE, new_figure, save_figure
+from pyembed.report.canvas import GREY, INK, RULE, RUST, STYLE, new_figure, save_figure
 
 _LINE_HEIGHT = 0.26  # inches
 

@@ -6,7 +6,7 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from pyembed._files import PathLike
-from pyembed.report.figure import STYLE, new_figure, save_figure
+from pyembed.report.canvas import STYLE, new_figure, save_figure
 from pyembed.report.word_map import MapLayout
 
 

@@ -171,11 +171,11 @@ def fit_lstm(
     require_torch()
     from pyembed.tasks.language_fit import LanguageFit
 
-    fit, left = LanguageFit(text, settings, random, "cpu"), budget
+    fit, left = LanguageFit(text.kept, settings, random, "cpu"), budget
 
     def report(n_tokens: int) -> None:
         nonlocal left
         advance(min(n_tokens, left))  # the ends of texts are no part of the budget
         left -= min(n_tokens, left)
 
-    return _finished(fit, budget / text.n_tokens, 1, report).embedding()
+    return _finished(fit, budget / text.kept.n_tokens, 1, report).embedding()

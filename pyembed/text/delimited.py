@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from pyembed._errors import InputError, counted
+from pyembed._errors import InputError, counted, quoted
 from pyembed._files import open_text
 from pyembed.text.columns import missing_column, same_name
 
@@ -16,11 +16,13 @@ _LINES_SEARCHED = 50
 _LONGEST_CELL = 2**31 - 1
 
 
-def delimited_rows(path: Path, text: str, encoding: str) -> Iterator[tuple[int, list[str]]]:
+def delimited_rows(
+    path: Path, known: Sequence[str], encoding: str
+) -> Iterator[tuple[int, list[str]]]:
     """Yield (line number, cells) for the header and then for each row that is not blank."""
     # A cell may be a whole novel. The limit is the process's, so it is only ever raised.
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
-    skipped, separator = _find_header(path, text, encoding)
+    skipped, separator = _find_header(path, known, encoding)
     quoting = separator != "\t" or _quotes_cells(path, skipped, encoding)
     rows = _parse(path, skipped, separator, quoting, encoding)
     line, header = next(rows)
@@ -39,10 +41,10 @@ def delimited_rows(path: Path, text: str, encoding: str) -> Iterator[tuple[int, 
         yield line, cells[:width]
 
 
-def _find_header(path: Path, text: str, encoding: str) -> tuple[int, str]:
+def _find_header(path: Path, known: Sequence[str], encoding: str) -> tuple[int, str]:
     """Return how many lines lie above the header, and its separator.
 
-    The header is the first line with a cell that names the text column.
+    The header is the first line with a cell that has one of the `known` names.
     """
     with open_text(path, encoding) as stream:
         lines = list(islice(stream, _LINES_SEARCHED))
@@ -56,12 +58,16 @@ def _find_header(path: Path, text: str, encoding: str) -> tuple[int, str]:
         for separator in sorted(_SEPARATORS, key=line.count, reverse=True)
     ]
     for skipped, separator, cells in splits:
-        if any(same_name(cell, text) for cell in cells):
+        if any(same_name(cell, name) for cell in cells for name in known):
             return skipped, separator
     # List the columns of the likeliest header: the first line with several cells.
     filled = [[cell.strip() for cell in cells if cell.strip()] for _, _, cells in splits]
     header = max(filled, key=lambda cells: min(len(cells), 2))
-    raise missing_column(header, text, "text", str(path))
+    if len(known) > 1:
+        raise InputError(
+            f"{path} has {quoted(header)}, but needs one of the columns {quoted(known)}."
+        )
+    raise missing_column(header, known[0], "text", str(path))
 
 
 def _quotes_cells(path: Path, skipped: int, encoding: str) -> bool:

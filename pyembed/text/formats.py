@@ -36,7 +36,7 @@ class SourceFile:
 
 
 def read_delimited(file: SourceFile) -> Iterator[Any]:
-    rows = delimited_rows(file.path, file.text, file.encoding)
+    rows = delimited_rows(file.path, [file.text], file.encoding)
     _, names = next(rows)
     at = names.index(find_column(names, file.text, "text", str(file.path)))
     others = []

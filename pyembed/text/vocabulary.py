@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,11 +39,16 @@ class Vocabulary:
 
 @dataclass(frozen=True)
 class Text:
-    """What one fit reads: some documents of a corpus, and the words to train."""
+    """What one fit reads: some documents of a corpus, and the words to train.
+
+    A fit draws its random numbers for all the `documents`, but learns nothing from those that are
+    `left_out`. With one seed, two fits then differ by those documents alone.
+    """
 
     corpus: Corpus
     documents: Documents
     vocabulary: Vocabulary
+    left_out: Documents = field(default_factory=lambda: np.zeros(0, np.int64))
 
     @classmethod
     def whole(cls, corpus: Corpus, min_count: int) -> Text:
@@ -64,6 +69,19 @@ class Text:
         ids = np.array([places.setdefault(word, len(places)) for word in words], np.int64)
         corpus, documents = replace(corpus, words=tuple(places)), np.arange(corpus.n_documents)
         return cls(corpus, documents, Vocabulary(ids, word_counts(corpus, documents)[ids]))
+
+    @property
+    def kept(self) -> Text:
+        """The documents that are not left out, with the same words in the same order."""
+        if not len(self.left_out):
+            return self
+        documents, ids = (
+            self.documents[~np.isin(self.documents, self.left_out)],
+            self.vocabulary.ids,
+        )
+        return Text(
+            self.corpus, documents, Vocabulary(ids, word_counts(self.corpus, documents)[ids])
+        )
 
     @property
     def words(self) -> list[str]:

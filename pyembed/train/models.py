@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, fields
 from functools import partial
 from inspect import signature
 from typing import Any, NamedTuple
@@ -12,9 +12,10 @@ from numpy.random import Generator
 
 from pyembed._checks import one_of
 from pyembed._errors import InputError, did_you_mean, listing
-from pyembed._parallel import Advance, RunWithin
+from pyembed._parallel import Advance, Run, RunWithin
 from pyembed.tasks.language import fit_lstm, train_lstm
 from pyembed.text.vocabulary import Text
+from pyembed.train import alc
 from pyembed.train.counted import count_text
 from pyembed.train.fasttext import FastTextFit, train_fasttext
 from pyembed.train.glove import fit_glove, train_glove
@@ -50,14 +51,14 @@ def _glove(
 ) -> Embedding:
     run = RunWithin(advance=advance)
     epochs = budget / text.n_tokens
-    embedding = fit_glove(count_text(text, settings, run), settings, epochs, random, run)
+    embedding = fit_glove(count_text(text.kept, settings, run), settings, epochs, random, run)
     advance(budget)
     return embedding
 
 
 def _svd(text: Text, settings: Any, budget: int, random: Generator, advance: Advance) -> Embedding:
     run = RunWithin(advance=advance)
-    counts = count_text(text, settings, run, documents=settings.matrix == "documents")
+    counts = count_text(text.kept, settings, run, documents=settings.matrix == "documents")
     embedding = fit_svd(counts, settings, random, run)
     advance(budget)
     return embedding
@@ -82,6 +83,7 @@ _FAMILIES = {
     "svd": _Family(SvdSettings, {}, _svd, train_svd, None),
     "fasttext": _Family(FastTextSettings, {}, _predicting(FastTextFit), train_fasttext, 5),
     "lstm": _Family(LstmSettings, {"model": "lstm"}, fit_lstm, train_lstm, 5),
+    "alc": _Family(alc.AlcSettings, {}, alc.fit_in_study, alc.train_alc, None),
 }
 MODELS = tuple(_FAMILIES)
 
@@ -117,11 +119,24 @@ class Model:
 
     @property
     def options(self) -> dict[str, Any]:
-        fixed = _FAMILIES[self.name].fixed
-        return {name: value for name, value in asdict(self.settings).items() if name not in fixed}
+        """The settings as plain values. An embedding or a matrix is only described."""
+        names = [x.name for x in fields(self.settings) if x.name not in _FAMILIES[self.name].fixed]
+        return {name: _plain(getattr(self.settings, name)) for name in names}
+
+    def prepared(self, pooled: Text, random: Generator, run: Run) -> Model:
+        """Do the work that all the periods share."""
+        if self.name != "alc":
+            return self
+        return Model(self.name, self.settings.completed(pooled, random, run))
 
     def fit(self, text: Text, budget: int, random: Generator, advance: Advance) -> Embedding:
         return _FAMILIES[self.name].fit(text, self.settings, budget, random, advance)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Embedding):
+        return repr(value)
+    return "given" if hasattr(value, "shape") else value
 
 
 def train_model(name: str, options: Mapping[str, Any]) -> Callable[[Any], Embedding]:

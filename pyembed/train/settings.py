@@ -22,6 +22,14 @@ from pyembed.counts.window import Weights, checked_window
 from pyembed.vectors.subwords import MAX_NGRAM, Hashing
 
 MAX_NEGATIVE = 10_000
+# Scores drift, and can change sign, until about this many tokens have been trained on.
+_ENOUGH_TOKENS = 10_000_000
+_MOST_PASSES = 25  # reaching that on a toy corpus would only waste time
+
+
+def enough_tokens(epochs: int, size: int) -> int:
+    """The default training budget for a text of `size` tokens."""
+    return max(epochs * size, min(_ENOUGH_TOKENS, _MOST_PASSES * size))
 
 
 @dataclass(kw_only=True)

@@ -19,7 +19,7 @@ from pyembed.kernels.cbow import cbow_steps
 from pyembed.kernels.matrices import padded_noise, padded_zeros
 from pyembed.kernels.sampling import Plan, Steps, draw_windows, empty_plan
 from pyembed.kernels.skipgram import skipgram_steps
-from pyembed.text.vocabulary import Text
+from pyembed.text.vocabulary import Text, count_tokens
 from pyembed.train.sampling import HierarchicalSoftmax, NegativeSampling, keeping_table
 from pyembed.train.schedule import PIECE_TOKENS, Stretch, cut_into_pieces, stretches
 from pyembed.train.settings import PredictionSettings
@@ -48,6 +48,9 @@ class Word2VecFit:
         self._inputs = padded_noise(self._n_input_rows(), dim, 1 / dim, random)
         self._contexts = padded_zeros(len(counts) + 1, dim)  # the spare row fills short tiles
         self._frozen = self._warm = False
+        self._skipped = text.corpus.offsets[text.left_out]
+        # Longer steps make up for the skipped ones, since the amount of training moves a score.
+        self._gain = text.n_tokens / (text.n_tokens - count_tokens(text.corpus, text.left_out))
         # A kernel call lasts well under a second at any setting, so Ctrl-C is noticed.
         cost = dim * settings.window * self._objective.most_outputs
         self._stretch_tokens = max(1, min(2**15, 2**30 // cost))
@@ -57,7 +60,9 @@ class Word2VecFit:
         self._predictions: defaultdict[int, int] = defaultdict(int)
         self._lock = threading.Lock()
 
-    def start_from(self, init: Embedding, freeze_context: bool) -> None:
+    def start_from(
+        self, init: Embedding, freeze_context: bool, fresh_vectors: bool = False
+    ) -> None:
         """Copy the vectors of the words that `init` has, and its context vectors if any."""
         dim, words = self._settings.dim, self._text.words
         places = [init._find(word) for word in words]
@@ -68,7 +73,8 @@ class Word2VecFit:
                 "Check their language and letter case."
             )
         theirs = [place for place in places if place is not None]
-        self._inputs[rows, :dim] = init.vectors[theirs]
+        if not fresh_vectors:
+            self._inputs[rows, :dim] = init.vectors[theirs]
         if init.context_vectors is not None:
             if init.settings.get("vectors") == "sum":
                 self._inputs[rows, :dim] -= init.context_vectors[theirs]
@@ -91,8 +97,12 @@ class Word2VecFit:
             n_steps = draw_windows(ids, stretch.pieces, self._keeping, window, stretch.seed, plan)
             objective.fill(plan, n_steps, ~stretch.seed)
             first, last = self._rate(stretch.done), self._rate(stretch.done + stretch.n_tokens)
-            steps = Steps(0, n_steps, window, first, (last - first) / max(n_steps, 1), self._frozen)
-            self._record(stretch.epoch, *take_steps(plan, steps))
+            slope = (last - first) / max(n_steps, 1)
+            outcomes = [
+                take_steps(plan, Steps(start, end, window, first, slope, self._frozen))
+                for start, end in self._spans(stretch, plan)
+            ]
+            self._record(stretch.epoch, sum(x for x, _ in outcomes), sum(n for _, n in outcomes))
             advance(stretch.n_tokens)
 
     def embedding(self, **recorded: object) -> Embedding:
@@ -136,8 +146,15 @@ class Word2VecFit:
         with self._lock:
             return next(self._stretches, None)
 
+    def _spans(self, stretch: Stretch, plan: Plan) -> list[list[int]]:
+        """Return the first step and the end of each run of pieces that are not left out."""
+        is_read = ~np.isin(stretch.pieces[:, 0], self._skipped)
+        edges = np.flatnonzero(np.diff(is_read, prepend=False, append=False))
+        return list(plan.piece_starts[edges].reshape(-1, 2).tolist())
+
     def _rate(self, done: int) -> float:
-        return self._settings.first_rate * (1 - (1 - _LAST_RATE_SHARE) * done / self._budget)
+        share = 1 - (1 - _LAST_RATE_SHARE) * done / self._budget
+        return self._settings.first_rate * self._gain * share
 
     def _record(self, epoch: int, loss: float, n_predictions: int) -> None:
         untrained = math.log(2) * self._objective.most_outputs

@@ -1,7 +1,10 @@
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
 import matplotlib
 import pytest
 from hypothesis import settings
-from support import CASES, planted_texts
+from support import CASES, data_file, planted_texts
 
 import pyembed as pe
 
@@ -18,3 +21,39 @@ def toy():
 @pytest.fixture(scope="session")
 def planted():
     return pe.as_corpus(planted_texts())
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.asked.append(self.path)
+        content = self.server.files.get(self.path[1:])
+        if content is None:
+            self.send_error(404)
+            return
+        self.send_response(200)
+        if self.server.tells_length:
+            self.send_header("Content-Length", str(len(content)))
+        self.end_headers()
+        self.wfile.write(content[: self.server.cut])
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    """Downloads go to a server of our own on loopback, which has the `files` put in it."""
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.asked, server.cut, server.tells_length, server.files = [], None, True, {}
+        monkeypatch.setenv("PYEMBED_MIRROR", f"http://127.0.0.1:{server.server_port}/")
+        monkeypatch.setenv("PYEMBED_CACHE", str(tmp_path))
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def garg(server):
+    server.files = {file.name: file.read_bytes() for file in data_file("garg").iterdir()}
+    return server

@@ -121,7 +121,7 @@ def test_long_work_shows_progress_and_stops_on_ctrl_c():
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         try:
-            assert any("Training 10 models" in line for line in process.stderr)
+            assert "Training 20 models" in next(filter(str.strip, process.stderr))
             process.send_signal(signal.SIGINT)
             assert process.communicate(timeout=60)[1].endswith("pyembed: stopped\n")
             assert process.returncode == 130
@@ -169,3 +169,15 @@ def test_evaluate(folder, capsys):
 def test_a_trend_from_histwords(capsys):
     assert main(["trend", str(CASES / "histwords"), "--targets=nurse", "--a=she", "--b=he"]) == 0
     assert "0.782" in capsys.readouterr().out
+
+
+def test_trend_writes_a_report_and_a_saved_trend(folder):
+    planted_texts().assign(author=range(120)).to_csv("dated.csv")
+    (folder / "shares.csv").write_text("year;Share\n1910;0,1\n1960;0,4\n")
+    flags = "--periods 50 --dim 8 --budget 20000 --replicates 2 --cluster author --no-checks"
+    flags += " --targets pilot --groups women=@female --groups men=he,him --reference shares.csv"
+    assert main(["trend", "dated.csv", *flags.split(), "--report=a.html", "--save=a.trend"]) == 0
+    saved = pe.read_trend("a.trend")
+    assert saved.word_lists["women"] == pe.load_words("female")
+    assert saved.resampled == "clusters"
+    assert f"{abs(saved.table.estimate[0]):.3f}" in (folder / "a.html").read_text()

@@ -1,6 +1,7 @@
 """A file of each stored version must always open, whole."""
 
 import numpy as np
+import pytest
 from support import ROOT
 
 import pyembed as pe
@@ -19,3 +20,31 @@ def test_version_1():
     assert embedding.subwords.hashing == (3, 3, 4)
     assert embedding.subwords.vectors.tolist() == [[1, 0], [0, 1], [2, 2], [4, 8]]
     assert embedding["he"].tolist() == [1, 0]
+
+
+def test_network_version_1():
+    model = pe.neural.load_model(ROOT / "tests/formats/version-1.network")
+    ids = np.array([[1, 2, 0], [3, 1, 2]])
+    assert model.predict(ids, verbose=0).ravel() == pytest.approx([0.508912, 0.601137], abs=1e-6)
+    model.fit(ids, [0, 1], shuffle=False, verbose=0)  # goes on with the optimiser's saved sums
+    assert model.predict(ids, verbose=0).ravel() == pytest.approx([0.478146, 0.644969], abs=1e-6)
+
+
+def test_classifier_and_language_model_version_1():
+    classifier = pe.read_model(ROOT / "tests/formats/version-1.classifier")
+    assert classifier.labels == ["bad", "good"]
+    assert classifier.probabilities(["fine film"]).good[0] == pytest.approx(0.934470, abs=1e-6)
+    language = pe.read_model(ROOT / "tests/formats/version-1.language")
+    assert language.perplexity(["she flies a plane"]) == pytest.approx(5.016719, rel=1e-5)
+
+
+def test_trend_version_1(tmp_path):
+    trend = pe.read_trend(ROOT / "tests/formats/version-1.trend.gz")
+    assert trend.change.by.tolist() == ["b", "café"]
+    assert trend.table.estimate[0] == -1.348523351901489
+    assert trend.replicates.score[7] == 1.3213894119381597
+    assert trend.word_lists == {"targets": ["pilot"], "a": ["she"], "b": ["he"]}
+    tables = trend.words, trend.check(), trend.top_words, trend.passages, trend.periods
+    assert list(map(len, tables)) == [4, 12, 80, 24, 4]
+    trend.report(tmp_path / "report.html")
+    assert "a bootstrap" in (tmp_path / "report.html").read_text()

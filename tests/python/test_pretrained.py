@@ -2,9 +2,7 @@
 
 import gzip
 import io
-import threading
 import zipfile
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
@@ -25,45 +23,20 @@ def zipped(members):
     return content.getvalue()
 
 
-class Handler(BaseHTTPRequestHandler):
-    def do_GET(self):
-        self.server.asked.append(self.path)
-        content = self.server.files.get(self.path[1:])
-        if content is None:
-            self.send_error(404)
-            return
-        self.send_response(200)
-        if self.server.tells_length:
-            self.send_header("Content-Length", str(len(content)))
-        self.end_headers()
-        self.wfile.write(content[: self.server.cut])
-
-    def log_message(self, *_):
-        pass
-
-
 @pytest.fixture(autouse=True)
-def server(tmp_path, monkeypatch):
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.asked, server.cut, server.tells_length = [], None, True
-        server.files = {
-            "glove.6B.zip": zipped({"glove.6B.50d.txt": TEXT, "glove.6B.100d.txt": b"she 1 2\n"}),
-            "glove.840B.300d.zip": zipped({"glove.840B.300d.txt": TEXT}),
-            "crawl-300d-2M.vec.zip": zipped({"crawl-300d-2M.vec": b"14 4\n" + TEXT}),
-            "cc.de.300.vec.gz": gzip.compress(b"14 4\n" + TEXT),
-            "GoogleNews-vectors-negative300.bin.gz": gzip.compress(
-                (CASES / "binary_no_newlines.bin").read_bytes()
-            ),
-            "coha-word_sgns.zip": zipped(
-                {f"sgns/{x.name}": x.read_bytes() for x in (CASES / "histwords").iterdir()}
-            ),
-        }
-        monkeypatch.setenv("PYEMBED_MIRROR", f"http://127.0.0.1:{server.server_port}/")
-        monkeypatch.setenv("PYEMBED_CACHE", str(tmp_path))
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        yield server
-        server.shutdown()
+def published(server):
+    server.files = {
+        "glove.6B.zip": zipped({"glove.6B.50d.txt": TEXT, "glove.6B.100d.txt": b"she 1 2\n"}),
+        "glove.840B.300d.zip": zipped({"glove.840B.300d.txt": TEXT}),
+        "crawl-300d-2M.vec.zip": zipped({"crawl-300d-2M.vec": b"14 4\n" + TEXT}),
+        "cc.de.300.vec.gz": gzip.compress(b"14 4\n" + TEXT),
+        "GoogleNews-vectors-negative300.bin.gz": gzip.compress(
+            (CASES / "binary_no_newlines.bin").read_bytes()
+        ),
+        "coha-word_sgns.zip": zipped(
+            {f"sgns/{x.name}": x.read_bytes() for x in (CASES / "histwords").iterdir()}
+        ),
+    }
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
-from support import CASES, FEMALE, MALE, QUICK, planted_texts
+from support import CASES, FEMALE, MALE, QUICK, documents_of, planted_texts
 
 import pyembed as pe
-from pyembed.diachronic.intervals import Estimate
+from pyembed.bias.measures import MEASURES
 from pyembed.diachronic.periods import split_into_periods
 from pyembed.train.models import Model
 
@@ -29,7 +28,7 @@ def fits(monkeypatch):
     def recording(self, text, budget, random, advance):
         spent = []
         embedding = fit(self, text, budget, random, spent.append)
-        records.append((text.documents, sum(spent)))
+        records.append((text, sum(spent)))
         return embedding
 
     monkeypatch.setattr(Model, "fit", recording)
@@ -94,28 +93,84 @@ def test_no_replicates_gives_the_same_estimates_alone(trend, planted):
 )
 def test_periods_of_unequal_size_get_the_same_training(fits, options, budgets):
     result = study(planted_texts(documents=(15, 60)), replicates=2, workers=1, **options)
-    assert [spent for _, spent in fits] == np.repeat(budgets, 3).tolist()
+    assert [spent for _, spent in fits[:6]] == [*budgets, *np.repeat(budgets, 2)]
+    assert {spent for _, spent in fits} == set(budgets)
     assert result.periods.budget.tolist() == budgets
 
 
-def test_replicates_resample_the_documents_of_their_own_period(fits, planted):
-    study(planted, replicates=2, workers=1)
-    for first, (full, one, two) in ((0, fits[:3]), (60, fits[3:])):
-        assert full[0].tolist() == list(range(first, first + 60))
-        assert len(one[0]) == len(two[0]) == 60
-        assert set(one[0]) < set(full[0])
-        assert one[0].tolist() != two[0].tolist()
+def test_the_jackknife_leaves_out_each_document_once(fits, planted):
+    study(planted, interval="jackknife", checks=False, workers=1)
+    for first, shares in ((0, fits[2:6]), (60, fits[6:])):
+        assert sorted(np.concatenate([x.left_out for x, _ in shares])) == [
+            *range(first, first + 60)
+        ]
+        assert [len(x.kept.documents) for x, _ in shares] == [45] * 4
 
 
-def test_intervals_and_change_agree_with_scipy():
-    random = np.random.default_rng(0)
-    early, late = random.normal(0, 1, (11, 3)), random.normal(1, 3, (11, 3))
-    spreads = [scores[1:].mean(axis=1).std(ddof=1) for scores in (early, late)]
-    expected = stats.t.interval(0.9, 9, early[0].mean(), spreads[0])
-    assert Estimate.of_mean(early).columns(0.9)[1:] == pytest.approx(expected)
-    sides = [(x[0].mean(), sd * 10**0.5, 10) for x, sd in zip((early, late), spreads, strict=True)]
-    welch = stats.ttest_ind_from_stats(*sides[1], *sides[0], equal_var=False)
-    assert Estimate.of_mean(late).minus(Estimate.of_mean(early)).p_value == pytest.approx(welch[1])
+def test_the_bootstrap_draws_from_its_own_period_and_seeds_change_no_text(fits, planted):
+    study(planted, replicates=2, checks=False, workers=1)
+    one, two = (text.documents.tolist() for text, _ in fits[4:])
+    assert len(one) == len(two) == 60
+    assert set(one) < set(range(60, 120))
+    assert one != two
+    seeds = study(planted, interval="seeds", replicates=2, checks=False, workers=1)
+    assert [text.documents.tolist() for text, _ in fits[-2:]] == [[*range(60, 120)]] * 2
+    assert seeds.resampled == "seeds"
+    assert (seeds.table.low < seeds.table.high).all()
+    assert "ignores the choice of texts" in " ".join(repr(seeds).split())
+
+
+@pytest.mark.parametrize("interval", ["bootstrap", "jackknife"])
+def test_clusters_are_resampled_whole(fits, interval):
+    texts = planted_texts().assign(Author=np.arange(120) // 5)
+    result = study(texts, cluster="author", interval=interval, checks=False, workers=1)
+    for text, _ in fits[2:]:
+        drawn = texts.Author[text.kept.documents].value_counts()
+        assert len(drawn) < 12
+        assert set(drawn % 5) == {0}
+    assert result.periods.n_units.tolist() == [12, 12]
+    assert result.resampled == "clusters"
+    with pytest.warns(pe.PyembedWarning, match="fewer than 10 clusters.*misses the kinds"):
+        study(texts, cluster=np.arange(120) // 20, checks=False)
+
+
+def test_by_gives_each_value_its_own_trend():
+    texts = planted_texts()
+    both = pd.concat([texts.assign(party="up"), texts.assign(party="down", year=3850 - texts.year)])
+    result = study(both, "pilot", by="party", checks=False)
+    assert result.change.by.tolist() == ["down", "up"]
+    assert result.change.high[0] < 0 < result.change.low[1]
+    assert result.periods.n_documents.tolist() == [60] * 4
+    with pytest.raises(pe.InputError, match=r"No document falls in 1950-1999 \(early\)"):
+        study(texts, by=["early"] * 30 + ["other"] * 90)
+
+
+def test_several_groups_are_each_set_against_the_rest(trend, planted):
+    result = study(planted, a=None, b=None, groups={"women": FEMALE, "men": MALE})
+    women, men = (result.table[result.table.group == name] for name in ("women", "men"))
+    assert women.estimate.tolist() == trend.table.estimate.tolist()
+    assert men.high.tolist() == pytest.approx((-trend.table.low).tolist())
+
+
+@pytest.mark.parametrize("measure", MEASURES)
+def test_a_study_gives_each_measure_of_its_periods_embeddings(planted, measure):
+    lists = {"x": ["pilot", "f1", "f2", "the"], "y": ["judge", "m1", "m2", "and"]}
+    result = study(planted, lists, measure=measure, checks=False, budget=30_000)
+    last = pe.train_periods(planted, 50, dim=16, sample=0, budget=30_000)["1950-1999"]
+    for per, table in (("word", result.words), ("list", result.table)):
+        expected = pe.measure_bias(last, lists, FEMALE, MALE, measure, per=per).score
+        assert table.estimate[table.period == "1950-1999"].tolist() == expected.tolist()
+    assert (result.words.low < result.words.high).all()
+
+
+def test_a_study_keeps_top_words_and_passages(trend, planted):
+    top = trend.top_words.groupby(["period", "group"]).word.agg(set)
+    assert "pilot" in top["1900-1949", "b"] & top["1950-1999", "a"]
+    assert "she" not in set(trend.top_words.word)
+    assert set(trend.passages.word) == {*FEMALE, *MALE, "pilot", "nurse", "judge"}
+    for row in trend.passages.itertuples():
+        assert f"{row.before} {row.word} {row.after}".strip() in documents_of(planted)[row.document]
+        assert row.period.startswith(str(row.year))
 
 
 def test_only_words_of_every_period_count():
@@ -136,7 +191,10 @@ def test_a_word_of_one_document_gets_a_warning():
     texts = planted_texts()
     texts.loc[[0, 60], "text"] += " she coder her" * 5
     with pytest.warns(pe.PyembedWarning, match="no score for 'coder'"):
-        study(texts, ["nurse", "coder"], replicates=20, budget=20_000)
+        words = study(texts, ["nurse", "coder"], interval="jackknife", budget=20_000).words
+    assert words.low.isna().tolist() == (words.word == "coder").tolist()
+    with pytest.warns(pe.PyembedWarning, match="'coder'.*may be too narrow"):
+        study(texts, ["nurse", "coder"], replicates=20, budget=20_000, checks=False)
 
 
 @pytest.mark.parametrize(
@@ -190,6 +248,9 @@ def test_ready_embeddings_are_scored_as_they_are():
         ({"replicates": 1}, "at least 2"),
         ({"epochs": 3}, "Leave out `epochs`"),
         ({"dims": 3}, "`dims` is not an option.*Did you mean 'dim'"),
+        ({"interval": "seeds", "cluster": "year"}, "Leave out `cluster`"),
+        ({"cluster": "author"}, "no column 'author'"),
+        ({"by": [1, 2]}, "a value for each of its 120 documents"),
         ({"threads": 2}, "Use `workers`"),
         ({"learning_rate": 0.99}, "Period 19.*diverged"),
     ],
@@ -210,18 +271,26 @@ def test_undated_texts_are_refused():
         ("glove", {"budget": 500_000}),
         ("svd", {"dim": 2}),
         ("svd", {"dim": 8, "matrix": "documents", "exponent": 1}),
+        ("alc", {"dim": 4}),
         ("fasttext", {"budget": 150_000, "sample": 0}),
     ],
 )
 def test_every_model_finds_the_planted_change_at_any_number_of_workers(planted, model, options):
-    options = {"periods": 50, "dim": 16, "replicates": 4, "model": model, **options}
+    options = {
+        "periods": 50,
+        "dim": 16,
+        "replicates": 4,
+        "checks": False,
+        "model": model,
+        **options,
+    }
     one, two = (
         pe.bias_over_time(planted, "pilot", FEMALE, MALE, workers=n, **options) for n in (1, 2)
     )
     assert one.table.estimate[0] < 0 < one.table.estimate[1]
     assert one.change.low[0] > 0
     assert one.table.equals(two.table)
-    assert ("not evened out" in repr(one)) == (model == "svd")
+    assert ("not evened out" in " ".join(repr(one).split())) == (model in ("svd", "alc"))
 
 
 def test_svd_has_no_budget(planted):

@@ -1,0 +1,187 @@
+"""What is measured: the word lists, the groups they are set against, and the measure."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyembed._checks import flag, one_of, strings
+from pyembed._errors import InputError, counted, listing, quoted
+from pyembed.bias.formulas import Matrix, unit_rows
+from pyembed.bias.measures import MEASURES, Measure
+from pyembed.bias.wordlists import (
+    SPELLING_ADVICE,
+    Dropped,
+    Lists,
+    Speller,
+    Targets,
+    named_targets,
+    spelled_lists,
+    usable_lists,
+    why_no_vector,
+)
+from pyembed.vectors.embedding import Embedding
+
+Vectors = Mapping[str, NDArray[np.floating]]  # of the words that have one
+
+
+@dataclass(frozen=True)
+class Request:
+    """The lists as typed, before any vocabulary is known."""
+
+    targets: Mapping[str, Any]
+    groups: Mapping[str, Any]
+    named: bool  # each group is set against the rest, rather than a against b
+    measure: str
+    normalize: bool
+
+    @classmethod
+    def of(
+        cls, targets: Targets | None, a: Any, b: Any, groups: Any, measure: str, normalize: Any
+    ) -> Request:
+        kind = MEASURES[one_of(measure, "measure", MEASURES)]
+        sides = _sides(a, b, groups, measure)
+        lists = {} if targets is None else named_targets(targets)
+        if clash := sorted(lists.keys() & {"a", "b", *sides}):
+            raise InputError(f"{quoted(clash)} names a group. Give `targets` other names.")
+        if measure == "weat" and len(lists) not in (0, 2):
+            raise InputError(
+                "WEAT sets one target list against another, so `targets` must be two named lists. "
+                "For one list, set `measure` to sc_weat."
+            )
+        normalize = kind.normalize if normalize is None else flag(normalize, "normalize")
+        return cls(lists, sides, groups is not None, measure, normalize)
+
+    def question(
+        self, speller: Speller, why_not: Callable[[str], str | None], advice: str
+    ) -> Question:
+        """Leave out each word for which `why_not` gives a reason, and any word paired with it."""
+        paired = MEASURES[self.measure].paired
+        typed = {name: strings(words, name) for name, words in self.groups.items() if paired}
+        if len({len(words) for words in typed.values()}) > 1:
+            sizes = listing(f"`{name}` has {counted(len(x), 'word')}" for name, x in typed.items())
+            raise InputError(
+                f"The {self.measure} measure pairs the groups' words by position, but {sizes}. "
+                "Give each word its partner."
+            )
+        pairs = list(dict.fromkeys(zip(*(map(speller, x) for x in typed.values()), strict=True)))
+        whole = [pair for pair in pairs if not any(map(why_not, pair))]
+        lone = {word for pair in pairs for word in pair} - {x for pair in whole for x in pair}
+        # A word may stand in several pairs, as her does with him and his.
+        distinct = {name: list(dict.fromkeys(words)) for name, words in typed.items()}
+        given = spelled_lists({**self.targets, **self.groups, **distinct}, speller, self.groups)
+        used, dropped = usable_lists(
+            given,
+            lambda word: why_not(word) or ("its partner is left out" if word in lone else None),
+            speller,
+            advice,
+        )
+        targets, groups = ({name: used[name] for name in x} for x in (self.targets, self.groups))
+        if self.measure in ("ect", "rnsb") and any(len(words) < 2 for words in targets.values()):
+            raise InputError(f"{self.measure} compares a list's words, so each list needs two.")
+        return Question(self, given, dropped, targets, groups, whole)
+
+    def question_for(self, embedding: Embedding) -> Question:
+        return self.question(
+            Speller([embedding]), lambda word: why_no_vector(embedding, word), SPELLING_ADVICE
+        )
+
+
+def _sides(a: Any, b: Any, groups: Any, measure: str) -> dict[str, Any]:
+    if groups is None:
+        if a is None or (b is None and measure != "mac"):
+            raise InputError("Give the two groups' words as `a` and `b`, or several as `groups`.")
+        return {"a": a} if b is None else {"a": a, "b": b}
+    if a is not None or b is not None:
+        raise InputError("Give either `a` and `b`, or `groups`.")
+    if not isinstance(groups, Mapping) or len(groups) < 2:
+        raise InputError("`groups` must be two or more word lists, each with a name.")
+    return {str(name): words for name, words in groups.items()}
+
+
+@dataclass(frozen=True)
+class Question:
+    request: Request
+    given: Lists
+    dropped: list[Dropped]
+    targets: Lists  # as used
+    groups: Lists
+    pairs: list[tuple[str, ...]]  # a word of each group; empty unless the measure is paired
+
+    @property
+    def measure(self) -> Measure:
+        return MEASURES[self.request.measure]
+
+    @property
+    def sides(self) -> list[str]:
+        """The groups that a positive score can point to."""
+        return list(self.groups) if self.request.named else ["a"]
+
+    @cached_property
+    def target_words(self) -> list[str]:
+        return list(dict.fromkeys(word for words in self.targets.values() for word in words))
+
+    @cached_property
+    def group_words(self) -> list[str]:
+        return [word for words in self.groups.values() for word in words]
+
+    @cached_property
+    def words(self) -> list[str]:
+        return list(dict.fromkeys(self.target_words + self.group_words))
+
+    @cached_property
+    def subjects(self) -> dict[str, list[NDArray[np.int64]]]:
+        """What gets one value, with the places in `target_words` of each list behind it."""
+        place = {word: row for row, word in enumerate(self.target_words)}
+        rows = {name: np.array([place[x] for x in words]) for name, words in self.targets.items()}
+        if self.request.measure == "weat":
+            return {" against ".join(rows): list(rows.values())}
+        return {name: [places] for name, places in rows.items()}
+
+    def scores(self, vectors: Vectors, side: str, words: Sequence[str] | None = None) -> Matrix:
+        """Return a row for each target word, score first. It is NaN if a vector is lacking.
+
+        With more than two groups, the score is the mean of those against each other group.
+        """
+        words = self.target_words if words is None else words
+        known, groups = [word in vectors for word in words], self._groups_in(vectors)
+        if not (any(known) and all(groups.values())):
+            return np.full((len(words), 1), np.nan)
+        targets = self._matrix(vectors, [word for word in words if word in vectors])
+        own = self._matrix(vectors, groups.pop(side))
+        others = [self._matrix(vectors, other) for other in groups.values()] or [own[:0]]
+        found = np.mean([self.measure.of_words(targets, own, other) for other in others], axis=0)
+        scores = np.full((len(words), found.size // len(targets)), np.nan)
+        scores[known] = found.reshape(len(targets), -1)
+        return scores
+
+    def value(self, scores: Matrix, lists: Sequence[NDArray[np.int64]]) -> float:
+        """Sum up a subject, over those of its words that have a score."""
+        known = [scores[rows][~np.isnan(scores[rows, 0])] for rows in lists]
+        return self.measure.of_list(known) if all(map(len, known)) else math.nan
+
+    def shift(self, start: Matrix, end: Matrix, lists: Sequence[NDArray[np.int64]]) -> float:
+        """How far a subject's value moves, over the words that have a score both times."""
+        both = ~np.isnan(start[:, 0] + end[:, 0])
+        shared = [rows[both[rows]] for rows in lists]
+        return self.value(end, shared) - self.value(start, shared)
+
+    def _groups_in(self, known: Collection[str]) -> Lists:
+        if not self.measure.paired:
+            return {name: [x for x in words if x in known] for name, words in self.groups.items()}
+        whole = [pair for pair in self.pairs if all(word in known for word in pair)]
+        return {name: [pair[at] for pair in whole] for at, name in enumerate(self.groups)}
+
+    def _matrix(self, vectors: Vectors, words: Sequence[str]) -> Matrix:
+        rows = np.array([vectors[word] for word in words], np.float64)
+        return unit_rows(rows) if self.request.normalize else rows
+
+
+def vectors_of(embedding: Embedding, words: Collection[str]) -> Vectors:
+    return {word: embedding[word] for word in words if why_no_vector(embedding, word) is None}

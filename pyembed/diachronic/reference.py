@@ -1,0 +1,83 @@
+"""An outside series to set a trend against, such as the census share of women."""
+
+from __future__ import annotations
+
+import math
+import os
+import re
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from pyembed._errors import InputError, quoted
+from pyembed._files import as_path
+from pyembed._spelling import standard_spelling
+from pyembed.datasets.words import CENSUS_GROUPS, load_census
+from pyembed.diachronic.periods import span_in
+from pyembed.text.columns import same_name
+from pyembed.text.delimited import delimited_rows
+from pyembed.text.variables import label_of_value
+from pyembed.text.years import years_of
+
+_WORD, _TIME = ("word", "occupation", "term"), ("year", "period", "decade", "date", "census year")
+_BOUNDS = ("low", "high")
+_NO_VALUE = {"", "n/a", "nan", "null", "-", "."}
+
+
+class Reference(NamedTuple):
+    label: str
+    table: pd.DataFrame  # value, and any of word, year, low and high
+
+
+def as_reference(source: Any, encoding: str = "utf-8") -> Reference:
+    if isinstance(source, Reference):
+        return source
+    if isinstance(source, str) and source in [f"census-{group}" for group in CENSUS_GROUPS]:
+        source = load_census(source.removeprefix("census-"))
+    if isinstance(source, str | os.PathLike):
+        lines, rows = zip(*delimited_rows(as_path(source), _WORD + _TIME, encoding), strict=True)
+        table = pd.DataFrame(list(rows[1:]), columns=rows[0])
+        return _checked(table, str(source), [f"{source}, line {line}" for line in lines[1:]])
+    if not isinstance(source, pd.DataFrame):
+        raise InputError(
+            "`reference` must be a table, a CSV file, or a name such as census-female."
+        )
+    places = [f"`reference`, row {row + 1}" for row in range(len(source))]
+    return _checked(source.reset_index(drop=True), "`reference`", places)
+
+
+def _checked(source: pd.DataFrame, name: str, places: list[str]) -> Reference:
+    def column(names: tuple[str, ...]) -> Any:
+        return next((x for each in names for x in source if same_name(x, each)), None)
+
+    word, time, low, high = map(column, (_WORD, _TIME, _BOUNDS[:1], _BOUNDS[1:]))
+    values = [x for x in source if x not in (word, time, low, high) and str(x).strip()]
+    if len(values) != 1 or (word, time) == (None, None) or source.columns.has_duplicates:
+        raise InputError(
+            f"{name} needs a column word, or year, or both, and one column of numbers. It has "
+            f"{quoted(source.columns)}. Rename or remove the others."
+        )
+    numeric = {"value": values[0]} | ({} if None in (low, high) else {"low": low, "high": high})
+    table = pd.DataFrame({x: list(map(_number, source[y], places)) for x, y in numeric.items()})
+    if word is not None:
+        table["word"] = [standard_spelling(label_of_value(x), lowercase=True) for x in source[word]]
+    if time is not None:
+        starts = [(span_in(x) or [x])[0] if isinstance(x, str) else x for x in source[time]]
+        table["year"] = years_of(pd.Series(starts, name=time, dtype=object), places.__getitem__)
+    if (table := table.dropna(subset="value")).empty:
+        raise InputError(f"{name} has no numbers in the column {values[0]!r}.")
+    return Reference(str(values[0]).strip().replace("_", " "), table)
+
+
+def _number(cell: Any, place: str) -> float:
+    text = re.sub(r"[%\s]", "", label_of_value(cell)).replace("\u2212", "-")
+    if text.lower() in _NO_VALUE:
+        return math.nan
+    is_ambiguous = re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", text)  # thousands, or decimals?
+    number = pd.to_numeric(text.replace(",", "."), errors="coerce")
+    if is_ambiguous or not math.isfinite(number):
+        raise InputError(
+            f"{place}: cannot read {cell!r} as one number. Write it with a decimal point and no "
+            "mark for thousands, or leave the cell empty."
+        )
+    return float(number)

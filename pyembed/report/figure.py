@@ -1,0 +1,122 @@
+"""The figure of a trend: one panel a target list, on a shared scale."""
+
+from __future__ import annotations
+
+import math
+import textwrap
+from collections.abc import Sequence
+from itertools import cycle
+from typing import TYPE_CHECKING, Any
+
+import matplotlib
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from pyembed._checks import flag
+from pyembed._files import PathLike
+from pyembed.diachronic.comparison import REFERENCE_COLUMNS
+from pyembed.report.canvas import GREEN, GREY, PALETTE, RULE, STYLE, new_figure, save_figure
+from pyembed.report.layout import Layout
+
+if TYPE_CHECKING:
+    from pyembed.diachronic.trend import Trend
+
+
+def draw_trend(
+    trend: Trend,
+    path: PathLike | None,
+    reference: Any,
+    groups: Sequence[str] | None,
+    title: str | None,
+    caption: bool,
+) -> Figure:
+    layout = Layout.of(trend, reference, groups)
+    n_panels = len(layout.titles)
+    n_columns = 2 if n_panels == 4 else min(n_panels, 3)
+    n_rows = math.ceil(n_panels / n_columns)
+    width = 6.0 if n_panels == 1 else 0.5 + 3.0 * n_columns
+    with matplotlib.rc_context(STYLE):
+        figure = new_figure(path, (width + 1.2 * layout.rows.line.any(), 0.9 + 2.9 * n_rows))
+        panels: list[Axes] = []
+        twin = None
+        for index, (_, rows) in enumerate(layout.rows.groupby("targets", sort=False)):
+            panel = figure.add_subplot(
+                n_rows, n_columns, index + 1, sharey=next(iter(panels), None)
+            )
+            lines = _draw_panel(panel, rows, layout, most_ticks=10 if n_panels == 1 else 6)
+            _name_panel(panel, layout.titles[index], layout.subtitles[index])
+            if index % n_columns == 0:
+                panel.set_ylabel(layout.axis)
+                _name_directions(panel, layout.groups)
+            else:
+                panel.tick_params(labelleft=False)
+            if layout.reference is not None and rows.reference.notna().any():
+                twin = _draw_reference(panel, rows, layout, twin)
+            panels.append(panel)
+        if layout.rows.line.any():
+            names = list(layout.rows.line.unique())
+            figure.legend(lines, names, loc="outside right center", frameon=False)
+        if title is not None:
+            figure.suptitle(title, x=0.008, ha="left", fontsize=12, fontweight="bold")
+        if flag(caption, "caption"):
+            text = textwrap.fill(layout.caption, int(width * 17))
+            figure.supxlabel(text, x=0.008, ha="left", fontsize=7.5, color=GREY)
+        figure.draw_without_rendering()  # ticks are made on first drawing, and need the style
+        save_figure(figure, path)
+    return figure
+
+
+def _draw_line(panel: Axes, x: Any, rows: pd.DataFrame, colour: str, style: str) -> Line2D:
+    value, low, high = rows.to_numpy(float).T
+    panel.fill_between(x, low, high, color=colour, alpha=0.13, linewidth=0)
+    panel.vlines(x, low, high, color=colour, alpha=0.55, linewidth=0.9)
+    return panel.plot(x, value, style, color=colour, linewidth=1.5, markersize=4.5)[0]
+
+
+def _draw_panel(panel: Axes, rows: pd.DataFrame, layout: Layout, most_ticks: int) -> list[Line2D]:
+    x, lines = np.array(layout.positions), rows.groupby("line", sort=False)
+    if len(layout.groups) == 2:
+        panel.axhline(0, color=GREY, linewidth=0.7, linestyle=(0, (4, 3)))
+        panel.update_datalim([(x[0], 0)])  # so that each direction's label is on its own side
+    # Lines stand a little apart, or their bars would hide each other.
+    shifts = (np.arange(len(lines)) - (len(lines) - 1) / 2) * np.ptp(x) / 25 / len(lines)
+    drawn = [
+        _draw_line(panel, x + shift, own[["estimate", "low", "high"]], colour, f"{marker}-")
+        for (_, own), shift, colour, marker in zip(lines, shifts, cycle(PALETTE), cycle("o^DvP"))
+    ]
+    step = math.ceil(len(x) / most_ticks)
+    panel.set_xticks(x[::step], layout.ticks[::step])
+    panel.grid(axis="y", color=RULE, linewidth=0.6)
+    panel.set_axisbelow(True)
+    panel.margins(x=0.07, y=0.14)
+    return drawn
+
+
+def _draw_reference(panel: Axes, rows: pd.DataFrame, layout: Layout, earlier: Axes | None) -> Axes:
+    twin = panel.twinx()
+    if earlier is not None:
+        twin.sharey(earlier)
+    _draw_line(
+        twin, layout.positions, rows.drop_duplicates("period")[REFERENCE_COLUMNS], GREEN, "s--"
+    )
+    twin.set_ylabel(str(layout.reference), color=GREEN)
+    twin.tick_params(axis="y", colors=GREEN)
+    twin.spines.right.set(visible=True, color=GREEN)
+    twin.margins(x=0.07, y=0.14)
+    return twin
+
+
+def _name_panel(panel: Axes, title: str, words: str) -> None:
+    panel.set_title(title, loc="left", fontsize=10, fontweight="bold", pad=16)
+    place: dict[str, Any] = {"xycoords": "axes fraction", "textcoords": "offset points"}
+    panel.annotate(words, (0, 1), (0, 5), fontsize=8, color=GREY, style="italic", **place)
+
+
+def _name_directions(panel: Axes, groups: Sequence[str]) -> None:
+    style: dict[str, Any] = {"transform": panel.transAxes, "fontsize": 8, "color": GREY}
+    ends = ("\u2191", 0.985, "top"), ("\u2193", 0.015, "bottom")
+    for name, (arrow, y, side) in zip(groups, ends, strict=False):
+        panel.text(0.02, y, f"{arrow} closer to {name}", va=side, **style)

@@ -1,0 +1,138 @@
+"""A study's methods paragraph, with its references."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from pyembed._errors import counted, listing
+from pyembed.bias.measures import MEASURES
+from pyembed.report.text import words_used
+
+if TYPE_CHECKING:
+    from pyembed.diachronic.trend import Trend
+
+_MODELS = {
+    "skipgram": "a skip-gram model (Mikolov et al. 2013)",
+    "cbow": "a CBOW model (Mikolov et al. 2013)",
+    "glove": "a GloVe model (Pennington et al. 2014)",
+    "svd": "a singular value decomposition of weighted counts (Levy et al. 2015)",
+    "fasttext": "a fastText model (Bojanowski et al. 2017)",
+    "lstm": "an LSTM language model (Hochreiter and Schmidhuber 1997)",
+    "alc": "\u00e0 la carte embeddings (Khodak et al. 2018)",
+}
+_REFERENCES = """\
+An et al. 2018. SemAxis: a lightweight framework to characterize domain-specific word semantics \
+beyond sentiment. Proceedings of ACL.
+Antoniak and Mimno 2018. Evaluating the stability of embedding-based word similarities. \
+Transactions of the ACL 6.
+Bojanowski et al. 2017. Enriching word vectors with subword information. Transactions of the ACL 5.
+Bolukbasi et al. 2016. Man is to computer programmer as woman is to homemaker? Debiasing word \
+embeddings. Advances in Neural Information Processing Systems 29.
+Caliskan et al. 2017. Semantics derived automatically from language corpora contain human-like \
+biases. Science 356. doi:10.1126/science.aal4230.
+Dev and Phillips 2019. Attenuating bias in word vectors. Proceedings of AISTATS.
+Dubossarsky et al. 2017. Outta control: laws of semantic change and inherent biases in word \
+representation models. Proceedings of EMNLP.
+Ethayarajh et al. 2019. Understanding undesirable word embedding associations. Proceedings of ACL.
+Garg et al. 2018. Word embeddings quantify 100 years of gender and ethnic stereotypes. PNAS 115. \
+doi:10.1073/pnas.1720347115.
+Hochreiter and Schmidhuber 1997. Long short-term memory. Neural Computation 9.
+Khodak et al. 2018. A la carte embedding: cheap but effective induction of semantic feature \
+vectors. Proceedings of ACL.
+Kott 2001. The delete-a-group jackknife. Journal of Official Statistics 17.
+Kozlowski et al. 2019. The geometry of culture: analyzing the meanings of class through word \
+embeddings. American Sociological Review 84.
+Levy et al. 2015. Improving distributional similarity with lessons learned from word embeddings. \
+Transactions of the ACL 3.
+Manzini et al. 2019. Black is to criminal as Caucasian is to police: detecting and removing \
+multiclass bias in word embeddings. Proceedings of NAACL.
+Mikolov et al. 2013. Distributed representations of words and phrases and their compositionality. \
+Advances in Neural Information Processing Systems 26.
+Pennington et al. 2014. GloVe: global vectors for word representation. Proceedings of EMNLP.
+Sweeney and Najafian 2019. A transparent framework for evaluating unintended demographic bias in \
+word embeddings. Proceedings of ACL.
+""".splitlines()
+
+
+def methods_paragraph(trend: Trend) -> str:
+    parts = _training(trend), _measure(trend), _intervals(trend), _checks(trend)
+    software = f"We used pyembed {trend.settings['version']}, with seed {trend.settings['seed']}."
+    return " ".join(filter(None, [*parts, software]))
+
+
+def references_in(paragraph: str) -> list[str]:
+    """Each reference starts as it is cited, up to its year."""
+    return [line for line in _REFERENCES if re.findall(r"\D+\d{4}", line)[0] in paragraph]
+
+
+def _training(trend: Trend) -> str:
+    settings, periods = trend.settings, trend.periods
+    labels = listing(periods.period.unique(), 100)
+    if "model" not in settings:
+        return f"We used existing embeddings for {labels}."
+    split = f", and each period by {settings['by']}" if settings["by"] else ""
+    window = f", a window of {settings['window']}" if "window" in settings else ""
+    sentences = (
+        f"We divided {counted(periods.n_documents.sum(), 'document')} "
+        f"({counted(periods.n_tokens.sum(), 'token')}) into the periods {labels}{split}. For each "
+        f"we fitted {_MODELS[settings['model']]} with {settings['dim']} dimensions{window} and a "
+        f"minimum count of {settings['min_count']}."
+    )
+    if settings["equal_budget"]:
+        sentences += f" Every model was trained on {periods.budget.max():,} tokens, whatever the "
+        sentences += "size of its period."
+    return sentences
+
+
+def _measure(trend: Trend) -> str:
+    settings, measure = trend.settings, MEASURES[trend.settings["measure"]]
+    sizes = {x: f"{x} ({counted(len(words_used(trend, x)), 'word')})" for x in trend.word_lists}
+    groups = [sizes.pop(name) for name in settings["groups"]]
+    kept = "the words found in every period" if settings["common_words"] else "each period's words"
+    return (
+        f"The measure was: {measure.title} ({measure.source}), on vectors "
+        f"{'scaled to unit length' if settings['normalize'] else 'as trained'}. We scored "
+        f"{' and '.join(sizes.values())} against the groups {' and '.join(groups)}, keeping {kept}."
+    )
+
+
+def _intervals(trend: Trend) -> str:
+    settings, times = trend.settings, trend.settings["replicates"]
+    if trend.resampled == "nothing":
+        return "We give no intervals."
+    units = (
+        f"documents, grouped by {settings['cluster']}," if settings.get("cluster") else "documents"
+    )
+    source = {
+        "jackknife": f"a delete-a-group jackknife (Kott 2001): each period's {units} were dealt "
+        f"into up to {times} shares, and the model was fitted again without each share, with the "
+        "same random numbers",
+        "bootstrap": f"a bootstrap (Antoniak and Mimno 2018): each period's {units} were drawn "
+        f"with replacement {times} times, and the model was fitted again",
+        "seeds": f"fitting each model again with {times} other seeds. They do not reflect the "
+        "choice of texts",
+        "words": "resampling the target words (Garg et al. 2018). They reflect neither training "
+        "nor the choice of texts",
+    }
+    sentences = (
+        f"The {100 * settings['level']:g}% intervals come from {source[settings['interval']]}."
+    )
+    if trend.resampled in ("documents", "clusters") and len(trend.change):
+        sentences += (
+            " A change is the last period minus the first. Where those differ in size by a quarter "
+            "or more, its interval also spans the change found at equal size."
+        )
+    return sentences
+
+
+def _checks(trend: Trend) -> str:
+    done = trend.checks[trend.checks.result != "not run"]
+    if done.empty:
+        return ""
+    names = ", ".join(done.check.unique()).replace("periods", "periods (Dubossarsky et al. 2017)")
+    flagged = done.check[done.result == "flagged"].unique()
+    outcome = (
+        f"At least one was flagged by: {', '.join(flagged)}" if len(flagged) else "None was flagged"
+    )
+    return f"We tested each change with these checks: {names}. {outcome}."

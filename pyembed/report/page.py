@@ -1,0 +1,111 @@
+"""The report: one HTML file that needs no network and runs no script."""
+
+from __future__ import annotations
+
+import base64
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from numbers import Real
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import jinja2
+import pandas as pd
+
+from pyembed._errors import InputError
+from pyembed._files import PathLike, replacing, writable
+from pyembed.diachronic.reference import as_reference
+from pyembed.report import text
+from pyembed.report.methods import methods_paragraph, references_in
+
+if TYPE_CHECKING:
+    from pyembed.diachronic.trend import Trend
+
+_HEADINGS = {
+    "targets": "list",
+    "n_documents": "documents",
+    "n_tokens": "tokens",
+    "n_words": "words",
+    "p_value": "p",
+    "flagged": "flagged by",
+}
+
+
+def report_path(path: PathLike) -> Path:
+    if (destination := writable(path)).suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"Cannot save a report as {destination}. End it in .html.")
+    return destination
+
+
+def write_report(
+    trend: Trend, path: PathLike, reference: Any, groups: Sequence[str] | None, title: str | None
+) -> None:
+    destination = report_path(path)
+    outside = None if reference is None else as_reference(reference)
+    comparison = trend.compare(outside) if outside and "word" in outside.table else None
+    methods = methods_paragraph(trend)
+    loader = jinja2.FileSystemLoader(Path(__file__).parent)
+    environment = jinja2.Environment(
+        loader=loader, autoescape=True, keep_trailing_newline=True, undefined=jinja2.StrictUndefined
+    )
+    page = environment.get_template("page.html").render(
+        trend=trend,
+        title=text.heading(trend)[0] if title is None else title,
+        text=text,
+        cells=_cells,
+        figure=_picture(lambda file: trend.plot(file, reference=outside, groups=groups)),
+        comparison=comparison,
+        scatter=comparison and _picture(comparison.plot),
+        words=list(_words_by_period(trend)),
+        top_words=_top_words(trend),
+        methods=methods,
+        references=references_in(methods),
+    )
+    with replacing(destination) as stream:
+        stream.write(page.encode("utf-8", "xmlcharrefreplace"))
+
+
+def _picture(draw: Callable[[Path], object]) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        draw(file := Path(folder) / "figure.png")
+        return f"data:image/png;base64,{base64.b64encode(file.read_bytes()).decode()}"
+
+
+def _cells(table: pd.DataFrame) -> list[list[tuple[str, bool]]]:
+    """Return the heading and then the rows, as pairs of text and whether it is set to the right."""
+    columns = []
+    for name, column in table.dropna(axis="columns", how="all").items():
+        texts = [_HEADINGS.get(str(name), str(name)), *(_cell(x, str(name)) for x in column)]
+        columns.append([(each, column.dtype.kind in "if" and name != "period") for each in texts])
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
+def _cell(value: Any, column: str) -> str:
+    if pd.isna(value):
+        return ""
+    if not isinstance(value, Real) or column == "period":
+        return str(value)
+    if column == "p_value":
+        return text.p_text(float(value))
+    return f"{value:.3f}".replace("-", "\u2212") if isinstance(value, float) else f"{value:,}"
+
+
+def _words_by_period(trend: Trend) -> Iterator[tuple[str, list[tuple[str, list[Any]]]]]:
+    """Yield each table's name and its rows: a word, and its score, bounds and count by period."""
+    words = trend.words.assign(line=text.line_names(trend.words))
+    for (name, line), own in words.groupby(["targets", "line"], sort=False):
+        rows = [
+            (str(word), [[_cell(x, "") for x in row] for row in _numbers(periods)])
+            for word, periods in own.groupby("word", sort=False)
+        ]
+        yield f"{name}, {line}" if line else str(name), rows
+
+
+def _numbers(words: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
+    return zip(words.estimate, words.low, words.high, words["count"], strict=True)
+
+
+def _top_words(trend: Trend) -> pd.DataFrame:
+    keys = [*text.key_columns(trend.top_words), "period"]
+    joined = trend.top_words.groupby(keys, sort=False).word.agg(", ".join).reset_index(name="words")
+    return joined.sort_values(keys[:-1], kind="stable")

@@ -1,0 +1,23 @@
+"""Where a word occurs."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyembed._errors import InputError, UnknownWordError, did_you_mean
+from pyembed._spelling import standard_spelling
+from pyembed.text.corpus import Corpus
+
+
+def positions_of(corpus: Corpus, word: str) -> NDArray[np.int64]:
+    if not isinstance(word, str):
+        raise InputError(f"`word` must be one word, not {word!r}.")
+    for spelling in (word, *(standard_spelling(word.strip(), lower) for lower in (False, True))):
+        if spelling in corpus.words:
+            return np.flatnonzero(corpus.ids == corpus.words.index(spelling))
+    raise UnknownWordError(f"{word!r} is not in the corpus.{did_you_mean(word, corpus.words)}")
+
+
+def documents_at(corpus: Corpus, positions: NDArray[np.int64]) -> NDArray[np.int64]:
+    return np.searchsorted(corpus.offsets, positions, side="right") - 1

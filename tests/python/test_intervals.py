@@ -1,0 +1,118 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from support import FEMALE, MALE, planted_texts
+
+import pyembed as pe
+from pyembed.diachronic.intervals import Estimate
+from pyembed.text.vocabulary import Text
+from pyembed.train.models import Model
+
+
+def test_the_jackknife_of_a_mean_is_students_interval_and_its_change_is_welchs():
+    random = np.random.default_rng(0)
+    early, late = random.normal(0, 1, 11), random.normal(1, 3, 8)
+    one, two = (
+        Estimate.of(x.mean(), (x.sum() - x) / (len(x) - 1), "jackknife") for x in (early, late)
+    )
+    assert one.interval(0.9)[1:3] == pytest.approx(
+        stats.ttest_1samp(early, 0).confidence_interval(0.9)
+    )
+    welch = stats.ttest_ind(late, early, equal_var=False)
+    assert two.minus(one).interval(0.95)[1:] == pytest.approx(
+        (*welch.confidence_interval(), welch[1])
+    )
+
+
+def test_the_bootstrap_of_a_few_values_mean_is_students_interval():
+    random = np.random.default_rng(0)
+    values = random.normal(size=5)
+    means = [*random.choice(values, (100_000, 5)).mean(axis=1), np.nan]
+    found = Estimate.of(values.mean(), means, "bootstrap", units=5).interval(0.95)
+    assert found[1:3] == pytest.approx(stats.ttest_1samp(values, 0).confidence_interval(), rel=0.02)
+
+
+@pytest.mark.parametrize("rival", [-1, 0.5, 1.9, 4])
+def test_a_change_must_also_hold_at_equal_size(rival):
+    both = [Estimate(value, 0.5, 19).interval(0.95) for value in (2, rival)]
+    joint = Estimate(2, 0.5, 19).interval(0.95, rival)
+    assert joint[:3] == (2, min(x.low for x in both), max(x.high for x in both))
+    assert (joint.p_value < 0.05) == (joint.low > 0)
+
+
+def test_the_word_bootstrap_agrees_with_scipy():
+    random, words = np.random.default_rng(0), [f"w{n}" for n in range(40)]
+    periods = {x: pe.as_embedding(random.normal(size=(40, 5)), words) for x in (1900, 1950)}
+    trend = pe.bias_over_time(periods, words[2:], "w0", "w1", interval="words", level=0.68)
+    early, late = (own.estimate.to_numpy() for _, own in trend.words.groupby("period"))
+    for scores, row in ((early, trend.table.iloc[0]), (late - early, trend.change.iloc[0])):
+        found = stats.bootstrap(
+            [scores], np.mean, confidence_level=0.68, method="percentile", rng=1
+        )
+        assert (row.low, row.high) == pytest.approx(found.confidence_interval, abs=0.004)
+    assert trend.words.low.isna().all()
+    assert trend.resampled == "words"
+
+
+@pytest.mark.parametrize("name", ["skipgram", "cbow", "fasttext"])
+def test_a_left_out_document_is_not_learnt_from_and_changes_no_other_draw(name):
+    texts = ["a b c d e " * 80, "x y z " * 30, "a c e " * 200]
+    options = {"min_n": 2} if name == "fasttext" else {}
+
+    def vectors(middle, left_out):
+        corpus = pe.as_corpus([texts[0] + "x y z", middle, texts[2]])
+        whole = Text.whole(corpus, 1)
+        text = Text(corpus, whole.documents, whole.vocabulary, np.array(left_out, int))
+        model = Model.of(name, {"dim": 8, "sample": 0, **options})
+        return model.fit(text, 5000, np.random.default_rng(1), lambda _: None).vectors
+
+    rearranged = "x " * 30 + "y z " * 30
+    assert np.array_equal(vectors(texts[1], [1]), vectors(rearranged, [1]))
+    assert not np.array_equal(vectors(texts[1], []), vectors(rearranged, []))
+
+
+def bursty_corpus(random, sizes):
+    """Documents differ in how far their jobs lean, and no period differs from another."""
+    words = ("she", "he", "job1", "job2", "job3", *(f"w{n}" for n in range(35)))
+    gender, leaning = (
+        np.r_[2, -2, 0, 0, 0, np.linspace(-1.5, 1.5, 35)],
+        np.r_[0, 0, 1, 1, 1, [0] * 35],
+    )
+    ids = []
+    for lean in random.normal(0.2, 0.8, sum(sizes)):
+        for side in random.choice([-1, 1], 8):
+            weights = np.exp(side * (gender + lean * leaning))
+            ids.append(random.choice(40, 20, p=weights / weights.sum()))
+    years, offsets = np.repeat([1900, 1950], sizes), 160 * np.arange(sum(sizes) + 1)
+    return pe.Corpus(words, np.concatenate(ids), offsets, years, pd.DataFrame())
+
+
+def test_the_default_interval_holds_where_seeds_alone_do_not():
+    """benchmarks/intervals.py, in small: 60 trials, with periods of sizes 1 to 4."""
+    options = {"dim": 8, "sample": 0, "epochs": 2, "replicates": 8, "checks": False, "workers": 1}
+    coverage = {}
+    for method in ("bootstrap", "seeds"):
+        tables = []
+        for seed in range(60 if method == "bootstrap" else 20):
+            corpus = bursty_corpus(np.random.default_rng(seed), (25, 100))
+            lists = ["job1", "job2", "job3"], "she", "he"
+            trend = pe.bias_over_time(corpus, *lists, 50, interval=method, seed=seed, **options)
+            tables += [getattr(trend, x).assign(kind=x) for x in ("table", "words", "change")]
+        rows = pd.concat(tables, ignore_index=True)
+        cells = rows.groupby(["kind", "period", "word"], dropna=False).estimate
+        truth = cells.transform("mean").where(rows.kind != "change", 0)
+        coverage[method] = truth.between(rows.low, rows.high).groupby(rows.kind).mean()
+        if method == "bootstrap":
+            widths = (rows.high - rows.low) / (2 * 1.96 * cells.transform("std"))
+            assert widths[rows.kind != "change"].mean() < 1.5
+    assert coverage["bootstrap"].min() >= 0.9
+    assert coverage["seeds"].max() < 0.8
+
+
+def test_a_period_of_one_document_has_no_interval():
+    texts = planted_texts().groupby("year").text.agg(" ".join).reset_index()
+    with pytest.warns(pe.PyembedWarning, match="With one there is no interval"):
+        trend = pe.bias_over_time(texts, "pilot", FEMALE, MALE, 50, dim=8, epochs=1, replicates=2)
+    assert trend.table.low.isna().all()
+    assert trend.table.estimate.notna().all()
