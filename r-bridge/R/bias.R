@@ -4,20 +4,74 @@
 #'
 #' @param embedding An embedding.
 #' @param targets The words to score, or a named list of such vectors.
-#' @param a,b The words of the two groups.
-#' @param measure `"rnd"`, the relative norm distance of Garg et al. (2018): a word's distance to
-#'   the mean of `b` minus its distance to the mean of `a`, with every word scaled to unit length.
+#' @param a,b The words of the two groups. `"mac"` also works with `a` alone.
+#' @param measure One of these. Those marked * pair the words of `a` and `b` by position.
+#'   * `"rnd"`: the relative norm distance of Garg et al. (2018), a word's distance to the mean of
+#'     `b` minus its distance to the mean of `a`
+#'   * `"weat"`: the effect size between two target lists
+#'   * `"sc_weat"`: a word's own effect size
+#'   * `"mac"`: the mean cosine with `a`, minus that with `b`
+#'   * `"ripa"`*: the inner product with the pairs' directions
+#'   * `"ect"`: how alike the two groups rank the words
+#'   * `"rnsb"`: how unevenly a classifier assigns the words to `a`
+#'   * `"semaxis"`, `"paired_axis"`*: the cosine with the axis from `b` to `a`
+#'   * `"direct"`*: the cosine with the pairs' principal direction; for a list, its mean size
+#' @param groups In place of `a` and `b`, a named list of word vectors. Each group in turn is `a`,
+#'   and gets the mean of its scores against the others. Adds the column `group`.
+#' @param per `"word"` for a score a word, or `"list"` for the measure's one value for each list.
+#' @param normalize Whether to scale the words to unit length first. By default yes, except for
+#'   `"ripa"`.
 #' @return A data frame with columns `word` and `score`, and `targets` for a named list. Words
 #'   without a vector are left out, with a warning; `attr(result, "dropped")` lists them.
 #' @examples
 #' toy <- as_embedding(rbind(she = c(1, 0), he = c(0, 1), nurse = c(0.8, 0.6)))
 #' measure_bias(toy, "nurse", a = "she", b = "he")
 #' @export
-measure_bias <- function(embedding, targets, a, b, measure = "rnd") {
+measure_bias <- function(embedding, targets, a = NULL, b = NULL, measure = "rnd", groups = NULL,
+                         per = "word", normalize = NULL) {
+  call_with("measure_bias", environment())
+}
+
+#' The words most tied to each group
+#'
+#' @param embedding An embedding, or a list of them named by period.
+#' @param among The words to rank, such as adjectives. By default the 5,000 commonest.
+#' @param n How many to list for each group.
+#' @inheritParams measure_bias
+#' @return A data frame with columns `group`, `rank`, `word` and `score`, and `period` for a list.
+#' @examples
+#' toy <- as_embedding(rbind(she = c(1, 0), he = c(0, 1), nurse = c(4, 1), pilot = c(1, 3)))
+#' top_words(toy, a = "she", b = "he", n = 1)
+#' @export
+top_words <- function(embedding, a = NULL, b = NULL, measure = "rnd", groups = NULL, among = NULL,
+                      n = 10) {
   call_core(
-    "measure_bias",
-    embedding = require_embedding(embedding), targets = targets, a = a, b = b, measure = measure
+    "top_words",
+    embedding = one_or_by_period(embedding), a = a, b = b, measure = measure, groups = groups,
+    among = among, n = n
   )
+}
+
+#' Hard debiasing
+#'
+#' Removes the direction from `b` to `a` from the words (Bolukbasi et al. 2016). Direct bias is then
+#' zero by construction, which is no evidence that the bias is gone.
+#'
+#' @param a,b The words that define the direction, paired by position.
+#' @param keep Words that belong to a group by their meaning, and keep their direction.
+#' @param equalize Pairs that are made to differ along the direction alone, as a list of pairs or a
+#'   table with two columns. By default those of `a` and `b`.
+#' @inheritParams measure_bias
+#' @return An embedding whose vectors have unit length.
+#' @examples
+#' toy <- as_embedding(rbind(she = c(1, 1), he = c(-1, 1), nurse = c(1, 3)))
+#' as.matrix(debias(toy, "she", "he"))
+#' @export
+debias <- function(embedding, a, b, keep = character(), equalize = NULL) {
+  if (length(dim(equalize)) == 2) {
+    equalize <- unname(split(as.matrix(equalize), seq_len(nrow(equalize))))
+  }
+  call_with("debias", environment())
 }
 
 #' The word embedding association test

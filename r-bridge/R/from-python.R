@@ -36,6 +36,7 @@ from_python <- function(x) {
     Classifier = new_trained(x, "classifier"),
     LanguageModel = new_trained(x, "language_model"),
     Trend = new_object(x, "trend"),
+    Comparison = new_object(x, "comparison"),
     WeatResult = new_object(x, "weat"),
     x
   )

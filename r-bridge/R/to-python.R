@@ -117,6 +117,18 @@ corpus_for_python <- function(x) {
   )
 }
 
+# For the calls that use the documents' variables.
+corpus_with_metadata <- function(x) {
+  columns <- Filter(function(column) is.atomic(column) && !is.matrix(column), as.list(x$metadata))
+  metadata <- if (length(columns)) table_for_python(columns)[[1]]
+  ready(c(corpus_for_python(x), list(metadata = metadata)))
+}
+
+# A column's name, or a value for each document.
+variable_for_python <- function(x, name) {
+  if (length(x) > 1) ready(column_for_python(x, name)) else x
+}
+
 # Objects hold no handle, so they survive saveRDS(). Copying a large matrix for every query would
 # be slow, so the last one's Python twin is kept; identical() is instant for the same object.
 embedding_handle <- function(x) {

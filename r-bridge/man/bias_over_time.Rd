@@ -7,13 +7,19 @@
 bias_over_time(
   corpus,
   targets,
-  a,
-  b,
+  a = NULL,
+  b = NULL,
   periods = 20,
   ...,
+  groups = NULL,
+  by = NULL,
   model = "skipgram",
   measure = "rnd",
+  normalize = NULL,
+  interval = NULL,
   replicates = 20,
+  cluster = NULL,
+  checks = TRUE,
   level = 0.95,
   budget = NULL,
   epochs = NULL,
@@ -26,29 +32,58 @@ bias_over_time(
 }
 \arguments{
 \item{corpus}{A corpus; a data frame with a column \code{text} and one called \code{year} or \code{date}; or a
-list of embeddings named by period, which are scored as they are, without intervals.}
+list of embeddings named by period, which are scored as they are.}
 
 \item{targets}{The words to score, or a named list of such vectors.}
 
-\item{a, b}{The words of the two groups.}
+\item{a, b}{The words of the two groups. \code{"mac"} also works with \code{a} alone.}
 
 \item{periods}{A width in years, with periods that start at its multiples; or each period's first
 and last year, both included, as a list of pairs or a table with two columns.}
 
 \item{...}{Options of the model's trainer, such as \code{dim}, \code{window} and \code{min_count}.}
 
-\item{model}{\code{"skipgram"}, \code{"cbow"}, \code{"glove"}, \code{"svd"}, \code{"fasttext"} or \code{"lstm"}.}
+\item{groups}{In place of \code{a} and \code{b}, a named list of word vectors. Each group in turn is \code{a},
+and gets the mean of its scores against the others. Adds the column \code{group}.}
 
-\item{measure}{\code{"rnd"}, the relative norm distance of Garg et al. (2018): a word's distance to
-the mean of \code{b} minus its distance to the mean of \code{a}, with every word scaled to unit length.}
+\item{by}{A column of the corpus, such as party, or a value for each document. Each value gets a
+trend of its own, and the tables get the column \code{by}.}
 
-\item{replicates}{How often each period is resampled. 0 gives estimates alone.}
+\item{model}{\code{"skipgram"}, \code{"cbow"}, \code{"glove"}, \code{"svd"}, \code{"fasttext"}, \code{"lstm"} or \code{"alc"}.}
+
+\item{measure}{One of these. Those marked * pair the words of \code{a} and \code{b} by position.
+\itemize{
+\item \code{"rnd"}: the relative norm distance of Garg et al. (2018), a word's distance to the mean of
+\code{b} minus its distance to the mean of \code{a}
+\item \code{"weat"}: the effect size between two target lists
+\item \code{"sc_weat"}: a word's own effect size
+\item \code{"mac"}: the mean cosine with \code{a}, minus that with \code{b}
+\item \code{"ripa"}*: the inner product with the pairs' directions
+\item \code{"ect"}: how alike the two groups rank the words
+\item \code{"rnsb"}: how unevenly a classifier assigns the words to \code{a}
+\item \code{"semaxis"}, \code{"paired_axis"}*: the cosine with the axis from \code{b} to \code{a}
+\item \code{"direct"}*: the cosine with the pairs' principal direction; for a list, its mean size
+}}
+
+\item{normalize}{Whether to scale the words to unit length first. By default yes, except for
+\code{"ripa"}.}
+
+\item{interval}{\code{"bootstrap"}, the default, trains again on documents drawn with replacement.
+\code{"jackknife"} leaves out a share of them at a time, and is wider. \code{"seeds"} and \code{"words"}
+(Garg et al.'s bands) say nothing of the choice of texts. Ready embeddings have only \code{"words"}.}
+
+\item{replicates}{How often each period is trained again. 0 gives estimates alone.}
+
+\item{cluster}{A column such as author, or a value for each document. Documents that share a
+value are resampled together.}
+
+\item{checks}{Whether to train the further models that \code{\link[=check]{check()}} needs, about 25.}
 
 \item{level}{The intervals' confidence level.}
 
 \item{budget}{The tokens that every period is trained on, so that a small period makes more
 passes than a large one. By default five passes over the largest period (ten for GloVe),
-raised towards 10 million. SVD makes no passes, so it has no budget.}
+raised towards 10 million. SVD and ALC make no passes, so they have no budget.}
 
 \item{epochs}{Sets the budget to this many passes over the largest period.}
 
@@ -72,7 +107,11 @@ A trend: a list of data frames, with the \code{word_lists}, the \code{settings} 
 \item \code{words}: \code{targets}, \code{word}, \code{period}, \code{estimate}, \code{low}, \code{high}, \code{count}
 \item \code{change}, the last period minus the first: \code{targets}, \code{estimate}, \code{low}, \code{high}, \code{p_value}
 \item \code{dropped}: \code{word}, \code{list}, \code{reason}
-\item \code{periods}: \code{period}, \code{first}, \code{last}, \code{n_documents}, \code{n_tokens}, \code{budget}
+\item \code{periods}: \code{period}, \code{first}, \code{last}, \code{n_documents}, \code{n_tokens}, \code{budget}, \code{n_units}
+\item \code{checks}: see \code{\link[=check]{check()}}
+\item \code{top_words}: for each period, as in \code{\link[=top_words]{top_words()}}
+\item \code{passages}: a few uses of each list's commonest words
+\item \code{replicates}, the scores behind the intervals: \code{period}, \code{replicate}, \code{word}, \code{score}
 }
 }
 \description{
@@ -93,5 +132,5 @@ trend
 plot(trend)
 }
 \seealso{
-\link{trend-methods}, \code{\link[=plot.pyembed_trend]{plot.pyembed_trend()}}
+\link{trend-methods}, \code{\link[=plot.pyembed_trend]{plot.pyembed_trend()}}, \code{\link[=compare]{compare()}}, \code{\link[=report]{report()}}, \code{\link[=write_trend]{write_trend()}}
 }

@@ -4,17 +4,45 @@
 \alias{measure_bias}
 \title{Score words against two groups}
 \usage{
-measure_bias(embedding, targets, a, b, measure = "rnd")
+measure_bias(
+  embedding,
+  targets,
+  a = NULL,
+  b = NULL,
+  measure = "rnd",
+  groups = NULL,
+  per = "word",
+  normalize = NULL
+)
 }
 \arguments{
 \item{embedding}{An embedding.}
 
 \item{targets}{The words to score, or a named list of such vectors.}
 
-\item{a, b}{The words of the two groups.}
+\item{a, b}{The words of the two groups. \code{"mac"} also works with \code{a} alone.}
 
-\item{measure}{\code{"rnd"}, the relative norm distance of Garg et al. (2018): a word's distance to
-the mean of \code{b} minus its distance to the mean of \code{a}, with every word scaled to unit length.}
+\item{measure}{One of these. Those marked * pair the words of \code{a} and \code{b} by position.
+\itemize{
+\item \code{"rnd"}: the relative norm distance of Garg et al. (2018), a word's distance to the mean of
+\code{b} minus its distance to the mean of \code{a}
+\item \code{"weat"}: the effect size between two target lists
+\item \code{"sc_weat"}: a word's own effect size
+\item \code{"mac"}: the mean cosine with \code{a}, minus that with \code{b}
+\item \code{"ripa"}*: the inner product with the pairs' directions
+\item \code{"ect"}: how alike the two groups rank the words
+\item \code{"rnsb"}: how unevenly a classifier assigns the words to \code{a}
+\item \code{"semaxis"}, \code{"paired_axis"}*: the cosine with the axis from \code{b} to \code{a}
+\item \code{"direct"}*: the cosine with the pairs' principal direction; for a list, its mean size
+}}
+
+\item{groups}{In place of \code{a} and \code{b}, a named list of word vectors. Each group in turn is \code{a},
+and gets the mean of its scores against the others. Adds the column \code{group}.}
+
+\item{per}{\code{"word"} for a score a word, or \code{"list"} for the measure's one value for each list.}
+
+\item{normalize}{Whether to scale the words to unit length first. By default yes, except for
+\code{"ripa"}.}
 }
 \value{
 A data frame with columns \code{word} and \code{score}, and \code{targets} for a named list. Words

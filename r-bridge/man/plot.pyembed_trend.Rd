@@ -4,7 +4,7 @@
 \alias{plot.pyembed_trend}
 \title{Draw a trend}
 \usage{
-\method{plot}{pyembed_trend}(x, groups = NULL, title = NULL, caption = TRUE, ...)
+\method{plot}{pyembed_trend}(x, groups = NULL, title = NULL, caption = TRUE, reference = NULL, ...)
 }
 \arguments{
 \item{x}{A result of \code{\link[=bias_over_time]{bias_over_time()}}.}
@@ -15,6 +15,9 @@ words.}
 \item{title}{A title.}
 
 \item{caption}{Whether to state the method under the figure.}
+
+\item{reference}{An outside series for a second axis, as in \code{\link[=compare]{compare()}}. Both lines then keep to
+the words that it has in every period. It may also have only \code{year}, numbers, \code{low} and \code{high}.}
 
 \item{...}{Not used.}
 }

@@ -24,7 +24,7 @@
 \value{
 \code{as.data.frame()} gives \code{x$table}, and \code{as.matrix()} its estimates with one row a period
 and one column a target list. \code{summary()} gives each list's first and last estimate, and the
-change with its interval.
+change with its interval, and the checks that have \code{flagged} it.
 }
 \description{
 Look at a trend

@@ -29,7 +29,7 @@ weat_test(
 
 \item{x, y}{The two target lists; their sizes may differ. For the methods, \code{x} is a result.}
 
-\item{a, b}{The words of the two groups.}
+\item{a, b}{The words of the two groups. \code{"mac"} also works with \code{a} alone.}
 
 \item{alternative}{\code{"greater"}, \code{"less"} or \code{"two-sided"}.}
 

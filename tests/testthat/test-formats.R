@@ -6,6 +6,8 @@ test_that("objects saved in format version 1 still work", {
   expect_equal(saved$embedding["pilots"], saved$answers$unseen)
   expect_output(print(saved$trend), "1950-1999")
   expect_s3_class(plot(saved$trend), "ggplot")
+  again <- compare(saved$trend, data.frame(word = "pilot", share = 1))
+  expect_identical(again$words, saved$comparison$words)
   expect_output(print(saved$weat), "effect size")
   expect_identical(create_vocabulary(saved$it), saved$vocabulary)
   weighted <- transform(create_dtm(saved$it, saved$vectorizer), saved$tfidf)
@@ -13,6 +15,16 @@ test_that("objects saved in format version 1 still work", {
   expect_identical(saved$glove$get_word_vectors(), saved$answers$glove)
   expect_message(fit(create_tcm(saved$it, saved$vectorizer), saved$glove, n_iter = 9), "epoch 9")
   expect_equal(predict(saved$word2vec, "she"), saved$answers$nearest)
+})
+
+test_that("networks saved in format version 1 still work", {
+  skip_if_not(has_torch(), "needs torch")
+  saved <- readRDS(test_path("..", "formats", "version-1-networks.rds"))
+  ids <- pad_sequences(texts_to_sequences(saved$tokenizer, "a fine film"), maxlen = 3)
+  expect_equal(predict(saved$model, ids, verbose = 0), saved$answers$model, tolerance = 1e-6)
+  expect_s3_class(plot(saved$history), "ggplot")
+  expect_identical(predict(saved$classifier, "a fine film"), saved$answers$classifier)
+  expect_equal(perplexity(saved$language, "a film"), saved$answers$language, tolerance = 1e-6)
 })
 
 test_that("an object from a later version says so", {

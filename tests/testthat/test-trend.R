@@ -24,11 +24,54 @@ test_that("a trend has the usual methods", {
   expect_identical(trend$dropped, nothing)
 })
 
-test_that("the plot draws the table", {
+test_that("the plot draws the table, and a reference on its own axis", {
   layers <- ggplot2::ggplot_build(plot(trend, groups = c("women", "men")))$data
-  bars <- layers[[3]][order(layers[[3]]$x), ]
+  bars <- layers[[4]][order(layers[[4]]$x), ]
   expect_identical(c(bars$ymin, bars$ymax), c(trend$table$low, trend$table$high))
-  expect_match(layers[[6]]$label[1], "Above 0: closer to women")
+  expect_match(layers[[2]]$label[1], "Above 0: closer to women")
+  figure <- plot(trend, reference = data.frame(year = c(1900, 1950), share = c(0.1, 0.4)))
+  points <- utils::tail(ggplot2::ggplot_build(figure)$data, 1)[[1]]
+  axis <- figure$scales$get_scales("y")$secondary.axis
+  expect_equal(unique(axis$trans(points$y)), c(0.1, 0.4))
+  expect_identical(axis$name, "share")
+})
+
+test_that("a trend is checked, compared and reported", {
+  expect_identical(check(trend)$result[3], "passed")
+  expect_identical(summary(trend)$flagged, c("", ""))
+  shares <- data.frame(word = c("pilot", "nurse", "f1"), share = c(0.1, 0.9, NA))
+  expect_warning(comparison <- compare(trend, shares), "no value for 'f1'")
+  expect_identical(comparison$words$reference, c(0.1, 0.9, 0.1, 0.9))
+  expect_s3_class(plot(comparison), "ggplot")
+  page <- withr::local_tempfile(fileext = ".html")
+  report(trend, page, title = "caf\u00e9 <b>")
+  expect_true("<h1>caf\u00e9 &lt;b&gt;</h1>" %in% readLines(page, encoding = "UTF-8"))
+  expect_true(compare(1, 1)$equal) # testthat's own
+  first <- trend$passages[1, ]
+  text <- planted_texts()$text[first$document]
+  expect_match(text, trimws(paste(first$before, first$word, first$after)))
+})
+
+test_that("by, cluster and groups give what Python gives, and each reads the other's file", {
+  texts <- cbind(planted_texts(), party = factor(c("l", "r")), author = rep(1:30, each = 2))
+  files <- c(withr::local_tempfile(fileext = ".csv"), withr::local_tempfile())
+  utils::write.csv(texts, files[1], row.names = FALSE)
+  run_python(
+    "-m", "pyembed", "trend", files[1], "--targets=pilot", "--groups=f=she", "--groups=m=he",
+    "--by=party", "--cluster=author", "--periods=50", "--dim=8", "--budget=2e4", "--replicates=2",
+    "--quiet", "--save", files[2]
+  )
+  own <- bias_over_time(
+    texts, "pilot",
+    periods = 50, groups = list(f = "she", m = "he"), by = "party", cluster = "author", dim = 8,
+    budget = 2e4, replicates = 2
+  )
+  expect_identical(read_trend(files[2]), own)
+  unlink(files[2])
+  write_trend(own, files[2])
+  expect_identical(read_trend(files[2]), own)
+  expect_identical(dim(as.matrix(own)), c(2L, 4L))
+  expect_length(unique(ggplot2::layer_data(plot(own), 6)$colour), 4)
 })
 
 test_that("periods may be pairs, a table, or the names of embeddings", {

@@ -1,0 +1,74 @@
+#' A la carte embeddings
+#'
+#' `train_alc()` gives each word the transformed mean of its neighbours' vectors (Khodak et al.
+#' 2018), for which a few uses are enough. `fit_alc()` fits that transform.
+#'
+#' @param corpus A corpus, or anything that [as_corpus()] takes.
+#' @param embedding The neighbours' vectors, best from a much larger corpus. By default skip-gram is
+#'   trained on this one.
+#' @param transform From `fit_alc()`. By default it is fitted on this corpus.
+#' @param dim The dimensions of that skip-gram model, by default 100.
+#' @param window How many words on each side are neighbours.
+#' @param min_count Rarer words get no vector. A word with no neighbour in `embedding` gets zeros.
+#' @param weighting `"log"` weighs each word by the logarithm of its count. With a count, such as
+#'   500, words from there up weigh 1 and the rest are left out.
+#' @param seed The same seed, data and settings give the same numbers.
+#' @inheritParams read_corpus
+#' @return An embedding. `fit_alc()` gives the matrix T for which T times a word's mean context is
+#'   nearest to its own vector.
+#' @examples
+#' texts <- rep(c("she flies a plane", "he cooks a meal"), 30)
+#' vectors <- train_word2vec(texts, dim = 3, sample = 0)
+#' train_alc("a pilot flies a plane", vectors, fit_alc(texts, vectors), min_count = 1)
+#' @export
+train_alc <- function(corpus, embedding = NULL, transform = NULL, dim = NULL, window = 6,
+                      min_count = 5, weighting = "log", seed = 1, progress = TRUE) {
+  call_core(
+    "train_alc",
+    corpus = as_corpus(corpus, progress = progress), embedding = embedding, transform = transform,
+    dim = dim, window = window, min_count = min_count, weighting = weighting, seed = seed,
+    progress = progress
+  )
+}
+
+#' @rdname train_alc
+#' @export
+fit_alc <- function(corpus, embedding, window = 6, weighting = "log", progress = TRUE) {
+  call_on_corpus("fit_alc", environment())
+}
+
+#' Embedding regression
+#'
+#' Tests whether a word is used differently as a variable of the documents varies (Rodriguez,
+#' Spirling and Stewart 2023). Each use gets an a la carte vector, and those are regressed on the
+#' variables.
+#'
+#' @param word One word, or several to pool.
+#' @param variables Columns of the corpus. A column of numbers gets one term. Any other, a factor
+#'   too, gets one for each value, against the value that sorts first.
+#' @param cluster What is independent: by default the documents; or a column such as speaker; or
+#'   with `FALSE`, each use of the word.
+#' @param draws For the p-value, which is at least 1 / (1 + `draws`).
+#' @param level The intervals' confidence level.
+#' @inheritParams train_alc
+#' @return A data frame with columns `term`, `estimate`, `low`, `high`, `p_value`, `n_uses` and
+#'   `n_clusters`. The estimate is the squared length of the term's coefficient, less what noise
+#'   adds, so it can be negative.
+#' @examples
+#' speeches <- data.frame(
+#'   party = c("left", "right"),
+#'   text = rep(c("a tax is fair and good", "a tax is theft", "fair tax", "tax is a burden"), 10)
+#' )
+#' embedding_regression(speeches, "tax", "party", dim = 3)
+#' @export
+embedding_regression <- function(corpus, word, variables, embedding = NULL, transform = NULL,
+                                 cluster = NULL, window = 6, dim = NULL, draws = 999, level = 0.95,
+                                 seed = 1, progress = TRUE) {
+  call_core(
+    "embedding_regression",
+    corpus = corpus_with_metadata(as_corpus(corpus, progress = progress)), word = word,
+    variables = variables, embedding = embedding, transform = transform,
+    cluster = variable_for_python(cluster, "cluster"), window = window, dim = dim, draws = draws,
+    level = level, seed = seed, progress = progress
+  )
+}

@@ -1,0 +1,136 @@
+#' An embedding for each period
+#'
+#' @param corpus A corpus, or a data frame with a column `text` and one called `year` or `date`.
+#' @param link `"apart"` gives the embeddings behind the estimates of [bias_over_time()]; [align()]
+#'   them before comparing vectors across periods. `"previous"` starts each period from the one
+#'   before. `"compass"` trains on all the text, and then each period against those context
+#'   vectors, so that all share their axes. The last two are for skip-gram and CBOW.
+#' @inheritParams bias_over_time
+#' @return A list of embeddings, named by period.
+#' @examples
+#' texts <- data.frame(
+#'   year = rep(c(1900, 1950), each = 40),
+#'   text = rep(c("the mouse eats the cheese", "the mouse clicks the screen"), each = 40)
+#' )
+#' periods <- train_periods(texts, periods = 50, dim = 2, sample = 0)
+#' nearest_by_period(periods, "mouse", n = 2)
+#' plot_neighbours(periods, "mouse", n = 3)
+#' align(periods)
+#' semantic_change(periods)
+#' @export
+train_periods <- function(corpus, periods = 20, ..., model = "skipgram", link = "apart",
+                          budget = NULL, epochs = NULL, equal_budget = TRUE, seed = 1,
+                          workers = NULL, progress = TRUE) {
+  call_core(
+    "train_periods",
+    corpus = as_corpus(corpus, progress = progress), periods = as_periods(periods), model = model,
+    link = link, budget = budget, epochs = epochs, equal_budget = equal_budget, seed = seed,
+    workers = workers, progress = progress, ...
+  )
+}
+
+#' Align embeddings
+#'
+#' Rotates an embedding to fit `base` best on the words they share (orthogonal Procrustes). No
+#' cosine within it changes, so bias needs no alignment.
+#'
+#' @param embedding An embedding, or a list of them named by period.
+#' @param base The embedding to align to. Without one, each period is aligned to the one before.
+#' @return The same kind of object as `embedding`.
+#' @examples
+#' early <- as_embedding(rbind(she = c(1, 0), he = c(0, 1)))
+#' as.matrix(align(as_embedding(rbind(she = c(0, 2), he = c(3, 0))), early))
+#' @export
+align <- function(embedding, base = NULL) {
+  call_core("align", embedding = one_or_by_period(embedding), base = base)
+}
+
+#' Which words changed their meaning
+#'
+#' Ranks words by how far they move from the first period to the last. Rare words move far by
+#' chance, so the documents are also dealt to the two periods at random, and a word is ranked by
+#' how much further it moves than it does then. Ready embeddings are ranked by `change` alone.
+#'
+#' @param measure `"cosine"`, one minus the cosine of a word's two vectors after alignment; or
+#'   `"neighbours"`, the share of its `k` nearest words that changed.
+#' @param k How many neighbours.
+#' @param words The words to rank. By default, all that both periods have.
+#' @param shuffles How often the dates are shuffled. Each trains two more models.
+#' @param ... Options of the model's trainer. Here `min_count` is 20 by default.
+#' @inheritParams bias_over_time
+#' @return A data frame with columns `word`, `change`, `expected` (the mean change with shuffled
+#'   dates), `excess`, `p_value` (one-sided, and not adjusted for the number of words),
+#'   `count_first` and `count_last`.
+#' @inherit train_periods examples
+#' @export
+semantic_change <- function(corpus, periods = 20, ..., measure = "cosine", k = 25, words = NULL,
+                            shuffles = 10, model = "skipgram", budget = NULL, epochs = NULL,
+                            seed = 1, workers = NULL, progress = TRUE) {
+  call_core(
+    "semantic_change",
+    corpus = texts_or_embeddings(corpus, progress), periods = as_periods(periods),
+    measure = measure, k = k, words = words, shuffles = shuffles, model = model, budget = budget,
+    epochs = epochs, seed = seed, workers = workers, progress = progress, ...
+  )
+}
+
+#' A word's neighbours through time
+#'
+#' @param embeddings A list of embeddings named by period, as from [train_periods()].
+#' @param word One word.
+#' @param n How many neighbours in each period.
+#' @return A data frame with columns `period`, `rank`, `word` and `similarity`; or a ggplot of it,
+#'   with a line wherever a neighbour stays.
+#' @inherit train_periods examples
+#' @export
+nearest_by_period <- function(embeddings, word, n = 10) {
+  embeddings <- one_or_by_period(embeddings)
+  call_with("nearest_by_period", environment())
+}
+
+#' @rdname nearest_by_period
+#' @export
+plot_neighbours <- function(embeddings, word, n = 10) {
+  rows <- nearest_by_period(embeddings, word, n)
+  periods <- unique(rows$period)
+  rows$column <- match(rows$period, periods)
+  rows$before <- rows$rank[match(paste(rows$column - 1, rows$word), paste(rows$column, rows$word))]
+  rows$colour <- ifelse(rows$column > 1 & is.na(rows$before), rust, ink)
+  link <- ggplot2::aes(.data$column - 0.7, .data$before, xend = .data$column - 0.3, yend = .data$rank)
+  ggplot2::ggplot(rows, ggplot2::aes(.data$column, .data$rank)) +
+    ggplot2::geom_segment(link, rows[!is.na(rows$before), ], colour = ink, linewidth = 0.3) +
+    ggplot2::geom_text(ggplot2::aes(label = .data$word), colour = rows$colour, size = 3.2) +
+    ggplot2::scale_x_continuous(
+      breaks = seq_along(periods), labels = periods, position = "top", expand = c(0, 0.5)
+    ) +
+    ggplot2::scale_y_reverse(breaks = NULL) +
+    ggplot2::labs(
+      x = NULL, y = NULL, title = paste("Nearest to", dQuote(word, FALSE)),
+      caption = "The nearest is at the top. Orange words were not in the column before."
+    ) +
+    figure_theme() +
+    ggplot2::theme(axis.line = ggplot2::element_blank(), axis.ticks = ggplot2::element_blank())
+}
+
+#' A word in its context
+#'
+#' Shows a random choice of a word's uses. The text is the corpus's tokens, without punctuation.
+#'
+#' @param corpus A corpus, or anything that [as_corpus()] takes.
+#' @param word One word.
+#' @param period A year, a first and last year, `"1850s"`, or a study's period, as `"1840-1859"`.
+#' @param n How many to show. `NULL` shows all.
+#' @param window The words on each side.
+#' @param seed For the choice.
+#' @return A data frame with columns `document` (its number), `year`, `before`, `word` and `after`,
+#'   and then the document's other columns.
+#' @examples
+#' passages(data.frame(year = 1850, text = "The ship sank, and she was lost."), "she")
+#' @export
+passages <- function(corpus, word, period = NULL, n = 10, window = 10, seed = 1) {
+  corpus <- as_corpus(corpus)
+  found <- call_with("passages", environment())
+  found$document <- found$document + 1L
+  others <- corpus$metadata[found$document, !names(corpus$metadata) %in% names(found), drop = FALSE]
+  list2DF(c(found, others))
+}

@@ -1,0 +1,183 @@
+trend_for_python <- function(x) {
+  if (!inherits(x, "pyembed_trend")) {
+    abort("Expected a trend, not ", class(x)[1], ". Get one from `bias_over_time`.")
+  }
+  ready(list(`_kind` = "trend", state = check_format(x)$state))
+}
+
+reference_for_python <- function(x) {
+  if (is.data.frame(x)) table_for_python(x) else expand(x)
+}
+
+# devtools, testthat and others have functions of these names, which still get their own calls.
+is_for_another <- function(x) {
+  missing(x) || !inherits(x, "pyembed_trend")
+}
+
+call_another <- function(name, x, ...) {
+  other <- masked(name, abort("`", name, "` needs a trend. Get one from `bias_over_time`."))
+  if (missing(x)) other(...) else other(x, ...)
+}
+
+#' Check a trend
+#'
+#' Says whether each list's change could be an artefact. The study has already done the work: it
+#' shuffled the periods, cut them to equal size, scored control words of the same frequency, left
+#' out each word in turn, counted the words, and trained again with another seed.
+#'
+#' @param x A result of [bias_over_time()]. Anything else goes to the function of this name in
+#'   another attached package.
+#' @param ... For that function.
+#' @return A data frame with columns `targets`, `check`, `value`, `result` and `verdict`. The result
+#'   is "passed", "caution", "flagged" (this could explain the change), "no change" or "not run".
+#' @examples
+#' early <- as_embedding(rbind(she = c(1, 0), he = c(0, 1), pilot = c(1, 3), judge = c(1, 4)))
+#' late <- as_embedding(rbind(she = c(1, 0), he = c(0, 1), pilot = c(3, 1), judge = c(1, 4)))
+#' trend <- bias_over_time(list(`1900` = early, `1950` = late), c("pilot", "judge"), "she", "he")
+#' check(trend)
+#' @export
+check <- function(x, ...) {
+  if (is_for_another(x)) {
+    return(call_another("check", x, ...))
+  }
+  refuse_others(...)
+  if (nrow(x$change)) x$checks else call_core("Trend.check", self = trend_for_python(x))
+}
+
+#' Compare a trend with outside values
+#'
+#' Correlates the words' scores in each period with values such as the census share of women.
+#'
+#' @param x A result of [bias_over_time()]; for the methods, a comparison. Anything else goes to
+#'   the function of this name in another attached package.
+#' @param ... `reference`: a data frame, a CSV file, or a name such as `"census-female"` (see
+#'   [load_census()]). It has a column `word`, one of numbers, and optionally `year`; years within a
+#'   period are averaged.
+#' @return A comparison, with two data frames. `plot()` draws its words.
+#'   * `table`: `targets`, `period`, `n_words`, `correlation`, `low`, `high`, `p_value`
+#'   * `words`: `targets`, `word`, `period`, `estimate`, `reference`
+#' @examples
+#' toy <- as_embedding(rbind(she = 1:0, he = 0:1, nurse = c(5, 1), cook = c(2, 2), pilot = c(1, 3)))
+#' shares <- data.frame(word = c("nurse", "cook", "pilot"), share = c(0.9, 0.4, 0.1))
+#' comparison <- compare(bias_over_time(list(`1900` = toy), shares$word, "she", "he"), shares)
+#' comparison
+#' plot(comparison)
+#' @export
+compare <- function(x, ...) {
+  if (is_for_another(x)) {
+    return(call_another("compare", x, ...))
+  }
+  with_reference <- function(reference) {
+    call_core(
+      "Trend.compare",
+      self = trend_for_python(x), reference = reference_for_python(reference)
+    )
+  }
+  with_reference(...)
+}
+
+#' @rdname compare
+#' @export
+print.pyembed_comparison <- function(x, ...) {
+  writeLines(paste0(check_format(x)$labels[2], " against ", x$labels[1], ", over words"))
+  print_rounded(x$table)
+  invisible(x)
+}
+
+#' @rdname compare
+#' @export
+as.data.frame.pyembed_comparison <- function(x, ...) {
+  x$table
+}
+
+#' @rdname compare
+#' @export
+plot.pyembed_comparison <- function(x, ...) {
+  refuse_others(..., .function = "plot")
+  points <- check_format(x)$points
+  points$panel <- factor(points$panel, unique(points$panel))
+  named <- points[points$named, ]
+  ggplot2::ggplot(points, ggplot2::aes(.data$reference, .data$estimate)) +
+    zero_line() +
+    ggplot2::geom_line(ggplot2::aes(y = .data$fitted), colour = rust, na.rm = TRUE) +
+    ggplot2::geom_point(colour = ink, size = 1.2) +
+    ggplot2::geom_text(ggplot2::aes(label = .data$word), named, vjust = -0.7, size = 2.5) +
+    ggplot2::facet_wrap("panel", ncol = if (nlevels(points$panel) == 4) 2 else 3) +
+    ggplot2::scale_x_continuous(x$labels[1], expand = c(0.13, 0)) +
+    ggplot2::scale_y_continuous(x$labels[2], expand = c(0.08, 0)) +
+    figure_theme()
+}
+
+#' Report a study
+#'
+#' Writes one HTML page that opens offline: the figure, the tables, the checks, the words left out,
+#' a few short passages of the corpus, and a methods paragraph with its references.
+#'
+#' @param ... `path`, which ends in .html; and `reference`, `groups` and `title`, as in
+#'   [plot.pyembed_trend()].
+#' @inheritParams check
+#' @return `x`, invisibly.
+#' @examples
+#' toy <- as_embedding(rbind(she = c(1, 0), he = c(0, 1), pilot = c(1, 3)))
+#' trend <- bias_over_time(list(`1900` = toy), "pilot", a = "she", b = "he")
+#' report(trend, tempfile(fileext = ".html"), groups = c("women", "men"))
+#' @export
+report <- function(x, ...) {
+  if (is_for_another(x)) {
+    return(call_another("report", x, ...))
+  }
+  write_page <- function(path, reference = NULL, groups = NULL, title = NULL) {
+    call_core(
+      "Trend.report",
+      self = trend_for_python(x), path = expand(path), reference = reference_for_python(reference),
+      groups = groups, title = title
+    )
+  }
+  write_page(...)
+  invisible(x)
+}
+
+#' Save and read a trend
+#'
+#' A file that Python reads too, and that Python's `save` method writes. It holds the trend as the
+#' study made it, without later edits to its tables. Within R, [saveRDS()] works as well.
+#'
+#' @param x A result of [bias_over_time()].
+#' @param path The file.
+#' @return `read_trend()` gives a trend.
+#' @examples
+#' toy <- as_embedding(rbind(she = c(1, 0), he = c(0, 1), pilot = c(1, 3)))
+#' path <- tempfile(fileext = ".trend")
+#' write_trend(bias_over_time(list(`1900` = toy), "pilot", a = "she", b = "he"), path)
+#' read_trend(path)
+#' @export
+write_trend <- function(x, path) {
+  call_core("Trend.save", self = trend_for_python(x), path = expand(path))
+  invisible(x)
+}
+
+#' @rdname write_trend
+#' @export
+read_trend <- function(path) {
+  call_with("read_trend", environment())
+}
+
+#' Write a table for spreadsheets
+#'
+#' Writes CSV, or TSV for a .tsv file, with the byte-order mark that Excel needs. A word such as
+#' =1+1 stays text.
+#'
+#' @param table A data frame, such as a trend's `table` or `words`.
+#' @param path The file.
+#' @return `table`, invisibly.
+#' @examples
+#' write_table(data.frame(word = "=1+1", count = 2), tempfile(fileext = ".csv"))
+#' @export
+write_table <- function(table, path) {
+  if (!is.data.frame(table)) {
+    abort("`table` must be a data frame, such as a trend's `table` or `words`.")
+  }
+  columns <- lapply(table, function(x) if (is.numeric(x)) x else as.character(x))
+  call_core("write_table", table = table_for_python(columns), path = expand(path))
+  invisible(table)
+}

@@ -1,0 +1,48 @@
+#' Word lists by name
+#'
+#' `list_words()` names each list with its source, which should be cited. Garg et al.'s lists are
+#' downloaded once. The others come with the package; `"female"`, `"male"` and `"occupations"` are
+#' model-labelled.
+#'
+#' @param name A name from `list_words()`.
+#' @param test The number of a test in Caliskan et al. (2017), from 1 to 10.
+#' @inheritParams load_pretrained
+#' @return `load_words()` gives a character vector. `load_weat()` gives the lists `x`, `y`, `a` and
+#'   `b` for [weat_test()].
+#' @examples
+#' head(list_words())
+#' load_words("female")
+#' load_weat(7)
+#' @export
+load_words <- function(name, cache = NULL, mirror = NULL, progress = TRUE) {
+  call_with("load_words", environment())
+}
+
+#' @rdname load_words
+#' @export
+list_words <- function() {
+  call_core("list_words")
+}
+
+#' @rdname load_words
+#' @export
+load_weat <- function(test) {
+  call_with("load_weat", environment())
+}
+
+#' US census shares by occupation
+#'
+#' A group's share of each occupation, 1850 to 2015, as Garg et al. (2018) gave it. It is downloaded
+#' once. The shares by gender start in 1860, because the census of 1850 did not ask for women's
+#' occupations. Cite Garg et al. and IPUMS USA.
+#'
+#' @param group `"female"`, `"male"`, `"white"`, `"black"`, `"hispanic"`, `"asian"`, `"aian"`
+#'   (American Indian and Alaska Native) or `"multirace"`.
+#' @inheritParams load_pretrained
+#' @return A data frame with columns `word`, `year`, and the share from 0 to 1, as `female_share`.
+#' @examples
+#' if (interactive()) head(load_census("female"))
+#' @export
+load_census <- function(group = "female", cache = NULL, mirror = NULL, progress = TRUE) {
+  call_with("load_census", environment())
+}
