@@ -15,7 +15,7 @@ class Measure(NamedTuple):
     of_words: Callable[[Matrix, Matrix, Matrix], Matrix]  # targets, a, b -> a row a target
     of_list: Callable[[Sequence[Matrix]], float] = formulas.mean_score
     paired: bool = False  # the groups' words belong together by position
-    normalize: bool = True  # whether its authors scale the words to unit length
+    normalize: bool = True  # whether the words are scaled to unit length by default
     reading: str | None = None  # of a list's value, where its sign does not point to a group
 
     @property

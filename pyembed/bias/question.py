@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -56,6 +56,9 @@ class Request:
                 "For one list, set `measure` to sc_weat."
             )
         normalize = kind.normalize if normalize is None else flag(normalize, "normalize")
+        # A request can be asked of several embeddings, and a generator gives its words once.
+        for typed in (lists, sides):
+            typed |= {name: list(x) for name, x in typed.items() if isinstance(x, Iterator)}
         return cls(lists, sides, groups is not None, measure, normalize)
 
     def question(

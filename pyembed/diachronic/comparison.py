@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -82,23 +81,24 @@ def _correlation(words: pd.DataFrame, level: float) -> Interval:
     return Interval(found.statistic, *found.confidence_interval(level), found.pvalue)
 
 
-def _in_periods(trend: Trend, reference: Reference) -> Iterator[pd.DataFrame]:
-    table, empty = reference.table, []
+def _in_periods(trend: Trend, reference: Reference) -> pd.DataFrame:
+    table, parts, empty = reference.table, [], []
     periods = trend.periods.drop_duplicates("period")
     for period, first, last in zip(periods.period, periods["first"], periods["last"], strict=True):
         own = table[table.year.between(first, last)] if "year" in table else table
         empty += [period] * own.empty
-        yield own.assign(period=period)
+        parts.append(own.assign(period=period))
     if empty:
         years = f"It has years from {table.year.min():.0f} to {table.year.max():.0f}."
         if len(empty) == len(periods):
             raise InputError(f"`reference` has no year within any period. {years}")
         warn(f"`reference` has no year within {listing(empty)}. {years}")
+    return pd.concat(parts)
 
 
 def _by_word(trend: Trend, reference: Reference) -> pd.DataFrame:
     """Return `trend.words` with each word's mean reference value in the period."""
-    values = pd.concat(_in_periods(trend, reference)).groupby(["period", "word"]).value.mean()
+    values = _in_periods(trend, reference).groupby(["period", "word"]).value.mean()
     keys = pd.MultiIndex.from_arrays([trend.words.period, trend.words.word.str.lower()])
     words = trend.words.assign(reference=values.reindex(keys).to_numpy())
     if words.reference.isna().all():
@@ -118,7 +118,7 @@ def beside(trend: Trend, reference: Reference) -> pd.DataFrame:
     """
     if "word" not in reference.table:
         names = dict(zip(("value", "low", "high"), REFERENCE_COLUMNS, strict=True))
-        means = pd.concat(_in_periods(trend, reference)).groupby("period").mean()
+        means = _in_periods(trend, reference).groupby("period").mean()
         own = means.reindex(columns=list(names)).rename(columns=names)
         return trend.table.join(own, on="period").assign(n_words=0)
     words, keys = _by_word(trend, reference), key_columns(trend.table)

@@ -25,14 +25,14 @@ def example_passages(
 ) -> pd.DataFrame:
     """Draw a few uses of each list's commonest words in each period."""
     counts = [counts for each in series for counts in each.counts]
-    tables = []
+    random, tables = np.random.default_rng(seed), []
     for name, words in (question.groups | question.targets).items():
         for word in sorted(words, key=lambda x: -sum(seen[x] for seen in counts))[:_WORDS_A_LIST]:
             positions = positions_of(corpus, word)
             documents = documents_at(corpus, positions)
             for period in periods:
                 if len(own := positions[np.isin(documents, period.documents)]):
-                    table = in_context(corpus, own, _PASSAGES_A_WORD, _WINDOW, seed)
+                    table = in_context(corpus, own, _PASSAGES_A_WORD, _WINDOW, random)
                     tables.append(table.assign(by=period.level, list=name, period=period.label))
     table = pd.concat(tables, ignore_index=True).astype({"year": np.int64})
     rows = zip(table.document, table.year, strict=True)

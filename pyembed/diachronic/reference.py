@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from pyembed._errors import InputError, quoted
+from pyembed._errors import InputError, counted, quoted, warn
 from pyembed._files import as_path
 from pyembed._spelling import standard_spelling
 from pyembed.datasets.words import CENSUS_GROUPS, load_census
@@ -66,6 +66,8 @@ def _checked(source: pd.DataFrame, name: str, places: list[str]) -> Reference:
         table["year"] = years_of(pd.Series(starts, name=time, dtype=object), places.__getitem__)
     if (table := table.dropna(subset="value")).empty:
         raise InputError(f"{name} has no numbers in the column {values[0]!r}.")
+    if time is not None and (undated := table.index[table.year.isna()]).size:
+        warn(f"Left out {counted(len(undated), 'row')} without a year, from {places[undated[0]]}.")
     return Reference(str(values[0]).strip().replace("_", " "), table)
 
 

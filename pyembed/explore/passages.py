@@ -54,7 +54,7 @@ def passages(
         if not len(positions := positions[(years >= first) & (years <= last)]):
             raise InputError(f"No document dated {period} has {word!r}. Widen `period`.")
     n = len(positions) if n is None else whole_number(n, "n")
-    table = in_context(corpus, positions, n, window, seed_number(seed))
+    table = in_context(corpus, positions, n, window, np.random.default_rng(seed_number(seed)))
     others = corpus.metadata.loc[:, ~corpus.metadata.columns.isin(table.columns)]
     if others.empty:
         return table
@@ -62,12 +62,12 @@ def passages(
 
 
 def in_context(
-    corpus: Corpus, positions: NDArray[np.int64], n: int, window: int, seed: int
+    corpus: Corpus, positions: NDArray[np.int64], n: int, window: int, random: np.random.Generator
 ) -> pd.DataFrame:
     def words(first: int, end: int) -> str:
         return " ".join(corpus.words[word] for word in corpus.ids[first:end].tolist())
 
-    drawn = np.random.default_rng(seed).choice(positions, min(n, len(positions)), replace=False)
+    drawn = random.choice(positions, min(n, len(positions)), replace=False)
     chosen, bounds = np.sort(drawn), corpus.offsets
     rows = [
         (

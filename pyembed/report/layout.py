@@ -69,8 +69,9 @@ def _subtitle(trend: Trend, rows: pd.DataFrame, name: str, characters: int) -> s
     if name not in trend.word_lists:  # WEAT's two lists
         return ""
     n_words = rows.n_words[rows.targets == name].max() if "n_words" in rows else 0
-    if n_words and MEASURES[trend.settings["measure"]].is_mean:
-        return f"the {n_words} of {len(text.words_used(trend, name))} words that have a reference"
+    n_used = len(text.words_used(trend, name))
+    if 0 < n_words < n_used and MEASURES[trend.settings["measure"]].is_mean:
+        return f"the {n_words} of {n_used} words that have a reference"
     return text.short_list(trend, name, characters)
 
 

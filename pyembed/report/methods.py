@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from pyembed._errors import counted, listing
@@ -55,8 +56,9 @@ word embeddings. Proceedings of ACL.
 """.splitlines()
 
 
-def methods_paragraph(trend: Trend) -> str:
-    parts = _training(trend), _measure(trend), _intervals(trend), _checks(trend)
+def methods_paragraph(trend: Trend, names: Mapping[str, str]) -> str:
+    """`names` says what to call the lists a and b."""
+    parts = _training(trend), _measure(trend, names), _intervals(trend), _checks(trend)
     software = f"We used pyembed {trend.settings['version']}, with seed {trend.settings['seed']}."
     return " ".join(filter(None, [*parts, software]))
 
@@ -85,9 +87,12 @@ def _training(trend: Trend) -> str:
     return sentences
 
 
-def _measure(trend: Trend) -> str:
+def _measure(trend: Trend, names: Mapping[str, str]) -> str:
     settings, measure = trend.settings, MEASURES[trend.settings["measure"]]
-    sizes = {x: f"{x} ({counted(len(words_used(trend, x)), 'word')})" for x in trend.word_lists}
+    sizes = {
+        x: f"{names.get(x, x)} ({counted(len(words_used(trend, x)), 'word')})"
+        for x in trend.word_lists
+    }
     groups = [sizes.pop(name) for name in settings["groups"]]
     kept = "the words found in every period" if settings["common_words"] else "each period's words"
     return (

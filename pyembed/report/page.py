@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import jinja2
 import pandas as pd
 
+from pyembed._checks import strings
 from pyembed._errors import InputError
 from pyembed._files import PathLike, replacing, writable
 from pyembed.diachronic.reference import as_reference
@@ -43,7 +44,8 @@ def write_report(
     destination = report_path(path)
     outside = None if reference is None else as_reference(reference)
     comparison = trend.compare(outside) if outside and "word" in outside.table else None
-    methods = methods_paragraph(trend)
+    names = dict(zip("ab", () if groups is None else strings(groups, "groups"), strict=False))
+    methods = methods_paragraph(trend, names)
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     environment = jinja2.Environment(
         loader=loader, autoescape=True, keep_trailing_newline=True, undefined=jinja2.StrictUndefined
@@ -57,7 +59,8 @@ def write_report(
         comparison=comparison,
         scatter=comparison and _picture(comparison.plot),
         words=list(_words_by_period(trend)),
-        top_words=_top_words(trend),
+        top_words=_top_words(trend).replace({"group": names}),
+        names=names,
         methods=methods,
         references=references_in(methods),
     )

@@ -166,7 +166,10 @@ plot_attention <- function(x, texts) {
     ggplot2::coord_fixed(0.04, xlim = c(0, 1)) +
     ggplot2::labs(caption = "Darker words got more of their text's attention.") +
     ggplot2::theme_void(base_size = 10) +
-    ggplot2::theme(plot.caption = ggplot2::element_text(hjust = 0, colour = grey))
+    ggplot2::theme(
+      plot.background = ggplot2::element_rect(fill = "white", colour = NA),
+      plot.caption = ggplot2::element_text(hjust = 0, colour = grey)
+    )
 }
 
 #' @export

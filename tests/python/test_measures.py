@@ -125,7 +125,7 @@ def test_three_groups_follow_gargs_formula(toy):
 
 
 def test_top_words(toy):
-    table = pe.top_words({1900: toy, 1950: toy}, A, B, among=X + Y, n=2)
+    table = pe.top_words({1900: toy, 1950: toy}, iter(A), B, among=X + Y, n=2)
     assert table.word.tolist() == ["nurse", "dancer", "engineer", "pilot"] * 2
     assert table.iloc[-1].tolist() == [1950, "b", 2, "pilot", pytest.approx(-0.202268, abs=1e-6)]
     assert set(pe.top_words(toy, A, B, n=99).word) == set(toy.words) - {*A, *B}

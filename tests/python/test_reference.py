@@ -86,3 +86,8 @@ def test_a_table_as_people_save_it(tmp_path, content):
 def test_mistakes_name_their_cause(trend, table, message):
     with pytest.raises(pe.InputError, match=message):
         trend.compare(table)
+
+
+def test_a_row_without_a_year_is_counted(trend):
+    with pytest.warns(pe.PyembedWarning, match="Left out 1 row without a year.*row 13"):
+        trend.compare(pd.concat([SHARES, pd.DataFrame({"word": ["total"], "share": [5.5]})]))

@@ -64,7 +64,7 @@ def test_every_model_and_measure_has_its_reference(trend):
     for name, values in (("model", MODELS), ("measure", MEASURES)):
         for value in values:
             settings = {**trend.settings, name: value}
-            paragraph = methods_paragraph(pe.Trend(**{**vars(trend), "settings": settings}))
+            paragraph = methods_paragraph(pe.Trend(**{**vars(trend), "settings": settings}), {})
             assert len(references_in(paragraph)) == 4  # with the bootstrap's and the shuffle's
 
 
