@@ -74,8 +74,9 @@ def main() -> None:
         each = (time.perf_counter() - start) / arguments.peer_fits
     # The checks add two fits with another seed, twenty of shuffled periods and four at equal size.
     n_fits = len(PERIODS) * (REPLICATES + 1) + 26
+    theirs = each * n_fits
     print(
-        f"\n{n_fits} fits: gensim {each * n_fits:.0f} s, pyembed {ours:.0f} s, ratio {each * n_fits / ours:.1f}"
+        f"\n{n_fits} fits: gensim {theirs:.0f} s, pyembed {ours:.0f} s, {theirs / ours:.1f} times"
     )
 
 

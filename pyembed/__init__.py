@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from pyembed.diachronic.embeddings import train_periods
     from pyembed.diachronic.meaning import semantic_change
     from pyembed.diachronic.neighbours import nearest_by_period, plot_neighbours
+    from pyembed.diachronic.passages import passages
     from pyembed.diachronic.regression import embedding_regression
     from pyembed.diachronic.storage import read_trend
     from pyembed.diachronic.study import bias_over_time
@@ -32,7 +33,6 @@ if TYPE_CHECKING:
     from pyembed.evaluation.analogies import evaluate_analogies
     from pyembed.evaluation.similarity import evaluate_similarity
     from pyembed.explore.documents import document_similarity, document_vectors
-    from pyembed.explore.passages import passages
     from pyembed.explore.projection import plot_words, project_words
     from pyembed.explore.projector import write_projector
     from pyembed.report.tables import write_table
@@ -140,6 +140,7 @@ _MODULES = {
     "diachronic.embeddings": ("train_periods",),
     "diachronic.meaning": ("semantic_change",),
     "diachronic.neighbours": ("nearest_by_period", "plot_neighbours"),
+    "diachronic.passages": ("passages",),
     "diachronic.regression": ("embedding_regression",),
     "diachronic.storage": ("read_trend",),
     "diachronic.study": ("bias_over_time",),
@@ -147,7 +148,6 @@ _MODULES = {
     "evaluation.analogies": ("evaluate_analogies",),
     "evaluation.similarity": ("evaluate_similarity",),
     "explore.documents": ("document_similarity", "document_vectors"),
-    "explore.passages": ("passages",),
     "explore.projection": ("plot_words", "project_words"),
     "explore.projector": ("write_projector",),
     "report.tables": ("write_table",),

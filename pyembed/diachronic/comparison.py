@@ -136,9 +136,8 @@ def beside(trend: Trend, reference: Reference) -> pd.DataFrame:
         elif trend.settings["measure"] != "weat":
             own = _matching(own, row, ["targets"])
         band = _word_bootstrap(trend, own.reference.to_numpy())
-        rows.append(
-            {**row, **dict(zip(REFERENCE_COLUMNS, band, strict=False)), "n_words": len(own)}
-        )
+        row |= zip(REFERENCE_COLUMNS, band, strict=False)
+        rows.append(row | {"n_words": len(own)})
     if words.empty:
         raise InputError("No target word has a `reference` value in every period. Use `compare`.")
     return pd.DataFrame(rows)

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from pyembed.bias.question import Question
+from pyembed.diachronic.passages import in_context
 from pyembed.diachronic.periods import Period
 from pyembed.diachronic.results import Series
-from pyembed.explore.passages import in_context
 from pyembed.text.corpus import Corpus
 from pyembed.text.occurrences import documents_at, positions_of
 from pyembed.text.variables import label_of_value

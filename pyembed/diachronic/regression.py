@@ -80,7 +80,7 @@ def embedding_regression(
     positions = np.unique(np.concatenate([positions_of(corpus, each) for each in words]))
     settings = settings.completed(Text.whole(corpus, 1), random, run)
     contexts, documents = _contexts(corpus, positions, settings), documents_at(corpus, positions)
-    is_complete = np.logical_and.reduce([values[documents] != "" for values in labels.values()])
+    is_complete = (np.array(list(labels.values()))[:, documents] != "").all(axis=0)
     used = is_complete & contexts.any(axis=1)
     if not used.all():
         warn(
@@ -106,13 +106,13 @@ def embedding_regression(
 def _contexts(corpus: Corpus, positions: NDArray[np.int64], settings: AlcSettings) -> Matrix:
     """The mean vector of each use's known neighbours, within its document."""
     documents, vectors = documents_at(corpus, positions), settings.vectors_for(list(corpus.words))
-    is_known, first, end = vectors.any(axis=1), *corpus.offsets[[documents, documents + 1]]
+    first, end = corpus.offsets[documents], corpus.offsets[documents + 1]
     sums, n_known = np.zeros((len(positions), vectors.shape[1])), np.zeros(len(positions))
     for shift in (*range(-settings.window, 0), *range(1, settings.window + 1)):
         inside = np.flatnonzero((positions + shift >= first) & (positions + shift < end))
         ids = corpus.ids[positions[inside] + shift]
         sums[inside] += vectors[ids]
-        n_known[inside] += is_known[ids]
+        n_known[inside] += vectors[ids].any(axis=1)
     return np.asarray(sums / np.maximum(n_known, 1)[:, None])
 
 

@@ -73,7 +73,7 @@ class Trend:
         """
         keys = [*key_columns(self.table), "targets"]
         lines = self.table.groupby(keys, sort=False).estimate
-        table: pd.DataFrame = lines.agg(first=lambda x: x.iloc[0], last=lambda x: x.iloc[-1])
+        table = pd.DataFrame({"first": lines.first(skipna=False), "last": lines.last(skipna=False)})
         table = table.join(self.change.rename(columns={"estimate": "change"}).set_index(keys))
         flagged = self.checks[self.checks.result == "flagged"].groupby(keys).check.agg(", ".join)
         return table.assign(flagged=[flagged.get(key, "") for key in table.index]).reset_index()

@@ -32,5 +32,5 @@ def _as_text(cell: Any) -> Any:
     return f"'{cell}" if is_formula else cell
 
 
-def _in_full(number: float) -> str:
+def _in_full(number: Any) -> str:
     return repr(float(number)).removesuffix(".0")

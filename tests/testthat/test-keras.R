@@ -175,7 +175,8 @@ test_that("set.seed repeats a fit, and a model survives saveRDS, in a new proces
   printed <- run_in_new_r(
     sprintf("saved <- readRDS(%s)", deparse(path)),
     "cat(identical(predict(saved[[1]], saved[[2]]), saved[[3]]), '')",
-    "first <- function(n) {set.seed(n); get_weights(layer_embedding(keras_model_sequential(), 2, 2))}",
+    "weights <- function() get_weights(layer_embedding(keras_model_sequential(), 2, 2))",
+    "first <- function(n) {set.seed(n); weights()}",
     "cat(identical(first(1), first(1)), identical(first(1), first(2)))"
   )
   expect_identical(printed, "TRUE TRUE FALSE")
