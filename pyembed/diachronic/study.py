@@ -18,7 +18,7 @@ from pyembed.diachronic.design import Design, Resampling
 from pyembed.diachronic.fitting import Trainer
 from pyembed.diachronic.periods import split_by, split_into_periods
 from pyembed.diachronic.ready import are_embeddings, ready_series, refuse_training
-from pyembed.diachronic.tables import trend_tables
+from pyembed.diachronic.tables import trend_tables, typed
 from pyembed.diachronic.trained import trained_series
 from pyembed.diachronic.trend import Trend
 from pyembed.text.convert import as_corpus
@@ -132,10 +132,10 @@ def bias_over_time(
         passages = examples.example_passages(corpus, trainer.periods, question, series, seed)
         own = {"model": model, **design.model.options, "equal_budget": design.equal_budget}
         own |= {"by": _name_of(by), "cluster": _name_of(cluster), "checks": resampling.checks}
+    tables = trend_tables(question, series, resampling.interval, level, seed)
+    tables |= {"dropped": dropped_table(question.dropped), "passages": passages}
     return Trend(
-        **trend_tables(question, series, resampling.interval, level, seed),
-        dropped=dropped_table(question.dropped),
-        passages=passages,
+        **{name: typed(table) for name, table in tables.items()},
         word_lists=question.given,
         settings={
             **{"measure": measure, "normalize": request.normalize, "groups": list(request.groups)},

@@ -18,6 +18,10 @@ from pyembed.diachronic.results import Series
 
 Row = dict[str, Any]
 _BOUNDS = ["estimate", "low", "high"]
+_TYPES = {
+    **dict.fromkeys([*_BOUNDS, "p_value", "value", "score"], "float64"),
+    **dict.fromkeys(["replicate", "rank", "document", "year"], "int64"),
+}
 
 
 def trend_tables(
@@ -108,3 +112,8 @@ def _warn_of_gaps(scored: Scored, method: str) -> None:
             f"Some replicates give no score for {listing(places, 5)}: the word, or a whole group, "
             f"occurs in very few documents. {outcome or 'Their intervals may be too narrow.'}"
         )
+
+
+def typed(table: pd.DataFrame) -> pd.DataFrame:
+    """Give a table without rows the columns of numbers that it would have with some."""
+    return table if len(table) else table.astype({x: _TYPES[x] for x in _TYPES if x in table})

@@ -71,7 +71,7 @@ add_layer <- function(kind, object, config, inner = NULL) {
 #' @param units,filters,output_dim The size of the output's last axis.
 #' @param activation,recurrent_activation A name, such as `"relu"`, `"sigmoid"` or `"softmax"`.
 #' @param input_dim One more than the largest token id.
-#' @param embeddings_initializer,initializer A name, or one of the [keras-initializers].
+#' @param embeddings_initializer A name, or one of the [keras-initializers].
 #' @param mask_zero Whether later layers skip token 0.
 #' @param input_length The length of the sequences, if it is fixed.
 #' @param rate,dropout,recurrent_dropout The share of values dropped in training. Recurrent dropout
@@ -237,6 +237,8 @@ layer_add <- function(inputs = NULL, ...) {
 #' one of them attended to.
 #'
 #' @inheritParams keras-layers
+#' @param object A model, a tensor, or nothing.
+#' @param dropout,initializer,activation As in [keras-layers].
 #' @param inputs A model or tensor, which attends to itself, or a list of query, value and key.
 #' @param units The width of the layer that scores each step. By default, that of the input.
 #' @param num_heads,key_dim,value_dim How many heads there are, and their sizes.

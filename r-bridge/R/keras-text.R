@@ -175,6 +175,7 @@ print.pyembed_keras_tokenizer <- function(x, ...) {
 #' padding and 1 an unknown word.
 #'
 #' @inheritParams keras-layers
+#' @param object A model, a tensor, or nothing. For the other functions, the layer.
 #' @param max_tokens The most ids, those two included.
 #' @param output_sequence_length The length to pad or cut to, at the end.
 #' @param output_mode `"int"`, `"multi_hot"` or `"count"`.

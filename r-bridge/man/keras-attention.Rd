@@ -39,6 +39,8 @@ layer_transformer_encoder(
 attention_weights(object, x, layer = NULL)
 }
 \arguments{
+\item{object}{A model, a tensor, or nothing.}
+
 \item{units}{The width of the layer that scores each step. By default, that of the input.}
 
 \item{...}{Further arguments, by name: \code{name}, \code{trainable}, \code{weights} (a list of arrays),
@@ -48,6 +50,8 @@ not supported stops with a list of those that are.}
 \item{inputs}{A model or tensor, which attends to itself, or a list of query, value and key.}
 
 \item{num_heads, key_dim, value_dim}{How many heads there are, and their sizes.}
+
+\item{dropout, initializer, activation}{As in \link{keras-layers}.}
 
 \item{sequence_length}{The most steps.}
 

@@ -125,7 +125,7 @@ layer_add(inputs = NULL, ...)
 
 \item{input_dim}{One more than the largest token id.}
 
-\item{embeddings_initializer, initializer}{A name, or one of the \link{keras-initializers}.}
+\item{embeddings_initializer}{A name, or one of the \link{keras-initializers}.}
 
 \item{...}{Further arguments, by name: \code{name}, \code{trainable}, \code{weights} (a list of arrays),
 \code{input_shape}, \code{use_bias}, and keras's initializers and regularizers of weights. One that is

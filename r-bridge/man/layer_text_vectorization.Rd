@@ -22,6 +22,8 @@ get_vocabulary(object, include_special_tokens = TRUE)
 set_vocabulary(object, vocabulary)
 }
 \arguments{
+\item{object}{A model, a tensor, or nothing. For the other functions, the layer.}
+
 \item{max_tokens}{The most ids, those two included.}
 
 \item{...}{By name: \code{standardize}, \code{split} and \code{vocabulary}.}

@@ -85,10 +85,12 @@ def test_a_saved_trend_comes_back_whole(trend, toy, tmp_path, is_ready):
         before, after = getattr(trend, part.name), getattr(again, part.name)
         if isinstance(before, pd.DataFrame):
             exact = {"check_exact": True, "check_dtype": len(before) > 0}
+            assert list(before.select_dtypes("number")) == list(after.select_dtypes("number"))
             pd.testing.assert_frame_equal(before, after, check_index_type=False, **exact)
         else:
             assert before == after
     assert repr(again) == repr(trend)
+    assert again.passages.document.dtype == int
 
 
 def test_a_damaged_or_later_file_says_so(trend, tmp_path):

@@ -21,14 +21,17 @@ test_that("every trainer gives the numbers that Python gives", {
 test_that("R's arguments and defaults are Python's", {
   core <- core_module("pyembed")
   inspect <- reticulate::import("inspect")
-  pattern <- "^(train|count|evaluate|document|read|write)_|phrases$"
+  pattern <- "^(train|count|evaluate|document|read|write|load)_|(phrases|_alc|_bias|_words)$"
   names <- grep(pattern, core$`__all__`, value = TRUE)
-  for (name in c(names, "weight_counts", "load_pretrained", "one_hot", "project_words")) {
+  names <- setdiff(names, c("plot_words", "load_sotu", "list_words"))
+  others <- c("weight_counts", "one_hot", "align", "debias", "passages", "semantic_change")
+  for (name in c(names, others, "bias_over_time", "embedding_regression")) {
     theirs <- reticulate::import_builtins()$dict(inspect$signature(core[[name]])$parameters)
     ours <- formals(getExportedValue("pyembed", name))
-    expect_named(ours, names(theirs))
+    expect_identical(setdiff(names(ours), "..."), setdiff(names(theirs), "training"), label = name)
     for (argument in names(Filter(Negate(is.name), ours))) {
-      expect_equal(eval(ours[[argument]]), unlist(theirs[[argument]]$default), label = argument)
+      default <- unlist(as.list(eval(ours[[argument]])))
+      expect_equal(default, unlist(theirs[[argument]]$default), label = argument)
     }
   }
 })

@@ -25,9 +25,10 @@ test_that("files, predictions and document vectors equal the word2vec package's"
   expect_as_real(package = "word2vec", {
     read <- read.word2vec(file, normalize = TRUE)
     rows <- predict(read, c("b", "\u00e9"), type = "embedding")
+    mixed <- colSums(rows * c(0.6, 0.4)) # an even mix would tie the two words
     list(
       read[-1], rows, as.matrix(read)[rownames(random), ], sort(summary(read)),
-      predict(read, c("b", "c"), top_n = 3), predict(read, colMeans(rows), top_n = 3),
+      predict(read, c("b", "c"), top_n = 3), predict(read, mixed, top_n = 3),
       predict(read, rows / 2, top_n = 2), read.wordvectors(file, n = 4, normalize = TRUE),
       doc2vec(read, c(one = "b c c zz", none = "zz")), doc2vec(read, list(c("b", "d"))),
       doc2vec(read, data.frame(doc_id = 7:8, text = c("b,c", NA)), split = ",")
