@@ -109,6 +109,7 @@ tokens <- function(x, ...) {
 
 #' @rdname tokens
 #' @exportS3Method quanteda::tokens
+# nolint next: object_name_linter.
 tokens.pyembed_corpus <- function(x, document, ...) {
   if (!is.numeric(document) || length(document) != 1 || !document %in% seq_len(x$n_documents)) {
     abort("`document` must be a whole number from 1 to ", x$n_documents, ".")

@@ -114,7 +114,8 @@ update_model <- function(model, parts, layers = model[["layers"]]) {
 
 require_model <- function(object) {
   if (!inherits(object, "pyembed_keras_model")) {
-    abort("Expected a model from keras_model_sequential() or keras_model(), not ", class(object)[1], ".")
+    kind <- class(object)[1]
+    abort("Expected a model from keras_model_sequential() or keras_model(), not ", kind, ".")
   }
 }
 

@@ -47,5 +47,6 @@ k_argmax <- function(x, axis = -1) {
 op_argmax <- function(x, axis = NULL, zero_indexed = FALSE) {
   axes <- seq_along(dim(x))
   others <- if (!is.null(axis)) setdiff(axes, if (axis < 0) length(axes) + 1 + axis else axis)
-  (if (length(others)) apply(x, others, which.max) else which.max(aperm(as.array(x)))) - zero_indexed
+  places <- if (length(others)) apply(x, others, which.max) else which.max(aperm(as.array(x)))
+  places - zero_indexed
 }

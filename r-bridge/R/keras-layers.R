@@ -208,6 +208,7 @@ layer_global_max_pooling_1d <- function(object, ...) {
 
 #' @rdname keras-layers
 #' @export
+# nolint next: object_length_linter.
 layer_global_average_pooling_1d <- function(object, ...) {
   add_layer("GlobalAveragePooling1D", object, given(environment(), ...))
 }
@@ -232,9 +233,9 @@ layer_add <- function(inputs = NULL, ...) {
 #' Attention layers
 #'
 #' `layer_attention_pooling()` takes a weighted mean of a sequence's steps.
-#' `layer_position_embedding()` adds a learnt vector for each position. `layer_transformer_encoder()`
-#' is self-attention and two dense layers, each with a residual. `attention_weights()` reads what
-#' one of them attended to.
+#' `layer_position_embedding()` adds a learnt vector for each position.
+#' `layer_transformer_encoder()` is self-attention and two dense layers, each with a residual.
+#' `attention_weights()` reads what one of them attended to.
 #'
 #' @inheritParams keras-layers
 #' @param object A model, a tensor, or nothing.

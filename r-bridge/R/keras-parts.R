@@ -12,7 +12,9 @@
 #' @examplesIf has_torch()
 #' keras_model_sequential() %>%
 #'   layer_dense(units = 1) %>%
-#'   compile(optimizer_adam(clipnorm = 1), loss_binary_crossentropy(from_logits = TRUE), metric_auc())
+#'   compile(
+#'     optimizer_adam(clipnorm = 1), loss_binary_crossentropy(from_logits = TRUE), metric_auc()
+#'   )
 #' @name keras-optimizers
 #' @export
 optimizer_adam <- function(learning_rate = 0.001, beta_1 = 0.9, beta_2 = 0.999, ...) {
@@ -50,7 +52,8 @@ loss_categorical_crossentropy <- function(..., from_logits = FALSE) {
 
 #' @rdname keras-optimizers
 #' @export
-loss_sparse_categorical_crossentropy <- function(..., from_logits = FALSE) { # nolint: object_length_linter.
+# nolint next: object_length_linter.
+loss_sparse_categorical_crossentropy <- function(..., from_logits = FALSE) {
   keras_part("SparseCategoricalCrossentropy", given(environment(), ...))
 }
 

@@ -14,6 +14,10 @@ keras_device <- function() {
   getOption("pyembed.device", "auto")
 }
 
+optional_examples <- function(values, name) {
+  if (!is.null(values)) examples_for_python(values, name)
+}
+
 verbosity <- function(verbose) {
   if (is.logical(verbose)) as.integer(verbose) else verbose
 }
@@ -65,6 +69,7 @@ without_tensorflow <- function(code) {
 #' model %>% evaluate(x, y, verbose = 0)
 #' @name keras-training
 #' @export
+# nolint next: object_name_linter.
 compile.pyembed_keras_model <- function(object, optimizer = "rmsprop", loss = NULL, metrics = NULL,
                                         ...) {
   refuse_others(..., .function = "compile")
@@ -91,6 +96,7 @@ metrics_for_python <- function(metrics) {
 
 #' @rdname keras-training
 #' @export
+# nolint next: object_name_linter.
 fit.pyembed_keras_model <- function(object, x = NULL, y = NULL, batch_size = NULL, epochs = NULL,
                                     verbose = getOption("keras.fit_verbose", "auto"),
                                     callbacks = NULL, view_metrics = FALSE, validation_split = 0,
@@ -101,15 +107,15 @@ fit.pyembed_keras_model <- function(object, x = NULL, y = NULL, batch_size = NUL
     abort("pyembed's `fit` does not support `view_metrics`. Plot the history that it returns.")
   }
   is_new <- keras_dialect() == "keras3"
-  optional <- function(values, name) if (!is.null(values)) examples_for_python(values, name)
   parts <- on_model(
     object, "fit",
     x = examples_for_python(x, "x"), y = examples_for_python(y, "y"), batch_size = batch_size,
     epochs = epochs %||% if (is_new) 1 else 10, verbose = verbosity(verbose),
     callbacks = unname(c(callbacks)), validation_split = validation_split,
-    validation_data = optional(unname(validation_data), "validation_data"), shuffle = shuffle,
+    validation_data = optional_examples(unname(validation_data), "validation_data"),
+    shuffle = shuffle,
     class_weight = if (!is.null(class_weight)) as.list(class_weight),
-    sample_weight = optional(sample_weight, "sample_weight"),
+    sample_weight = optional_examples(sample_weight, "sample_weight"),
     initial_epoch = if (is.null(initial_epoch)) 0 else initial_epoch - is_new,
     device = keras_device(), .changes = TRUE
   )
@@ -122,7 +128,7 @@ scores <- function(object, x = NULL, y = NULL, batch_size = NULL, verbose = "aut
   found <- on_model(
     object, "evaluate",
     x = examples_for_python(x, "x"), y = examples_for_python(y, "y"), batch_size = batch_size,
-    sample_weight = if (!is.null(sample_weight)) examples_for_python(sample_weight, "sample_weight"),
+    sample_weight = optional_examples(sample_weight, "sample_weight"),
     verbose = verbosity(verbose), return_dict = TRUE, device = keras_device()
   )
   if (keras_dialect() == "keras3") found else unlist(found)

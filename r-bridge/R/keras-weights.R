@@ -28,7 +28,8 @@ get_layer <- function(object, name = NULL, index = NULL) {
 
 # keras counts the inputs of a functional model as layers.
 listed_layers <- function(model) {
-  inputs <- Filter(function(node) is.null(node[["layer"]]), if (model[["functional"]]) model[["nodes"]])
+  nodes <- if (model[["functional"]]) model[["nodes"]]
+  inputs <- Filter(function(node) is.null(node[["layer"]]), nodes)
   as_layer <- function(node) {
     parts <- list(name = node[["name"]], type = "InputLayer", trainable = TRUE, output = node)
     list2env(parts, parent = emptyenv())
@@ -42,7 +43,13 @@ layer_place <- function(model, key) {
   if (inherits(key, "pyembed_keras_layer")) {
     key <- key$name
   }
-  place <- if (is.character(key)) which(labels == key) else if (isTRUE(key < 0)) n + 1 + key else key
+  place <- if (is.character(key)) {
+    which(labels == key)
+  } else if (isTRUE(key < 0)) {
+    n + 1 + key
+  } else {
+    key
+  }
   if (length(key) != 1 || length(place) != 1 || !place %in% seq_len(n)) {
     abort(
       "There is no one layer ", toString(key), ". Layers count from 1 to ", n,

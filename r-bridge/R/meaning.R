@@ -96,7 +96,10 @@ plot_neighbours <- function(embeddings, word, n = 10) {
   rows$column <- match(rows$period, periods)
   rows$before <- rows$rank[match(paste(rows$column - 1, rows$word), paste(rows$column, rows$word))]
   rows$colour <- ifelse(rows$column > 1 & is.na(rows$before), rust, ink)
-  link <- ggplot2::aes(.data$column - 0.7, .data$before, xend = .data$column - 0.3, yend = .data$rank)
+  link <- ggplot2::aes(
+    .data$column - 0.7, .data$before,
+    xend = .data$column - 0.3, yend = .data$rank
+  )
   ggplot2::ggplot(rows, ggplot2::aes(.data$column, .data$rank)) +
     ggplot2::geom_segment(link, rows[!is.na(rows$before), ], colour = ink, linewidth = 0.3) +
     ggplot2::geom_text(ggplot2::aes(label = .data$word), colour = rows$colour, size = 3.2) +

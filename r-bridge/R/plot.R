@@ -56,7 +56,9 @@ plot.pyembed_trend <- function(x, groups = NULL, title = NULL, caption = TRUE, r
       breaks = layout$positions[ticks], labels = sub("\u2013", "-", layout$ticks[ticks]),
       expand = c(0.07, 0)
     ) +
-    ggplot2::scale_y_continuous(expand = c(0.14, 0), sec.axis = second$axis %||% ggplot2::waiver()) +
+    ggplot2::scale_y_continuous(
+      expand = c(0.14, 0), sec.axis = second$axis %||% ggplot2::waiver()
+    ) +
     ggplot2::labs(
       x = NULL, y = layout$axis, title = title,
       caption = if (isTRUE(caption)) paste(strwrap(layout$caption, 100), collapse = "\n")

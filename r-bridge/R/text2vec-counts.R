@@ -128,10 +128,9 @@ create_tcm <- function(it, vectorizer, skip_grams_window = 5L,
 
 #' @rdname create_tcm
 #' @export
-create_dtm <- function(it, vectorizer, type = c(
-                         "dgCMatrix", "dgTMatrix", "dgRMatrix",
-                         "CsparseMatrix", "TsparseMatrix", "RsparseMatrix"
-                       ), ...) {
+create_dtm <- function(it, vectorizer,
+                       type = c("dgCMatrix", "dgTMatrix", "dgRMatrix",
+                                "CsparseMatrix", "TsparseMatrix", "RsparseMatrix"), ...) {
   refuse_others(...)
   form <- paste0(substr(sub("^dg", "", choice(type)), 1, 1), "sparseMatrix")
   recipe <- recipe_of(vectorizer)

@@ -190,6 +190,7 @@ tfidf_class <- R6::R6Class(
 TfIdf <- tfidf_class # nolint: object_name_linter.
 
 #' @export
+# nolint next: object_name_linter.
 fit.sparseMatrix <- function(object, model, ...) {
   call_model(model, "fit", object, ...)
 }

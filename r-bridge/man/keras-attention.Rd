@@ -67,9 +67,9 @@ examples by heads by steps by steps otherwise.
 }
 \description{
 \code{layer_attention_pooling()} takes a weighted mean of a sequence's steps.
-\code{layer_position_embedding()} adds a learnt vector for each position. \code{layer_transformer_encoder()}
-is self-attention and two dense layers, each with a residual. \code{attention_weights()} reads what
-one of them attended to.
+\code{layer_position_embedding()} adds a learnt vector for each position.
+\code{layer_transformer_encoder()} is self-attention and two dense layers, each with a residual.
+\code{attention_weights()} reads what one of them attended to.
 }
 \examples{
 \dontshow{if (has_torch()) withAutoprint(\{ # examplesIf}

@@ -62,6 +62,8 @@ For \link[=keras-training]{compile()}. The update rules and defaults are those o
 \dontshow{if (has_torch()) withAutoprint(\{ # examplesIf}
 keras_model_sequential() \%>\%
   layer_dense(units = 1) \%>\%
-  compile(optimizer_adam(clipnorm = 1), loss_binary_crossentropy(from_logits = TRUE), metric_auc())
+  compile(
+    optimizer_adam(clipnorm = 1), loss_binary_crossentropy(from_logits = TRUE), metric_auc()
+  )
 \dontshow{\}) # examplesIf}
 }
