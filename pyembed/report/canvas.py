@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from pathlib import Path
 from typing import Any
 
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from pyembed._errors import InputError
@@ -48,3 +50,21 @@ def save_figure(figure: Figure, path: PathLike | None) -> None:
     if path is not None:
         with replacing(path) as stream:
             figure.savefig(stream, format=Path(path).suffix[1:].lower(), dpi=300)
+
+
+def add_title(figure: Figure, title: str) -> None:
+    figure.suptitle(title, x=0.008, ha="left", fontsize=12, fontweight="bold")
+
+
+def add_caption(figure: Figure, caption: str) -> None:
+    figure.supxlabel(caption, x=0.008, ha="left", fontsize=7.5, color=GREY)
+
+
+def add_zero_line(panel: Axes) -> None:
+    panel.axhline(0, color=GREY, linewidth=0.7, linestyle=(0, (4, 3)))
+
+
+def grid_of(n_panels: int) -> tuple[int, int]:
+    """Return the rows and columns."""
+    n_columns = 2 if n_panels == 4 else min(n_panels, 3)
+    return math.ceil(n_panels / n_columns), n_columns

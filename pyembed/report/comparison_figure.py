@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import TYPE_CHECKING
 
 import matplotlib
@@ -12,7 +11,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from pyembed._files import PathLike
-from pyembed.report.canvas import GREY, INK, RUST, STYLE, new_figure, save_figure
+from pyembed.report.canvas import (
+    INK,
+    RUST,
+    STYLE,
+    add_zero_line,
+    grid_of,
+    new_figure,
+    save_figure,
+)
 from pyembed.report.scatter import scatter_points
 
 if TYPE_CHECKING:
@@ -22,8 +29,7 @@ if TYPE_CHECKING:
 def draw_comparison(comparison: Comparison, path: PathLike | None) -> Figure:
     points = scatter_points(comparison.table, comparison.words)
     panels = points.groupby("panel", sort=False)
-    n_columns = 2 if len(panels) == 4 else min(len(panels), 3)
-    n_rows = math.ceil(len(panels) / n_columns)
+    n_rows, n_columns = grid_of(len(panels))
     with matplotlib.rc_context(STYLE):
         figure = new_figure(path, (0.6 + 3.2 * n_columns, 0.5 + 2.9 * n_rows))
         for index, (title, own) in enumerate(panels):
@@ -39,7 +45,7 @@ def draw_comparison(comparison: Comparison, path: PathLike | None) -> Figure:
 
 
 def _draw_points(panel: Axes, points: pd.DataFrame) -> None:
-    panel.axhline(0, color=GREY, linewidth=0.7, linestyle=(0, (4, 3)))
+    add_zero_line(panel)
     panel.scatter(points.reference, points.estimate, s=12, color=INK, linewidths=0)
     order = np.argsort(points.reference.to_numpy())
     panel.plot(points.reference.iloc[order], points.fitted.iloc[order], color=RUST, linewidth=1.2)

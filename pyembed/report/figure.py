@@ -18,7 +18,19 @@ from matplotlib.lines import Line2D
 from pyembed._checks import flag
 from pyembed._files import PathLike
 from pyembed.diachronic.comparison import REFERENCE_COLUMNS
-from pyembed.report.canvas import GREEN, GREY, PALETTE, RULE, STYLE, new_figure, save_figure
+from pyembed.report.canvas import (
+    GREEN,
+    GREY,
+    PALETTE,
+    RULE,
+    STYLE,
+    add_caption,
+    add_title,
+    add_zero_line,
+    grid_of,
+    new_figure,
+    save_figure,
+)
 from pyembed.report.layout import Layout
 
 if TYPE_CHECKING:
@@ -35,8 +47,7 @@ def draw_trend(
 ) -> Figure:
     layout = Layout.of(trend, reference, groups)
     n_panels = len(layout.titles)
-    n_columns = 2 if n_panels == 4 else min(n_panels, 3)
-    n_rows = math.ceil(n_panels / n_columns)
+    n_rows, n_columns = grid_of(n_panels)
     width = 6.0 if n_panels == 1 else 0.5 + 3.0 * n_columns
     with matplotlib.rc_context(STYLE):
         figure = new_figure(path, (width + 1.2 * layout.rows.line.any(), 0.9 + 2.9 * n_rows))
@@ -60,10 +71,10 @@ def draw_trend(
             names = list(layout.rows.line.unique())
             figure.legend(lines, names, loc="outside right center", frameon=False)
         if title is not None:
-            figure.suptitle(title, x=0.008, ha="left", fontsize=12, fontweight="bold")
+            add_title(figure, title)
         if flag(caption, "caption"):
             text = textwrap.fill(layout.caption, int(width * 17))
-            figure.supxlabel(text, x=0.008, ha="left", fontsize=7.5, color=GREY)
+            add_caption(figure, text)
         figure.draw_without_rendering()  # ticks are made on first drawing, and need the style
         save_figure(figure, path)
     return figure
@@ -79,7 +90,7 @@ def _draw_line(panel: Axes, x: Any, rows: pd.DataFrame, colour: str, style: str)
 def _draw_panel(panel: Axes, rows: pd.DataFrame, layout: Layout, most_ticks: int) -> list[Line2D]:
     x, lines = np.array(layout.positions), rows.groupby("line", sort=False)
     if len(layout.groups) == 2:
-        panel.axhline(0, color=GREY, linewidth=0.7, linestyle=(0, (4, 3)))
+        add_zero_line(panel)
         panel.update_datalim([(x[0], 0)])  # so that each direction's label is on its own side
     # Lines stand a little apart, or their bars would hide each other.
     shifts = (np.arange(len(lines)) - (len(lines) - 1) / 2) * np.ptp(x) / 25 / len(lines)

@@ -7,7 +7,15 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from pyembed._files import PathLike
-from pyembed.report.canvas import GREY, INK, RUST, STYLE, new_figure, save_figure
+from pyembed.report.canvas import (
+    INK,
+    RUST,
+    STYLE,
+    add_caption,
+    add_title,
+    new_figure,
+    save_figure,
+)
 
 
 def draw_neighbours(table: pd.DataFrame, word: str, path: PathLike | None) -> Figure:
@@ -27,9 +35,9 @@ def draw_neighbours(table: pd.DataFrame, word: str, path: PathLike | None) -> Fi
         panel.tick_params(length=0, labeltop=True, labelbottom=False, labelleft=False)
         panel.spines[:].set_visible(False)
         title = f"Nearest to \u201c{word}\u201d"
-        figure.suptitle(title, x=0.008, ha="left", fontsize=12, fontweight="bold")
+        add_title(figure, title)
         note = "The nearest is at the top. Orange words were not in the column before."
-        figure.supxlabel(note, x=0.008, ha="left", fontsize=7.5, color=GREY)
+        add_caption(figure, note)
         figure.draw_without_rendering()
         save_figure(figure, path)
     return figure

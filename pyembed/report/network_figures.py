@@ -9,7 +9,15 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from pyembed._files import PathLike
-from pyembed.report.canvas import GREY, INK, RULE, RUST, STYLE, new_figure, save_figure
+from pyembed.report.canvas import (
+    INK,
+    RULE,
+    RUST,
+    STYLE,
+    add_caption,
+    new_figure,
+    save_figure,
+)
 
 _LINE_HEIGHT = 0.26  # inches
 
@@ -46,6 +54,6 @@ def draw_attention(places: pd.DataFrame, path: PathLike | None) -> Figure:
         for word, x, y in zip(places.word, middles, places.line, strict=True):
             panel.text(x, y, word, family="monospace", fontsize=8.5, ha="center", va="center")
         note = "Darker words got more of their text's attention."
-        figure.supxlabel(note, x=0.008, ha="left", fontsize=7.5, color=GREY)
+        add_caption(figure, note)
         save_figure(figure, path)
     return figure

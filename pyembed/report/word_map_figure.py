@@ -6,7 +6,12 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from pyembed._files import PathLike
-from pyembed.report.canvas import STYLE, new_figure, save_figure
+from pyembed.report.canvas import (
+    STYLE,
+    add_title,
+    new_figure,
+    save_figure,
+)
 from pyembed.report.word_map import MapLayout
 
 
@@ -27,7 +32,7 @@ def draw_map(layout: MapLayout, path: PathLike | None, title: str | None) -> Fig
             names = [str(name) for name, _ in groups]
             figure.legend(marks, names, loc="outside lower center", ncols=4, frameon=False)
         if title is not None:
-            figure.suptitle(title, x=0.008, ha="left", fontsize=12, fontweight="bold")
+            add_title(figure, title)
         figure.draw_without_rendering()  # ticks are made on first drawing, and need the style
         save_figure(figure, path)
     return figure
