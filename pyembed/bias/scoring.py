@@ -115,12 +115,12 @@ def top_words(
     return joined[["period", *TOP_COLUMNS]].reset_index(drop=True)
 
 
-def commonest_words(embedding: Embedding, n: int = COMMONEST) -> list[str]:
+def commonest_words(embedding: Embedding) -> list[str]:
     """Without counts, the first words are taken for the commonest, as in published files."""
     rows = np.flatnonzero(embedding._lengths > 0)
     if embedding.counts is not None:
         rows = rows[np.argsort(-embedding.counts[rows], kind="stable")]
-    return [embedding.words[row] for row in rows[:n]]
+    return [embedding.words[row] for row in rows[:COMMONEST]]
 
 
 def most_tied(
@@ -129,10 +129,10 @@ def most_tied(
     own = set(question.group_words)
     words = [word for word in among or commonest_words(embedding) if word not in own]
     vectors = vectors_of(embedding, [*words, *own])
+    by_side = {side: question.scores(vectors, side, words)[:, 0] for side in question.sides}
     rows = []
     for group in question.groups:
-        sign = 1 if group in question.sides else -1
-        scores = question.scores(vectors, group if sign > 0 else "a", words)[:, 0]
+        sign, scores = (1, by_side[group]) if group in by_side else (-1, by_side["a"])
         best = np.argsort(-sign * scores, kind="stable")[:n]
         rows += [(group, rank, words[at], float(scores[at])) for rank, at in enumerate(best, 1)]
     return rows

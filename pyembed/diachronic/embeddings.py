@@ -91,7 +91,7 @@ def _chained(trainer: Trainer, samples: Sequence[Sample]) -> list[Embedding]:
 
 def _by_compass(trainer: Trainer, samples: Sequence[Sample]) -> list[Embedding]:
     total = sum(trainer.budgets.values())
-    pooled = partial(trainer.model.fit, trainer.pooled, total, trainer.pool_random())
+    pooled = partial(trainer.model.fit, trainer.pooled(), total, trainer.pool_random())
     compass = trainer.run([pooled], "Training the compass", "tokens", total)[0]
     tasks = [partial(_fit, trainer, sample, compass, True) for sample in samples]
     return trainer.run(tasks, f"Training {counted(len(tasks), 'model')}", "tokens", total)

@@ -15,6 +15,7 @@ from pyembed.diachronic.design import Design
 from pyembed.diachronic.periods import Period
 from pyembed.diachronic.resampling import Purpose, Sample, Sampler
 from pyembed.text.corpus import Corpus
+from pyembed.text.variables import cluster_numbers
 from pyembed.text.vocabulary import Text, Vocabulary, word_counts
 from pyembed.train.models import Model
 from pyembed.vectors.embedding import Embedding
@@ -38,7 +39,6 @@ class Trainer:
         sizes = [int(counts.sum()) for counts in self.counts.values()]
         return dict(zip(self.periods, self.design.budgets(sizes), strict=True))
 
-    @cached_property
     def pooled(self) -> Text:
         documents = np.sort(np.concatenate([period.documents for period in self.periods]))
         counts = word_counts(self.corpus, documents)
@@ -52,7 +52,7 @@ class Trainer:
         return np.random.default_rng([self.design.seed, Purpose.POOL])
 
     def sampler(self, clusters: NDArray[np.int64] | None = None) -> Sampler:
-        numbers = np.arange(self.corpus.n_documents) if clusters is None else clusters
+        numbers = cluster_numbers(self.corpus, None) if clusters is None else clusters
         return Sampler(self.corpus, self.design.seed, numbers)
 
     def text(self, sample: Sample, wanted: Sequence[int] = ()) -> Text:

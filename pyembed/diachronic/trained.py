@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pyembed._errors import InputError, listing, quoted, warn
-from pyembed.bias.question import Question, Request, vectors_of
+from pyembed.bias.question import Question, Request, Vectors, vectors_of
 from pyembed.bias.scoring import most_tied
 from pyembed.diachronic.controls import control_lists
 from pyembed.diachronic.design import Resampling
@@ -22,6 +22,7 @@ from pyembed.text.vocabulary import Text
 from pyembed.vectors.embedding import Embedding
 
 NEIGHBOURS = 10
+_WHOLE = Purpose.ESTIMATE, Purpose.RESEED  # the fits that read a period as it is
 _FEW_UNITS = 10
 _UNEVEN_SIZES = 10
 
@@ -55,7 +56,18 @@ def trained_series(
     }
 
     def keep(sample: Sample, text: Text, embedding: Embedding) -> Fit:
-        return _kept(question, series[sample.period.level], sample, text, embedding, ids)
+        level, vectors = sample.period.level, _list_vectors(question, sample, text, embedding, ids)
+        if sample.purpose not in _WHOLE:
+            return Fit(vectors)
+        is_reseeded = resampling.shuffles and sample.period in (
+            periods[level][0],
+            periods[level][-1],
+        )
+        neighbours = _neighbours(question, embedding, vectors) if is_reseeded else {}
+        if sample.purpose == Purpose.RESEED:
+            return Fit(vectors, neighbours)
+        controls = vectors_of(embedding, {x for words in series[level].controls for x in words})
+        return Fit({**vectors, **controls}, neighbours, most_tied(embedding, question, TOP_WORDS))
 
     samples = [x for own in periods.values() for x in _samples(sampler, own, resampling)]
     fits = trainer.train(samples, keep, [ids[word] for word in question.words])
@@ -106,33 +118,25 @@ def _samples(sampler: Sampler, periods: Sequence[Period], resampling: Resampling
     return samples
 
 
-def _kept(
-    question: Question,
-    series: Series,
-    sample: Sample,
-    text: Text,
-    embedding: Embedding,
-    ids: dict[str, int],
-) -> Fit:
+def _list_vectors(
+    question: Question, sample: Sample, text: Text, embedding: Embedding, ids: dict[str, int]
+) -> Vectors:
     # A word that only the left-out documents use has a row, but it was never trained.
     read = text.kept.vocabulary
     trained = set(read.ids[read.counts > 0].tolist())
     known = [word for word in question.words if ids[word] in trained]
     vectors = vectors_of(embedding, known)
-    if sample.purpose not in (Purpose.ESTIMATE, Purpose.RESEED):
-        return Fit(vectors)
-    if zeros := [word for word in known if word not in vectors]:
+    if sample.purpose in _WHOLE and (zeros := [word for word in known if word not in vectors]):
         raise InputError(
             f"the weighted matrix is empty for {quoted(zeros)}, as under tfidf for a word in "
             "every document. Change `weighting`, or leave them out."
         )
-    neighbours = {
-        word: set(embedding.nearest(word, NEIGHBOURS).word)
-        for word in question.target_words
-        if word in vectors
-    }
-    controls = vectors_of(embedding, {word for words in series.controls for word in words})
-    return Fit({**vectors, **controls}, neighbours, most_tied(embedding, question, TOP_WORDS))
+    return vectors
+
+
+def _neighbours(question: Question, embedding: Embedding, vectors: Vectors) -> dict[str, set[str]]:
+    words = (word for word in question.target_words if word in vectors)
+    return {word: set(embedding.nearest(word, NEIGHBOURS).word) for word in words}
 
 
 def _file(series: Series, periods: Sequence[Period], done: Sequence[tuple[Sample, Fit]]) -> None:

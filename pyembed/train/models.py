@@ -123,11 +123,11 @@ class Model:
         names = [x.name for x in fields(self.settings) if x.name not in _FAMILIES[self.name].fixed]
         return {name: _plain(getattr(self.settings, name)) for name in names}
 
-    def prepared(self, pooled: Text, random: Generator, run: Run) -> Model:
+    def prepared(self, pooled: Callable[[], Text], random: Generator, run: Run) -> Model:
         """Do the work that all the periods share."""
         if self.name != "alc":
             return self
-        return Model(self.name, self.settings.completed(pooled, random, run))
+        return Model(self.name, self.settings.completed(pooled(), random, run))
 
     def fit(self, text: Text, budget: int, random: Generator, advance: Advance) -> Embedding:
         return _FAMILIES[self.name].fit(text, self.settings, budget, random, advance)
@@ -142,9 +142,10 @@ def _plain(value: Any) -> Any:
 def train_model(name: str, options: Mapping[str, Any]) -> Callable[[Any], Embedding]:
     """Return the public trainer of a model, with its options bound, ready for a corpus."""
     family = _FAMILIES[one_of(name, "model", MODELS)]
-    for option in options.keys() - signature(family.train).parameters.keys():
+    parameters = signature(family.train).parameters
+    for option in options.keys() - parameters.keys():
         raise InputError(f"`{option}` does not apply to the {name} model. Leave it out.")
     for option in options.keys() & family.fixed.keys():
         raise InputError(f"`model` already sets `{option}`. Leave it out.")
-    fixed = {name: value for name, value in family.fixed.items() if name != "model"}
+    fixed = {name: value for name, value in family.fixed.items() if name in parameters}
     return partial(family.train, **fixed, **options)
