@@ -47,12 +47,8 @@ def call(name: str, arguments: Any) -> dict[str, Any]:
 
 def _function(name: str) -> Any:
     owner, _, method = name.partition(".")
-    if owner == "compat":
-        from pyembed._bridge.compat import FUNCTIONS
-
-        return FUNCTIONS[method]
-    if owner == "keras":
-        return import_module("pyembed._bridge.keras").FUNCTIONS[method]
+    if owner in ("compat", "keras"):
+        return import_module(f"pyembed._bridge.{owner}").FUNCTIONS[method]
     function = _HELPERS.get(owner) or getattr(pyembed, owner)
     return getattr(function, method) if method else function
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -77,10 +77,7 @@ def train_language_model(
     device : str
         "auto" takes a GPU where there is one.
     """
-    given = locals()
-    settings = LanguageSettings(
-        **{each.name: given[each.name] for each in fields(LanguageSettings)}
-    )
+    settings = LanguageSettings.picked_from(locals())
     return _train(corpus, settings, epochs, validation, seed, threads, device, progress)
 
 
@@ -108,8 +105,7 @@ def train_lstm(
     >>> train_lstm(["she flies a plane", "he flies a kite"] * 50, dim=10)
     <Embedding: 6 words, 10 dimensions, lstm>
     """
-    given = {**locals(), "model": "lstm"}
-    settings = LstmSettings(**{each.name: given[each.name] for each in fields(LstmSettings)})
+    settings = LstmSettings.picked_from({**locals(), "model": "lstm"})
     return _train(corpus, settings, epochs, None, seed, threads, device, progress).embedding()
 
 
@@ -171,11 +167,11 @@ def fit_lstm(
     require_torch()
     from pyembed.tasks.language_fit import LanguageFit
 
-    fit, left = LanguageFit(text.kept, settings, random, "cpu"), budget
+    fit, left = LanguageFit(text, settings, random, "cpu"), budget
 
     def report(n_tokens: int) -> None:
         nonlocal left
         advance(min(n_tokens, left))  # the ends of texts are no part of the budget
         left -= min(n_tokens, left)
 
-    return _finished(fit, budget / text.kept.n_tokens, 1, report).embedding()
+    return _finished(fit, budget / text.n_tokens, 1, report).embedding()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -138,10 +138,7 @@ class LanguageModel:
         from pyembed.tasks.language_network import LanguageNetwork
 
         settings, counts = parts["settings"], np.array(parts["counts"], np.int64)
-        shape = LanguageSettings(
-            **{each.name: settings[each.name] for each in fields(LanguageSettings)}
-        )
-        network = LanguageNetwork(shape, counts, blank=True)
+        network = LanguageNetwork(LanguageSettings.picked_from(settings), counts, blank=True)
         assign(network.tables + network.shared, parts["weights"], "The language model")
         return cls(network, counts, parts["words"], History(**parts["history"]), settings)
 

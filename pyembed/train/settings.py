@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, ClassVar
 
 from pyembed._checks import (
@@ -176,6 +176,10 @@ class LanguageSettings:
     samples: int = 1024
     batch_size: int = 20
     learning_rate: float = 0.004
+
+    @classmethod
+    def picked_from(cls, values: Mapping[str, Any]) -> LanguageSettings:
+        return cls(**{each.name: values[each.name] for each in fields(cls)})
 
     def __post_init__(self) -> None:
         self.model = one_of(self.model, "model", ("lstm", "feedforward", "transformer"))
