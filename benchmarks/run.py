@@ -24,7 +24,7 @@ from typing import Any
 import numpy as np
 
 import pyembed as pe
-from pyembed._files import open_bytes
+from pyembed._unpacking import open_bytes
 
 Result = dict[str, Any]
 Row = list[str]

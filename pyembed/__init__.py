@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from pyembed.tasks.language_model import LanguageModel
     from pyembed.text.convert import as_corpus
     from pyembed.text.corpus import Corpus
+    from pyembed.text.lists import read_words
     from pyembed.text.read import read_corpus
     from pyembed.train.alc import fit_alc, train_alc
     from pyembed.train.fasttext import train_fasttext
@@ -103,6 +104,7 @@ __all__ = [
     "read_histwords",
     "read_model",
     "read_trend",
+    "read_words",
     "semantic_change",
     "top_words",
     "train_alc",
@@ -158,6 +160,7 @@ _MODULES = {
     "tasks.language_model": ("LanguageModel",),
     "text.convert": ("as_corpus",),
     "text.corpus": ("Corpus",),
+    "text.lists": ("read_words",),
     "text.read": ("read_corpus",),
     "train.alc": ("fit_alc", "train_alc"),
     "train.fasttext": ("train_fasttext",),

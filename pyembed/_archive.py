@@ -2,29 +2,33 @@
 
 from __future__ import annotations
 
+import io
 import json
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from pyembed._errors import InputError
-from pyembed._files import PathLike, as_path, missing_file, staged
+from pyembed._errors import InputError, missing_file
+from pyembed._files import PathLike, as_path, staged
+from pyembed._unpacking import DAMAGE, open_zip
 
 Arrays = list[NDArray[Any]]
 
 VERSION = 1
+BAD_ARRAY = EOFError, OverflowError, SyntaxError, TokenError, TypeError, ValueError  # from NumPy
 _HEADER = "pyembed.json"
 _READERS = {
     "network": "load_model",
     "weights": "a model's load_weights",
     "classifier": "read_model",
     "language model": "read_model",
+    "fit": "the `cache` of a study",
 }
 
 
@@ -66,7 +70,9 @@ def open_archive(path: PathLike, *kinds: str) -> Iterator[tuple[str, dict[str, A
     if not file.exists():
         raise missing_file(file)
     try:
-        with zipfile.ZipFile(file) as archive:
+        if not zipfile.is_zipfile(file):
+            raise ValueError
+        with open_zip(file, file, file.stat().st_size) as archive:
             text = archive.read(_HEADER)
             header = json.loads(text)
             if header["version"] > VERSION:
@@ -76,12 +82,21 @@ def open_archive(path: PathLike, *kinds: str) -> Iterator[tuple[str, dict[str, A
                 )
             if (kind := header["kind"]) not in kinds:
                 raise InputError(f"{file} holds this: {kind}. Open it with {_READERS[kind]}.")
-            whole = unpacked(text, lambda place: npy.read_array(archive.open(f"{place}.npy")))
+            whole = unpacked(text, lambda place: _array(archive.read(f"{place}.npy")))
         yield kind, whole["parts"]
     except InputError:
         raise
-    except (EOFError, LookupError, OSError, TypeError, ValueError, zipfile.BadZipFile, zlib.error):
+    except (*DAMAGE, *BAD_ARRAY, LookupError, RuntimeError):
         raise InputError(
             f"{file} is damaged, or was not saved by pyembed. Copy or save it again. Keras's own "
             "files cannot be read: move their weights with `get_weights` and `set_weights`."
         ) from None
+
+
+def _array(content: bytes) -> NDArray[Any]:
+    """Unlike NumPy's reader, this takes no more memory than the file has, whatever it promises."""
+    stream = io.BytesIO(content)
+    npy.read_magic(stream)
+    shape, by_column, dtype = npy.read_array_header_1_0(stream)
+    values = np.frombuffer(content, dtype, offset=stream.tell())
+    return values.reshape(shape, order="F" if by_column else "C").copy()

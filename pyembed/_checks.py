@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from pyembed._errors import InputError, quoted
-
-MAX_DIMENSIONS = 16_384
-MAX_WINDOW = 1000
+from pyembed._limits import MAX_TOKEN_LENGTH, MAX_WORDS
 
 
 def _is_number(value: Any) -> bool:
@@ -80,3 +78,13 @@ def strings(values: Any, name: str) -> list[str]:
     if isinstance(values, set | frozenset):
         words.sort()  # a set's order changes from one process to the next
     return [str(word) for word in words]
+
+
+def check_words(words: Collection[str], source: object, n_others: int = 0) -> None:
+    if len(words) + n_others > MAX_WORDS:
+        raise InputError(f"{source} has over {MAX_WORDS:,} distinct words, the limit. Split it.")
+    if len(longest := max(words, key=len, default="")) > MAX_TOKEN_LENGTH:
+        raise InputError(
+            f"{source} has a word of {len(longest):,} characters, which starts {longest[:30]!r}. "
+            f"The limit is {MAX_TOKEN_LENGTH:,}. Remove it, or split it into words."
+        )

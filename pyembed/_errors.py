@@ -6,7 +6,10 @@ import difflib
 import os
 import sys
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
 from types import FrameType
 
 
@@ -25,8 +28,25 @@ class PyembedWarning(UserWarning):
     """Something was left out, or a result needs care."""
 
 
+_collected: ContextVar[list[str] | None] = ContextVar("collected", default=None)
+
+
+@contextmanager
+def collected_warnings() -> Iterator[list[str]]:
+    """Hold back this thread's warnings. Python's own way of doing so is not safe on threads."""
+    messages: list[str] = []
+    token = _collected.set(messages)
+    try:
+        yield messages
+    finally:
+        _collected.reset(token)
+
+
 def warn(message: str) -> None:
     """Warn at the user's own line, however deep in the package the cause was found."""
+    if (held := _collected.get()) is not None:
+        held.append(message)
+        return
     package = os.path.dirname(__file__) + os.sep
     frame: FrameType | None = sys._getframe()
     level = 1
@@ -34,6 +54,11 @@ def warn(message: str) -> None:
         frame = frame.f_back
         level += 1
     warnings.warn(message, PyembedWarning, stacklevel=level)
+
+
+def missing_file(path: Path) -> FileNotFoundError:
+    where = "" if path.is_absolute() else f" The working folder is {Path.cwd()}."
+    return FileNotFoundError(f"{path} does not exist. Check its spelling and folder.{where}")
 
 
 def diverged(epoch: int, rate: float) -> InputError:

@@ -20,3 +20,13 @@ def require_torch() -> None:
             "PyTorch's installation page has its command, and conda calls it pytorch-cpu.",
             name="torch",
         )
+
+
+def require_dask() -> None:
+    if find_spec("distributed") is None:
+        raise MissingExtraError(
+            "`workers` is not a number, so it must be a Dask cluster, which needs pyembed's extra "
+            f"`cluster`. Run this in a terminal:\n  {shlex.quote(sys.executable)} -m pip install "
+            "distributed",
+            name="distributed",
+        )

@@ -1,32 +1,29 @@
-"""Opening users' files, compressed or not, and writing files whole or not at all."""
+"""Opening users' files as text, and writing files whole or not at all."""
 
 from __future__ import annotations
 
 import bz2
 import codecs
+import errno
 import gzip
 import io
 import lzma
 import os
-import re
+import time
 import uuid
-import zipfile
-import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from pathlib import Path, PurePosixPath
-from typing import IO, Any, cast
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any
 
-from pyembed._errors import InputError, quoted
+from pyembed._errors import InputError
+from pyembed._unpacking import open_bytes
 
 PathLike = str | os.PathLike[str]
 
 _COMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-_SIGNATURES: dict[bytes, Callable[..., Any]] = {
-    rb"\x1f\x8b": gzip.open,
-    rb"BZh[1-9]1AY&SY": bz2.open,
-    rb"\xfd7zXZ": lzma.open,
-}
+_NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
+_ABANDONED = 3600  # seconds since the last write
 
 
 def as_path(path: Any) -> Path:
@@ -63,55 +60,6 @@ def undecodable(place: str, encoding: str, error: UnicodeError) -> InputError:
     )
 
 
-def missing_file(path: Path) -> FileNotFoundError:
-    where = "" if path.is_absolute() else f" The working folder is {Path.cwd()}."
-    return FileNotFoundError(f"{path} does not exist. Check its spelling and folder.{where}")
-
-
-@contextmanager
-def open_bytes(path: Path) -> Iterator[IO[bytes]]:
-    """Open a file, or `archive.zip/member`. Its first bytes tell whether it is compressed."""
-    in_zip = not path.exists() and path.parent.suffix.lower() == ".zip" and path.parent.is_file()
-    if not (path.exists() or in_zip):
-        raise missing_file(path)
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Name one file in it.")
-    with open(path.parent if in_zip else path, "rb") as raw:
-        try:
-            with _unpacked(raw, path, in_zip) as stream:
-                yield stream
-        except (EOFError, OSError, lzma.LZMAError, zipfile.BadZipFile, zlib.error) as error:
-            raise InputError(
-                f"{path} is damaged or incomplete ({error}). Copy or download it again."
-            ) from None
-
-
-def _unpacked(raw: io.BufferedReader, path: Path, in_zip: bool) -> IO[bytes]:
-    start = raw.peek(16)
-    for signature, opener in _SIGNATURES.items():
-        if re.match(signature, start):
-            return cast(IO[bytes], opener(raw))
-    if not (in_zip or start.startswith(b"PK\3\4")):
-        return raw
-    archive = zipfile.ZipFile(raw)
-    members = {
-        PurePosixPath(member.filename).name: member
-        for member in archive.infolist()
-        if not (member.is_dir() or PurePosixPath(member.filename).name.startswith("."))
-    }
-    name = path.name if in_zip else next(iter(members), "")
-    if name not in members or (not in_zip and len(members) > 1):
-        file = path.parent if in_zip else path
-        raise InputError(
-            f"{file} is a zip archive of {quoted(members)}. "
-            f"Name one of them, as in {file / next(iter(members), 'name')}."
-        )
-    try:
-        return archive.open(members[name])
-    except RuntimeError as error:  # a password, or a rare method of compression
-        raise InputError(f"{path} cannot be unpacked here ({error}). Unzip it first.") from None
-
-
 @contextmanager
 def open_text(path: Path, encoding: str, newline: str | None = None) -> Iterator[IO[str]]:
     with (
@@ -136,16 +84,51 @@ def writable(path: PathLike) -> Path:
     return destination
 
 
+def own_folder(path: PathLike, name: str) -> Path:
+    """Make the folder of a store or cache, and clear it of what killed runs left half written."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"`{name}` must be a folder's name, not {path!r}.")
+    folder = as_path(path)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"Cannot make the folder {folder} ({error.strerror}). Choose another `{name}`."
+        ) from None
+    remove_abandoned(folder.glob(f".{'[0-9a-f]' * 32}.partial"))
+    return folder
+
+
+def remove_abandoned(files: Iterable[Path]) -> None:
+    for file in files:
+        with suppress(OSError):  # another run may be at work here
+            if file.stat().st_mtime < time.time() - _ABANDONED:
+                file.unlink()
+
+
+@contextmanager
+def needing_room(
+    place: object, advice: str = "Free some, or choose another folder."
+) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in _NO_ROOM:
+            raise
+        raise OSError(f"There is no room on the disk for {place}. {advice}") from None
+
+
 @contextmanager
 def staged(path: PathLike) -> Iterator[Path]:
     """Give a name beside `path` that replaces it at the end, so a failure harms no earlier file."""
     destination = writable(path)
     partial = destination.with_name(f".{uuid.uuid4().hex}.partial")
     try:
-        yield partial
-        with open(partial, "r+b") as written:  # or a power cut could leave the name but no data
-            os.fsync(written.fileno())
-        partial.replace(destination)
+        with needing_room(destination):
+            yield partial
+            with open(partial, "r+b") as written:  # or a power cut could leave a name but no data
+                os.fsync(written.fileno())
+            partial.replace(destination)
     finally:
         partial.unlink(missing_ok=True)
 

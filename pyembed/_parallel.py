@@ -134,8 +134,9 @@ class RunWithin(Run):
     """Runs the stages inside a larger task, on its thread, and stops when that task is stopped."""
 
     advance: Advance = lambda amount: None
+    passes_on: bool = False  # whether the stages count in the unit of the larger task
 
     def __call__(
         self, tasks: Sequence[Callable[[Advance], Result]], label: str, unit: str, total: int | None
     ) -> list[Result]:
-        return [task(lambda amount: self.advance(0)) for task in tasks]
+        return [task(lambda amount: self.advance(amount * self.passes_on)) for task in tasks]

@@ -15,6 +15,7 @@ from pyembed.cli import values
 from pyembed.datasets import sotu
 from pyembed.report.tables import write_table
 from pyembed.report.text import table_text
+from pyembed.text.lists import listed_items
 
 Options = dict[str, Any]
 
@@ -123,14 +124,17 @@ def _vectors(source: str, **reading: Any) -> pe.Embedding:
 def _corpus_reader(options: Options) -> Callable[[], pe.Corpus]:
     """Take the flags that say how to read, and leave the long work for later."""
     names = ("text", "time", "encoding", "format", "document", "lowercase", "stop_words")
-    reading = {**_take(options, *names), "progress": options["progress"]}
+    reading = {
+        **_take(options, *names, "metadata", "key", "store"),
+        "progress": options["progress"],
+    }
     if "stop_words" in reading:
         words = values.word_list(reading["stop_words"], reading.get("encoding", "utf-8"))
         reading["stop_words"] = words[0] if len(words) == 1 else words
     path, phrases = options.pop("corpus"), options.pop("phrases", None)
     listed = None
     if isinstance(phrases, str):
-        listed = values.phrase_list(phrases, reading.get("encoding", "utf-8"))
+        listed = listed_items(as_path(phrases), reading.get("encoding", "utf-8"))
 
     def read() -> pe.Corpus:
         corpus = pe.read_corpus(path, **reading)
@@ -149,7 +153,7 @@ def _outputs(options: Options, *names: str) -> Options:
         for name, check in (("figure", figure_path), ("report", report_path)):
             if name in outputs:
                 check(outputs[name])
-    inputs = (name for name in ("corpus", "reference") if name in options)
+    inputs = (name for name in ("corpus", "reference", "metadata") if name in options)
     taken = {os.path.realpath(as_path(options[name])): f"the {name}" for name in inputs}
     for name, path in outputs.items():
         if (other := taken.setdefault(os.path.realpath(path), f"`{name}`")) != f"`{name}`":

@@ -25,6 +25,10 @@ def number(text: str) -> float:
     return int(digits) if digits.isdecimal() else float(digits)
 
 
+def number_or_address(text: str) -> float | str:
+    return text if ":" in text else number(text)
+
+
 def build_parser() -> tuple[argparse.ArgumentParser, dict[str, set[str]]]:
     """Return the parser, and each command's flags."""
     parser = _Parser(prog="pyembed", description="Word embeddings, and bias over time.")
@@ -102,7 +106,7 @@ def _vector_flags(parser: argparse.ArgumentParser) -> None:
 def _trend(parser: argparse.ArgumentParser) -> None:
     """Measure bias over time in dated texts, or in a HistWords folder."""
     _corpus_flags(parser)
-    parser.add_argument("--time", help="the column of years or dates (year, or date)")
+    parser.add_argument("--time", help="the column of years or dates (year, or date), or file")
     lists = parser.add_argument_group(
         "word lists",
         "Each is words parted by commas or spaces, a file with one word a line, or @ and the name "
@@ -143,12 +147,20 @@ def _trend(parser: argparse.ArgumentParser) -> None:
 
 
 def _corpus_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("corpus", help="a file, a folder or a quoted pattern")
+    parser.add_argument(
+        "corpus", help="a file, a folder, a zip archive, a quoted pattern or a store"
+    )
     add = parser.add_argument_group("reading").add_argument
     add("--text", help="the column of texts (text)")
     add("--encoding", help="how the files were saved (utf-8)")
-    add("--format", help="csv, tsv, parquet, jsonl or text, if the file's ending does not tell")
+    add(
+        "--format",
+        help="csv, tsv, excel, parquet, jsonl or text, if the file's ending does not tell",
+    )
     add("--document", help="line or file: what one document is in plain text")
+    add("--metadata", metavar="FILE", help="a separate table of dates, authors and the like")
+    add("--key", metavar="COLUMN", help="the column of --metadata that tells its documents")
+    add("--store", metavar="FOLDER", help="keep the corpus on disk, and reuse it next time")
     add("--keep-case", dest="lowercase", action="store_false", help="tell She from she")
     add("--stop-words", nargs="+", metavar="WORDS", help="words to remove, or a file of them")
     add(
@@ -185,6 +197,7 @@ def _model_flags(parser: argparse.ArgumentParser) -> None:
     add("--x-max", type=number, help="GloVe: counts from here up weigh the same (10)")
     add("--alpha", type=number, help="GloVe: the power that weighs lower counts (0.75)")
     add("--tolerance", type=number, help="GloVe: stop once the loss falls by less than this share")
+    add("--memory", type=number, help="GloVe: the GB of counts that are not kept on disk")
     add("--vectors", help="GloVe: sum (the default) or main")
     add("--matrix", help="SVD: cooccurrence (the default) or documents")
     add("--weighting", help="SVD: ppmi (the default), tfidf, log, relative or raw")
@@ -197,4 +210,11 @@ def _resampling_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--replicates", type=number, help="resamples a period; 0 for none (20)")
     parser.add_argument("--budget", type=number, help="the tokens each period is trained on")
     parser.add_argument("--seed", type=number, help="the random seed (1)")
-    parser.add_argument("--workers", type=number, help="fits run at once (one for each core)")
+    parser.add_argument(
+        "--workers",
+        type=number_or_address,
+        help="fits run at once (one a core), or a Dask scheduler's address",
+    )
+    parser.add_argument(
+        "--cache", metavar="FOLDER", help="keep finished fits, to go on after a stop"
+    )

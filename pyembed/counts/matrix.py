@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -126,6 +126,14 @@ def checked_counts(
     return table, rows, labels
 
 
+def check_indices(matrix: Sparse) -> None:
+    """Kernels follow a matrix's indices unchecked, and its owner may have changed them."""
+    try:
+        matrix.check_format()
+    except ValueError as error:
+        raise InputError(f"The matrix is damaged ({error}). Count it again.") from None
+
+
 def triangles(table: Sparse) -> tuple[bool, bool]:
     """Tell whether all cells lie in the upper triangle, and whether all lie in the lower."""
     filled = np.flatnonzero(np.diff(table.indptr))
@@ -149,4 +157,10 @@ def require_counts(value: Any) -> Counts:
             f"Expected counts, not {type(value).__name__}. "
             "Get them from `count_cooccurrence`, `count_by_document` or `as_counts`."
         )
+    matrix, columns = value.matrix, value.columns
+    if getattr(matrix, "format", None) != "csr":
+        return replace(value, matrix=checked_counts(matrix, value.words, columns)[0])
+    if matrix.shape != (len(value.words), matrix.shape[1] if columns is None else len(columns)):
+        raise InputError("The matrix of these counts does not fit their words. Use `as_counts`.")
+    check_indices(matrix)
     return value

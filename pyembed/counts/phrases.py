@@ -96,7 +96,14 @@ def join_phrases(
     joined = set(words)
     if is_list and (unused := [each for each in typed if "_".join(typed[each]) not in joined]):
         warn(f"Found no place to join {counted(len(unused), 'phrase')}: {quoted(unused)}.")
-    return Corpus(words, renumbered[ids[: offsets[-1]]], offsets, corpus.years, corpus.metadata)
+    return Corpus(
+        words,
+        renumbered[ids[: offsets[-1]]],
+        offsets,
+        corpus.years,
+        corpus.metadata,
+        corpus.last_years,
+    )
 
 
 def _trie(runs: dict[tuple[int, ...], int], n_words: int) -> tuple[Ids, Ids, Ids, Ids]:

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyembed._checks import MAX_WINDOW, one_of, whole_number
+from pyembed._checks import one_of, whole_number
 from pyembed._errors import InputError
+from pyembed._limits import MAX_WINDOW
 
 Weights = str | Sequence[float]
 Neighbours = dict[int, float]  # places from the word -> weight

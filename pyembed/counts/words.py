@@ -14,6 +14,7 @@ from pyembed._checks import strings, whole_number
 from pyembed._errors import counted, quoted, warn
 from pyembed._parallel import even_cuts
 from pyembed.counts.matrix import Counts, Sparse, distinct_words
+from pyembed.kernels.counting import count_documents
 from pyembed.text.convert import as_corpus
 from pyembed.text.vocabulary import Text
 
@@ -29,10 +30,13 @@ def count_words(corpus: Any, *, min_count: int = 1, progress: bool = True) -> pd
     1  flies      2            2
     2   said      1            1
     """
-    counts = count_by_document(corpus, min_count=min_count, progress=progress)
-    n_documents = np.diff(counts.matrix.indptr).astype(np.int64)
+    text, _ = chosen_text(corpus, min_count, None, progress)
+    ids, offsets, vocabulary = text.corpus.ids, text.corpus.offsets, text.vocabulary
+    spread = np.zeros(len(text.corpus.words), np.int64)
+    for first, end in pairwise(even_cuts(offsets, 8 * _TOKENS_AT_ONCE)):
+        spread += count_documents(ids, offsets[first : end + 1], len(spread))
     return pd.DataFrame(
-        {"word": counts.words, "count": counts.word_counts, "n_documents": n_documents}
+        {"word": text.words, "count": vocabulary.counts, "n_documents": spread[vocabulary.ids]}
     )
 
 
@@ -96,7 +100,8 @@ def by_document(text: Text) -> Sparse:
     for first, end in pairwise(even_cuts(bounds, _TOKENS_AT_ONCE)):
         local = bounds[first : end + 1] - bounds[first]
         positions = np.arange(local[-1]) + np.repeat(starts[first:end] - local[:-1], np.diff(local))
-        cells = np.ones(len(positions)), rows[corpus.ids[positions]], local.astype(np.int32)
+        index_type = np.int32 if local[-1] < 2**31 else np.int64
+        cells = np.ones(len(positions)), rows[corpus.ids[positions]], local.astype(index_type)
         # Turning the matrix over sorts it, after which repeats are side by side.
         part = sparse.csc_array(cells, shape=(n_words + 1, end - first)).tocsr()[:n_words]
         part.sum_duplicates()

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from pyembed._errors import InputError
-from pyembed._files import PathLike, as_path, open_bytes, staged
+from pyembed._files import PathLike, as_path, staged
 from pyembed._parallel import progress_bar
+from pyembed._unpacking import open_bytes
 
 _TIMEOUT = 60  # seconds without an answer
 

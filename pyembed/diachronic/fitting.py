@@ -1,92 +1,119 @@
-"""Training the models of a study."""
+"""The jobs of a study: one fit each."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property, partial
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pyembed._errors import InputError, counted
-from pyembed._parallel import Advance, Result, Run
-from pyembed.diachronic.design import Design
-from pyembed.diachronic.periods import Period
-from pyembed.diachronic.resampling import Purpose, Sample, Sampler
+from pyembed._errors import InputError
+from pyembed._parallel import Advance, RunWithin
+from pyembed.diachronic.resampling import Purpose, Sample
 from pyembed.text.corpus import Corpus
-from pyembed.text.variables import cluster_numbers
 from pyembed.text.vocabulary import Text, Vocabulary, word_counts
+from pyembed.train.alc import AlcSettings
+from pyembed.train.cost import fit_cost
 from pyembed.train.models import Model
-from pyembed.vectors.embedding import Embedding
+from pyembed.train.settings import Word2VecSettings
+from pyembed.train.word2vec_fit import Word2VecFit
+from pyembed.vectors.embedding import Embedding, embedding_parts, require_embedding
+
+
+class Keep(Protocol):
+    """What is kept of a fit, as plain values. A dataclass, whose fields go into cache keys."""
+
+    def __call__(self, text: Text, embedding: Embedding) -> Any: ...
 
 
 @dataclass(frozen=True)
-class Trainer:
-    """Trains on any sample of some periods, with the budget of the period it stands for."""
+class KeepAll:
+    def __call__(self, text: Text, embedding: Embedding) -> Any:
+        return embedding_parts(embedding)
 
-    corpus: Corpus
-    periods: Sequence[Period]
-    design: Design
-    run: Run
 
-    @cached_property
-    def counts(self) -> Mapping[Period, NDArray[np.int64]]:
-        return {period: word_counts(self.corpus, period.documents) for period in self.periods}
+@dataclass(frozen=True)
+class Link:
+    """An embedding that word2vec starts from."""
 
-    @cached_property
-    def budgets(self) -> Mapping[Period, int]:
-        sizes = [int(counts.sum()) for counts in self.counts.values()]
-        return dict(zip(self.periods, self.design.budgets(sizes), strict=True))
+    start: Embedding
+    is_compass: bool
 
-    def pooled(self) -> Text:
-        documents = np.sort(np.concatenate([period.documents for period in self.periods]))
-        counts = word_counts(self.corpus, documents)
-        return Text(self.corpus, documents, Vocabulary.of(counts, self.design.model.min_count))
 
-    @cached_property
-    def model(self) -> Model:
-        return self.design.model.prepared(self.pooled, self.pool_random(), self.run)
+@dataclass(frozen=True)
+class Fitting:
+    model: Model
+    sample: Sample
+    n_tokens: int  # its budget
+    size: tuple[int, int]  # its period's tokens and words, for the forecast
+    keep: Keep = field(default_factory=KeepAll)
+    # These get a vector however rare, or those near `min_count` would come and go.
+    wanted: Sequence[int] = ()
+    link: Link | None = None
 
-    def pool_random(self) -> np.random.Generator:
-        return np.random.default_rng([self.design.seed, Purpose.POOL])
+    def identity(self) -> Any:
+        sample = self.sample
+        text = sample.documents, sample.left_out, sample.period.documents, int(sample.purpose)
+        seed = sample.seed.entropy, sample.seed.spawn_key
+        return self.model, text, seed, self.n_tokens, self.keep, list(self._forced), self.link
 
-    def sampler(self, clusters: NDArray[np.int64] | None = None) -> Sampler:
-        numbers = cluster_numbers(self.corpus, None) if clusters is None else clusters
-        return Sampler(self.corpus, self.design.seed, numbers)
+    def cost(self, on_disk: bool) -> tuple[float, float]:
+        return fit_cost(self.model.settings, *self.size, self.n_tokens / self.size[0], on_disk)
 
-    def text(self, sample: Sample, wanted: Sequence[int] = ()) -> Text:
-        """`wanted` words get a vector however rare, or those near `min_count` would come and go."""
-        counts = word_counts(self.corpus, sample.documents)
-        eligible = counts >= self.design.model.min_count
+    def __call__(self, corpus: Corpus, advance: Advance) -> Any:
+        text, random = self._text(corpus, advance), np.random.default_rng(self.sample.seed)
+        try:
+            return self._kept(text, random, advance)
+        except InputError as error:
+            raise InputError(f"Period {self.sample.period.name}: {error}") from None
+
+    def _kept(self, text: Text, random: np.random.Generator, advance: Advance) -> Any:
+        if self.link is None:
+            return self.keep(text, self.model.fit(text, self.n_tokens, random, advance))
+        fit = Word2VecFit(text, self.model.settings, self.n_tokens, random)
+        fit.start_from(self.link.start, self.link.is_compass, fresh_vectors=self.link.is_compass)
+        fit.run(advance)
+        return self.keep(text, fit.embedding())
+
+    @property
+    def _forced(self) -> Sequence[int]:
+        return self.wanted if self.sample.purpose in (Purpose.CUT, Purpose.SHUFFLE) else ()
+
+    def _text(self, corpus: Corpus, advance: Advance) -> Text:
+        sample, documents, least = self.sample, self.sample.documents, self.model.min_count
+        counts = word_counts(corpus, documents, advance)
+        eligible = counts >= least
         if sample.purpose == Purpose.REPLICATE:
-            eligible = self.counts[sample.period] >= self.design.model.min_count
-        elif sample.purpose in (Purpose.CUT, Purpose.SHUFFLE):
-            eligible[list(wanted)] = True
+            eligible = word_counts(corpus, sample.period.documents, advance) >= least
+        eligible[list(self._forced)] = True
         vocabulary = Vocabulary.of(counts * eligible, 1)
         if not len(vocabulary):
             raise InputError(
-                f"No word occurs {self.design.model.min_count} times in {sample.period.name}. "
+                f"No word occurs {least} times in {sample.period.name}. "
                 "Lower `min_count` or widen `periods`."
             )
-        return Text(self.corpus, sample.documents, vocabulary, sample.left_out)
+        return Text(corpus, documents, vocabulary, sample.left_out)
 
-    def train(
-        self,
-        samples: Sequence[Sample],
-        keep: Callable[[Sample, Text, Embedding], Result],
-        wanted: Sequence[int] = (),
-    ) -> list[Result]:
-        """Return what `keep` takes from each sample's embedding, so that few are held at once."""
-        model, budgets = self.model, [self.budgets[sample.period] for sample in samples]
 
-        def fit(sample: Sample, budget: int, advance: Advance) -> Result:
-            text = self.text(sample, wanted)
-            try:
-                embedding = model.fit(text, budget, np.random.default_rng(sample.seed), advance)
-                return keep(sample, text, embedding)
-            except InputError as error:
-                raise InputError(f"Period {sample.period.name}: {error}") from None
+@dataclass(frozen=True)
+class Completing(Fitting):
+    """Makes the embedding and the transform that ALC uses in every period."""
 
-        tasks = [partial(fit, *each) for each in zip(samples, budgets, strict=True)]
-        return self.run(tasks, f"Training {counted(len(tasks), 'model')}", "tokens", sum(budgets))
+    def identity(self) -> Any:
+        return "completing", super().identity()
+
+    def cost(self, on_disk: bool) -> tuple[float, float]:
+        settings = self.model.settings
+        if settings.embedding is None:
+            settings = Word2VecSettings(dim=settings.dim)
+        return fit_cost(settings, *self.size, self.n_tokens / self.size[0], on_disk)
+
+    def _kept(self, text: Text, random: np.random.Generator, advance: Advance) -> Any:
+        given: AlcSettings = self.model.settings
+        done = given.completed(text, random, RunWithin(advance=advance, passes_on=True))
+        trained = embedding_parts(require_embedding(done.embedding))
+        return {
+            "embedding": trained if given.embedding is None else None,
+            "transform": done.transform,
+        }

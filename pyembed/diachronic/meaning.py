@@ -11,14 +11,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pyembed._checks import flag, one_of, strings, whole_number
+from pyembed._checks import one_of, strings, whole_number
 from pyembed._errors import InputError, counted, quoted, warn
-from pyembed._parallel import Advance, Run, one_blas_thread, worker_count
+from pyembed._files import PathLike
+from pyembed._parallel import Advance, one_blas_thread
 from pyembed.bias.formulas import Matrix, unit_rows
 from pyembed.bias.wordlists import Speller
 from pyembed.diachronic.alignment import rotation
 from pyembed.diachronic.design import Design
-from pyembed.diachronic.fitting import Trainer
 from pyembed.diachronic.intervals import Estimate
 from pyembed.diachronic.periods import split_into_periods
 from pyembed.diachronic.ready import (
@@ -28,7 +28,10 @@ from pyembed.diachronic.ready import (
     refuse_training,
     shared_words,
 )
+from pyembed.diachronic.trainer import Trainer
+from pyembed.jobs.workforce import Workforce
 from pyembed.text.convert import as_corpus
+from pyembed.text.vocabulary import Text
 from pyembed.train.models import Model
 from pyembed.vectors.embedding import Embedding
 
@@ -48,7 +51,8 @@ def semantic_change(
     budget: int | None = None,
     epochs: int | None = None,
     seed: int = 1,
-    workers: int | None = None,
+    workers: Any = None,
+    cache: PathLike | None = None,
     progress: bool = True,
     **training: Any,
 ) -> pd.DataFrame:
@@ -77,36 +81,36 @@ def semantic_change(
         Columns word, change, expected (the mean change with shuffled dates), excess, p_value
         (one-sided, and not adjusted for the number of words), count_first and count_last.
     """
-    run = Run(worker_count(workers), flag(progress, "progress"))
     distance = _Distance(one_of(measure, "measure", ("cosine", "neighbours")), whole_number(k, "k"))
     if (shuffles := whole_number(shuffles, "shuffles", least=0, most=10_000)) == 1:
         raise InputError("`shuffles` must be 0 or at least 2.")
-    if are_embeddings(corpus):
-        given = {"periods": not np.array_equal(periods, 20), "model": model != "skipgram"}
-        given |= {"budget": budget is not None, "epochs": epochs is not None}
-        refuse_training(**given, shuffles=shuffles not in (0, 10), **dict.fromkeys(training, True))
-        trainer, ends = None, _ends(list(by_period(corpus).values()))
-    else:
-        options = {"min_count": _MIN_COUNT, **training}
-        design = Design(Model.of(model, options), budget, epochs, True, seed)
-        corpus = as_corpus(corpus, progress=progress)
-        split = split_into_periods(corpus, periods)
-        trainer = Trainer(corpus, _ends(split), design, run)
-        ends = trainer.train(list(map(trainer.sampler().whole, trainer.periods)), lambda *x: x[2])
-    shared = shared_words(*ends)
-    rows = _rows_of(words, shared)
-    work = partial(distance.between, [unit_rows(end[shared]) for end in ends], rows)
-    table = pd.DataFrame({"word": [shared[row] for row in rows]})
-    table["change"] = run([work], "Comparing", "words", len(rows))[0]
-    null = np.full((1, len(rows)), np.nan)
-    if trainer is not None and shuffles:
-        ids = np.flatnonzero(pd.Index(corpus.words).isin(shared)).tolist()
-        samples = trainer.sampler().shuffles(split, shuffles)
-        fits = trainer.train(samples, lambda sample, text, fit: _matrix(fit, shared), ids)
-        tasks = [
-            partial(distance.between, fits[at : at + 2], rows) for at in range(0, len(fits), 2)
-        ]
-        null = np.array(run(tasks, "Comparing", "words", len(rows) * shuffles))
+    with Workforce(workers, cache, progress) as workforce:
+        if are_embeddings(corpus):
+            given = {"periods": not np.array_equal(periods, 20), "model": model != "skipgram"}
+            given |= {"budget": budget is not None, "epochs": epochs is not None}
+            given |= {"shuffles": shuffles not in (0, 10), "cache": cache is not None}
+            refuse_training(**given, **dict.fromkeys(training, True))
+            trainer, ends = None, _ends(list(by_period(corpus).values()))
+        else:
+            options = {"min_count": _MIN_COUNT, **training}
+            design = Design(Model.of(model, options), budget, epochs, True, seed)
+            corpus = as_corpus(corpus, progress=progress)
+            split = split_into_periods(corpus, periods)
+            trainer = Trainer(corpus, _ends(split), design, workforce)
+            ends = trainer.embeddings()
+        shared, run = shared_words(*ends), workforce.run
+        rows = _rows_of(words, shared)
+        work = partial(distance.between, [unit_rows(end[shared]) for end in ends], rows)
+        table = pd.DataFrame({"word": [shared[row] for row in rows]})
+        table["change"] = run([work], "Comparing", "words", len(rows))[0]
+        null = np.full((1, len(rows)), np.nan)
+        if trainer is not None and shuffles:
+            ids = np.flatnonzero(pd.Index(corpus.words).isin(shared)).tolist()
+            samples, keep = trainer.sampler().shuffles(split, shuffles), _KeepRows(shared)
+            fits = trainer.train([trainer.job(x, keep=keep, wanted=ids) for x in samples])
+            pairs = (fits[at : at + 2] for at in range(0, len(fits), 2))
+            tasks = [partial(distance.between, pair, rows) for pair in pairs]
+            null = np.array(run(tasks, "Comparing", "words", len(rows) * shuffles))
     table = _against(table, pd.DataFrame(null))
     for name, end in zip(("count_first", "count_last"), ends, strict=True):
         table[name] = [count_of(end, word) for word in table.word]
@@ -132,11 +136,15 @@ def _rows_of(words: Iterable[str] | None, shared: list[str]) -> NDArray[np.int64
     return np.array([place[word] for word in asked if word in place])
 
 
-def _matrix(embedding: Embedding, words: list[str]) -> NDArray[np.float32]:
-    known = [word in embedding for word in words]
-    rows = np.zeros((len(words), embedding.dim), np.float32)
-    rows[known] = unit_rows(embedding[[word for word in words if word in embedding]])
-    return rows
+@dataclass(frozen=True)
+class _KeepRows:
+    words: list[str]
+
+    def __call__(self, text: Text, embedding: Embedding) -> NDArray[np.float32]:
+        known = [word in embedding for word in self.words]
+        rows = np.zeros((len(self.words), embedding.dim), np.float32)
+        rows[known] = unit_rows(embedding[[word for word in self.words if word in embedding]])
+        return rows
 
 
 @dataclass(frozen=True)

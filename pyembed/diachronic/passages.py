@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pyembed._checks import MAX_WINDOW, seed_number, whole_number
+from pyembed._checks import seed_number, whole_number
 from pyembed._errors import InputError
+from pyembed._limits import MAX_WINDOW
 from pyembed.diachronic.periods import years_in
 from pyembed.text.convert import as_corpus
 from pyembed.text.corpus import Corpus

@@ -10,16 +10,17 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pyembed._checks import whole_number
 from pyembed._errors import InputError, counted, listing, warn
+from pyembed._limits import MAX_LEVELS, MAX_PERIODS
 from pyembed.text.corpus import Corpus
 from pyembed.text.variables import document_labels
 from pyembed.text.vocabulary import Documents
 from pyembed.text.years import LAST_YEAR
 
 Span = tuple[int, int]  # first and last year, inclusive
-MAX_LEVELS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,15 +48,23 @@ def split_into_periods(corpus: Corpus, periods: Any) -> list[Period]:
     years = np.where(has_words, corpus.years, np.nan)
     dated = ~np.isnan(years)
     if not dated.any():
+        by_name = ', or to "file" if their files\' names hold the years' * (
+            "file" in corpus.metadata
+        )
         raise InputError(
-            "The documents have no dates. Set `time` to the column of years or dates when you "
-            "read or make the corpus."
+            f"The documents have no dates. Set `time` to the column of years or dates{by_name}, "
+            "when you read or make the corpus."
         )
     first, last = int(years[dated].min()), int(years[dated].max())
-    split = [
-        Period(span, np.flatnonzero((years >= span[0]) & (years <= span[1])))
-        for span in _spans(periods, first, last)
-    ]
+    spans = _spans(periods, first, last)
+    if len(spans) > MAX_PERIODS:
+        raise InputError(
+            f"The texts run from {first} to {last}, which makes {len(spans):,} periods, and the "
+            f"limit is {MAX_PERIODS:,}. Widen `periods`, or mend any date that is wrong."
+        )
+    if corpus.last_years is not None:
+        _require_one_period(years, corpus.last_years, spans)
+    split = [Period(x, np.flatnonzero((years >= x[0]) & (years <= x[1]))) for x in spans]
     if empty := [period.label for period in split if not len(period.documents)]:
         raise InputError(
             f"No document falls in the period{'s' * (len(empty) > 1)} {listing(empty, 5)}; the "
@@ -71,6 +80,21 @@ def split_into_periods(corpus: Corpus, periods: Any) -> list[Period]:
         parts = [f"{counted(n, 'document')} {why}" for why, n in left_out.items() if n]
         warn(f"The study leaves out {' and '.join(parts)}.")
     return split
+
+
+def _require_one_period(
+    firsts: NDArray[np.float64], lasts: NDArray[np.float64], spans: list[Span]
+) -> None:
+    """A time that spans several years is no trouble unless a period starts or ends within it."""
+    edges = np.unique([(first, last + 1) for first, last in spans])
+    sides = [np.searchsorted(edges, years, side="right") for years in (firsts, lasts)]
+    if (torn := np.flatnonzero((sides[0] != sides[1]) & (firsts < lasts))).size:
+        raise InputError(
+            f"The period of {counted(len(torn), 'document')} is ambiguous. Document {torn[0] + 1} "
+            f"is dated between {firsts[torn[0]]:.0f} and {lasts[torn[0]]:.0f}, and a period starts "
+            f"or ends at {edges[sides[0][torn[0]]]}. Give each such document one year, or choose "
+            "`periods` that cut through none."
+        )
 
 
 def split_by(corpus: Corpus, periods: list[Period], by: Any) -> list[Period]:

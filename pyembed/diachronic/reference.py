@@ -15,7 +15,7 @@ from pyembed._spelling import standard_spelling
 from pyembed.datasets.words import CENSUS_GROUPS, load_census
 from pyembed.diachronic.periods import span_in
 from pyembed.text.columns import same_name
-from pyembed.text.delimited import delimited_rows
+from pyembed.text.tables import table_rows
 from pyembed.text.variables import label_of_value
 from pyembed.text.years import years_of
 
@@ -35,7 +35,7 @@ def as_reference(source: Any, encoding: str = "utf-8") -> Reference:
     if isinstance(source, str) and source in [f"census-{group}" for group in CENSUS_GROUPS]:
         source = load_census(source.removeprefix("census-"))
     if isinstance(source, str | os.PathLike):
-        lines, rows = zip(*delimited_rows(as_path(source), _WORD + _TIME, encoding), strict=True)
+        lines, rows = zip(*table_rows(as_path(source), _WORD + _TIME, encoding), strict=True)
         table = pd.DataFrame(list(rows[1:]), columns=rows[0])
         return _checked(table, str(source), [f"{source}, line {line}" for line in lines[1:]])
     if not isinstance(source, pd.DataFrame):
@@ -63,7 +63,9 @@ def _checked(source: pd.DataFrame, name: str, places: list[str]) -> Reference:
         table["word"] = [standard_spelling(label_of_value(x), lowercase=True) for x in source[word]]
     if time is not None:
         starts = [(span_in(x) or [x])[0] if isinstance(x, str) else x for x in source[time]]
-        table["year"] = years_of(pd.Series(starts, name=time, dtype=object), places.__getitem__)
+        table["year"] = years_of(
+            pd.Series(starts, name=time, dtype=object), places.__getitem__
+        ).first
     if (table := table.dropna(subset="value")).empty:
         raise InputError(f"{name} has no numbers in the column {values[0]!r}.")
     if time is not None and (undated := table.index[table.year.isna()]).size:

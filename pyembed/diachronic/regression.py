@@ -13,10 +13,10 @@ from scipy import sparse
 
 from pyembed._checks import flag, fraction, seed_number, strings, whole_number
 from pyembed._errors import InputError, counted, warn
+from pyembed._limits import MAX_LEVELS
 from pyembed._parallel import Run, one_blas_thread
 from pyembed.bias.formulas import Matrix
 from pyembed.diachronic.intervals import Estimate
-from pyembed.diachronic.periods import MAX_LEVELS
 from pyembed.text.convert import as_corpus
 from pyembed.text.corpus import Corpus
 from pyembed.text.occurrences import documents_at, positions_of

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import math
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator, SeedSequence
@@ -35,11 +37,42 @@ class Purpose(IntEnum):
 
 @dataclass(frozen=True)
 class Sample:
+    """It holds the means to draw its documents: a study may have hundreds, of millions each."""
+
     period: Period
     purpose: Purpose
-    documents: Documents
     seed: SeedSequence
+    draw: Callable[[], Documents] | None = None  # or else the period's own
     left_out: Documents = field(default_factory=lambda: np.zeros(0, np.int64))
+
+    @property
+    def documents(self) -> Documents:
+        return self.period.documents if self.draw is None else np.sort(self.draw())
+
+
+@dataclass(frozen=True)
+class _Units:
+    """Documents, grouped by what is resampled together."""
+
+    documents: Documents
+    bounds: NDArray[np.int64]
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    def joined(self, places: NDArray[np.int64]) -> Documents:
+        firsts, sizes = self.bounds[places], np.diff(self.bounds)[places]
+        shifts = np.repeat(firsts - (np.cumsum(sizes) - sizes), sizes)
+        return np.asarray(self.documents[np.arange(len(shifts)) + shifts])
+
+    def resampled(self, random: Generator) -> Documents:
+        return self.joined(self.with_replacement(deepcopy(random)))
+
+    def with_replacement(self, random: Generator) -> NDArray[np.int64]:
+        return random.integers(len(self), size=len(self))
+
+    def dealt(self, random: Generator, share: slice) -> Documents:
+        return self.joined(deepcopy(random).permutation(len(self))[share])
 
 
 @dataclass(frozen=True)
@@ -52,15 +85,18 @@ class Sampler:
         # Keyed by the period itself, so that neither the workers nor other periods change a fit.
         years = [year + 2 * LAST_YEAR for year in period.span]
         level = zlib.crc32((period.level or "").encode(errors="replace"))
-        return SeedSequence(self.seed, spawn_key=(*years, level, purpose, number))
+        return SeedSequence(self.seed, spawn_key=(*years, level, int(purpose), int(number)))
 
     def whole(self, period: Period, purpose: Purpose = Purpose.ESTIMATE, number: int = 0) -> Sample:
-        return Sample(period, purpose, period.documents, self.seed_of(period, purpose, number))
+        return Sample(period, purpose, self.seed_of(period, purpose, number))
 
-    def units(self, documents: Documents) -> list[Documents]:
-        """Group documents by cluster."""
-        ordered = documents[np.argsort(self.clusters[documents], kind="stable")]
-        return np.split(ordered, np.flatnonzero(np.diff(self.clusters[ordered])) + 1)
+    def _units(self, periods: Sequence[Period]) -> _Units:
+        """A cluster that spans periods is one unit in each."""
+        parts = [
+            x.documents[np.argsort(self.clusters[x.documents], kind="stable")] for x in periods
+        ]
+        is_first = np.concatenate([np.diff(self.clusters[x], prepend=-1) != 0 for x in parts])
+        return _Units(np.concatenate(parts), np.flatnonzero(np.append(is_first, True)))
 
     def n_units(self, period: Period) -> int:
         return len(np.unique(self.clusters[period.documents]))
@@ -68,17 +104,21 @@ class Sampler:
     def replicates(self, period: Period, method: str, n: int) -> list[Sample]:
         if method == "seeds":
             return [self.whole(period, Purpose.REPLICATE, number) for number in range(n)]
-        units, random = self.units(period.documents), self._dealer(period, Purpose.REPLICATE)
+        units, random = self._units([period]), self._dealer(period, Purpose.REPLICATE)
         if len(units) < 2 or not n:
             return []
         if method == "bootstrap":
-            draws = (_joined(units, random.integers(len(units), size=len(units))) for _ in range(n))
-            return [self._sample(period, Purpose.REPLICATE, *each) for each in enumerate(draws)]
+            samples = []
+            for number in range(n):
+                draw = partial(units.resampled, deepcopy(random))
+                samples.append(self._sample(period, Purpose.REPLICATE, number, draw))
+                units.with_replacement(random)  # moves the generator on to the next draw
+            return samples
         # The estimate's own seed: the jackknife multiplies every difference, chance ones too.
         seed = self.seed_of(period, Purpose.ESTIMATE)
         shares = np.array_split(random.permutation(len(units)), min(n, len(units)))
         return [
-            Sample(period, Purpose.REPLICATE, period.documents, seed, _joined(units, share))
+            Sample(period, Purpose.REPLICATE, seed, left_out=units.joined(share))
             for share in shares
         ]
 
@@ -90,30 +130,32 @@ class Sampler:
             return []
         order = self._dealer(large, Purpose.CUT).permutation(large.documents)
         n = min(max(math.ceil(ratio), _FEWEST_CUTS), _MOST_CUTS)
-        turns = (np.roll(order, number * len(order) // n) for number in range(n))
-        lengths = np.diff(self.corpus.offsets)
-        parts = (turn[: _nearest_count(lengths[turn], self._size(small))] for turn in turns)
-        cuts = (self._sample(large, Purpose.CUT, *each) for each in enumerate(parts))
+        lengths, cuts = np.diff(self.corpus.offsets)[order], []
+        for number in range(n):
+            turn = number * len(order) // n
+            size = _nearest_count(np.roll(lengths, turn), self._size(small))
+            cuts.append(self._sample(large, Purpose.CUT, number, partial(_cut, order, turn, size)))
         return [replace(cut, period=small) for cut in cuts]  # and so with the smaller's budget
 
     def shuffles(self, periods: Sequence[Period], n: int) -> list[Sample]:
         """Deal all the text into a new first and last period of the same sizes, `n` times."""
         first, last = periods[0], periods[-1]
-        units = [unit for period in periods for unit in self.units(period.documents)]
-        lengths = np.array([count_tokens(self.corpus, unit) for unit in units])
+        units = self._units(periods)
+        lengths = np.add.reduceat(np.diff(self.corpus.offsets)[units.documents], units.bounds[:-1])
         random, samples = self._dealer(first, Purpose.SHUFFLE), []
         for number in range(n):
-            order = random.permutation(len(units))
+            before, order = deepcopy(random), random.permutation(len(units))
             early = _nearest_count(lengths[order[:-1]], self._size(first))
             late = early + _nearest_count(lengths[order[early:]], self._size(last))
-            for period, places in ((first, order[:early]), (last, order[early:late])):
-                samples.append(
-                    self._sample(period, Purpose.SHUFFLE, number, _joined(units, places))
-                )
+            for period, share in ((first, slice(early)), (last, slice(early, late))):
+                draw = partial(units.dealt, before, share)
+                samples.append(self._sample(period, Purpose.SHUFFLE, number, draw))
         return samples
 
-    def _sample(self, period: Period, purpose: Purpose, number: int, chosen: Documents) -> Sample:
-        return Sample(period, purpose, np.sort(chosen), self.seed_of(period, purpose, number))
+    def _sample(
+        self, period: Period, purpose: Purpose, number: int, draw: Callable[[], Documents]
+    ) -> Sample:
+        return Sample(period, purpose, self.seed_of(period, purpose, number), draw)
 
     def _dealer(self, period: Period, purpose: Purpose) -> Generator:
         return np.random.default_rng(self.seed_of(period, Purpose.DEALING, purpose))
@@ -122,8 +164,8 @@ class Sampler:
         return count_tokens(self.corpus, period.documents)
 
 
-def _joined(units: Sequence[Documents], places: NDArray[np.int64]) -> Documents:
-    return np.concatenate([units[place] for place in places])
+def _cut(order: Documents, turn: int, size: int) -> Documents:
+    return np.roll(order, turn)[:size]
 
 
 def _nearest_count(lengths: NDArray[np.int64], n_tokens: int) -> int:

@@ -10,17 +10,18 @@ import pandas as pd
 from pyembed import __version__
 from pyembed._checks import flag, fraction, seed_number
 from pyembed._errors import InputError
-from pyembed._parallel import Run, worker_count
+from pyembed._files import PathLike
 from pyembed.bias.question import Request
 from pyembed.bias.wordlists import Targets, dropped_table
 from pyembed.diachronic import examples
 from pyembed.diachronic.design import Design, Resampling
-from pyembed.diachronic.fitting import Trainer
 from pyembed.diachronic.periods import split_by, split_into_periods
 from pyembed.diachronic.ready import are_embeddings, ready_series, refuse_training
 from pyembed.diachronic.tables import trend_tables, typed
 from pyembed.diachronic.trained import trained_series
+from pyembed.diachronic.trainer import Trainer
 from pyembed.diachronic.trend import Trend
+from pyembed.jobs.workforce import Workforce
 from pyembed.text.convert import as_corpus
 from pyembed.text.variables import cluster_numbers
 from pyembed.train.models import Model
@@ -48,7 +49,8 @@ def bias_over_time(
     equal_budget: bool = True,
     common_words: bool = True,
     seed: int = 1,
-    workers: int | None = None,
+    workers: Any = None,
+    cache: PathLike | None = None,
     progress: bool = True,
     **training: Any,
 ) -> Trend:
@@ -94,8 +96,11 @@ def bias_over_time(
         words it has, so that a change in the list can pass for a change in bias.
     seed : int
         The same seed, data and settings give the same tables at any number of workers.
-    workers : int, optional
-        How many fits run at once. By default, one for each core.
+    workers : int, Dask client or scheduler's address, optional
+        How many fits run at once, by default one for each core; or the cluster that runs them.
+    cache : str or path, optional
+        A folder that keeps each finished fit. The same call then goes on where it was stopped, and
+        more replicates reuse the earlier ones. Another text, setting or seed trains anew.
     progress : bool
         Whether work that lasts over two seconds shows a bar.
     **training
@@ -103,7 +108,7 @@ def bias_over_time(
     """
     request = Request.of(targets, a, b, groups, measure, normalize)
     common_words, level = flag(common_words, "common_words"), fraction(level, "level")
-    seed, run = seed_number(seed), Run(worker_count(workers), flag(progress, "progress"))
+    seed, progress = seed_number(seed), flag(progress, "progress")
     if are_embeddings(corpus):
         refuse_training(
             periods=isinstance(periods, Iterable) or periods != 20,
@@ -112,7 +117,13 @@ def bias_over_time(
             replicates=replicates not in (0, 20),
             **dict.fromkeys(training, True),
         )
-        optional = {"by": by, "cluster": cluster, "budget": budget, "epochs": epochs}
+        optional: dict[str, Any] = {
+            "by": by,
+            "cluster": cluster,
+            "budget": budget,
+            "epochs": epochs,
+        }
+        optional |= {"cache": cache}
         refuse_training(**{name: value is not None for name, value in optional.items()})
         resampling, own = Resampling(interval or "seeds", 0), {}
         question, only = ready_series(corpus, request, common_words)
@@ -125,10 +136,12 @@ def bias_over_time(
         resampling = Resampling(
             "bootstrap" if interval is None else interval, replicates, checks, cluster is not None
         )
-        corpus = as_corpus(corpus, progress=progress)
-        split, clusters = split_into_periods(corpus, periods), cluster_numbers(corpus, cluster)
-        trainer = Trainer(corpus, split if by is None else split_by(corpus, split, by), design, run)
-        question, series = trained_series(trainer, request, common_words, resampling, clusters)
+        with Workforce(workers, cache, progress) as workforce:
+            corpus = as_corpus(corpus, progress=progress)
+            split, clusters = split_into_periods(corpus, periods), cluster_numbers(corpus, cluster)
+            split = split if by is None else split_by(corpus, split, by)
+            trainer = Trainer(corpus, split, design, workforce)
+            question, series = trained_series(trainer, request, common_words, resampling, clusters)
         passages = examples.example_passages(corpus, trainer.periods, question, series, seed)
         own = {"model": model, **design.model.options, "equal_budget": design.equal_budget}
         own |= {"by": _name_of(by), "cluster": _name_of(cluster), "checks": resampling.checks}

@@ -3,26 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pyembed._errors import InputError, listing, quoted, warn
-from pyembed.bias.question import Question, Request, Vectors, vectors_of
-from pyembed.bias.scoring import most_tied
+from pyembed._errors import listing, warn
+from pyembed.bias.question import Question, Request
 from pyembed.diachronic.controls import control_lists
 from pyembed.diachronic.design import Resampling
-from pyembed.diachronic.fitting import Trainer
+from pyembed.diachronic.keeping import KeepLists, fit_from, groups_alone
 from pyembed.diachronic.periods import Period
 from pyembed.diachronic.resampling import Purpose, Sample, Sampler
-from pyembed.diachronic.results import PERIOD_COLUMNS, TOP_WORDS, Fit, Series, question_over_time
-from pyembed.text.vocabulary import Text
-from pyembed.vectors.embedding import Embedding
+from pyembed.diachronic.results import PERIOD_COLUMNS, Fit, Series, question_over_time
+from pyembed.diachronic.trainer import Trainer
 
-NEIGHBOURS = 10
-_WHOLE = Purpose.ESTIMATE, Purpose.RESEED  # the fits that read a period as it is
 _FEW_UNITS = 10
 _UNEVEN_SIZES = 10
 
@@ -55,22 +52,23 @@ def trained_series(
         level: _described(trainer, sampler, periods[level], question, ids) for level in levels
     }
 
-    def keep(sample: Sample, text: Text, embedding: Embedding) -> Fit:
-        level, vectors = sample.period.level, _list_vectors(question, sample, text, embedding, ids)
-        if sample.purpose not in _WHOLE:
-            return Fit(vectors)
-        is_reseeded = resampling.shuffles and sample.period in (
-            periods[level][0],
-            periods[level][-1],
-        )
-        neighbours = _neighbours(question, embedding, vectors) if is_reseeded else {}
+    lists = KeepLists({word: ids[word] for word in question.words})
+    wanted = list(lists.ids.values())
+
+    def keep(sample: Sample) -> KeepLists:
+        if sample.purpose not in (Purpose.ESTIMATE, Purpose.RESEED):
+            return lists
+        own = periods[sample.period.level]
+        is_compared = resampling.checks and sample.period in (own[0], own[-1])
+        whole = replace(lists, is_whole=True, neighbours_of=question.target_words * is_compared)
         if sample.purpose == Purpose.RESEED:
-            return Fit(vectors, neighbours)
-        controls = vectors_of(embedding, {x for words in series[level].controls for x in words})
-        return Fit({**vectors, **controls}, neighbours, most_tied(embedding, question, TOP_WORDS))
+            return whole
+        controls = sorted({x for words in series[sample.period.level].controls for x in words})
+        return replace(whole, controls=controls, ranked_by=groups_alone(question))
 
     samples = [x for own in periods.values() for x in _samples(sampler, own, resampling)]
-    fits = trainer.train(samples, keep, [ids[word] for word in question.words])
+    jobs = [trainer.job(sample, keep=keep(sample), wanted=wanted) for sample in samples]
+    fits = list(map(fit_from, trainer.train(jobs)))
     for level, each in series.items():
         own = [pair for pair in zip(samples, fits, strict=True) if pair[0].period.level == level]
         _file(each, periods[level], own)
@@ -116,27 +114,6 @@ def _samples(sampler: Sampler, periods: Sequence[Period], resampling: Resampling
         samples += sampler.shuffles(periods, resampling.shuffles)
         samples += [sampler.whole(periods[end], Purpose.RESEED) for end in (0, -1)]
     return samples
-
-
-def _list_vectors(
-    question: Question, sample: Sample, text: Text, embedding: Embedding, ids: dict[str, int]
-) -> Vectors:
-    # A word that only the left-out documents use has a row, but it was never trained.
-    read = text.kept.vocabulary
-    trained = set(read.ids[read.counts > 0].tolist())
-    known = [word for word in question.words if ids[word] in trained]
-    vectors = vectors_of(embedding, known)
-    if sample.purpose in _WHOLE and (zeros := [word for word in known if word not in vectors]):
-        raise InputError(
-            f"the weighted matrix is empty for {quoted(zeros)}, as under tfidf for a word in "
-            "every document. Change `weighting`, or leave them out."
-        )
-    return vectors
-
-
-def _neighbours(question: Question, embedding: Embedding, vectors: Vectors) -> dict[str, set[str]]:
-    words = (word for word in question.target_words if word in vectors)
-    return {word: set(embedding.nearest(word, NEIGHBOURS).word) for word in words}
 
 
 def _file(series: Series, periods: Sequence[Period], done: Sequence[tuple[Sample, Fit]]) -> None:

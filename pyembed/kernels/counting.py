@@ -19,38 +19,35 @@ LOOK_AHEAD = 8  # positions
 
 
 @kernel
-def count_ids(
-    ids: NDArray[np.int32],
-    starts: NDArray[np.int64],
-    ends: NDArray[np.int64],
-    counts: NDArray[np.int64],
-) -> None:
-    for document in range(len(starts)):
-        for position in range(starts[document], ends[document]):
+def count_ids(ids: NDArray[np.int32], pieces: NDArray[np.int64], counts: NDArray[np.int64]) -> None:
+    """A piece is (document start, start, end, document end) in `ids`."""
+    for piece in range(len(pieces)):
+        for position in range(pieces[piece, 1], pieces[piece, 2]):
             counts[ids[position]] += 1
 
 
 @kernel
 def lay_out(
     ids: NDArray[np.int32],
-    starts: NDArray[np.int64],
-    ends: NDArray[np.int64],
+    pieces: NDArray[np.int64],
     rows: NDArray[np.int32],
     gap: int,
     tokens: NDArray[np.int32],
     cursors: NDArray[np.int64],
     positions: NDArray[np.integer],
 ) -> None:
-    """Copy documents into `tokens` as rows, each after a `gap`, and index them.
+    """Copy pieces into `tokens` as rows, each after a `gap`, and index them.
 
+    A piece that cuts its document brings the neighbours on either side, which are not indexed.
     `cursors` holds the next free place in `positions` for each row that is indexed.
     """
     at = gap
-    for document in range(len(starts)):
-        for position in range(starts[document], ends[document]):
+    for piece in range(len(pieces)):
+        opening, first, end, closing = pieces[piece]
+        for position in range(max(opening, first - gap), min(closing, end + gap)):
             row = rows[ids[position]]
             tokens[at] = row
-            if row < len(cursors):
+            if (row < len(cursors)) & (first <= position) & (position < end):
                 positions[cursors[row]] = at
                 cursors[row] += 1
             at += 1
@@ -125,6 +122,35 @@ def count_rows(
             columns[end], values[end] = column, sum_array[column]
             sum_array[column] = 0
             end += not upper or column >= first_row + row
+        lengths[row] = end - first
+    return end
+
+
+@kernel
+def add_rows(
+    bounds: NDArray[np.int64],
+    part_columns: NDArray[np.int32],
+    part_values: NDArray[np.float64],
+    n_words: int,
+    lengths: NDArray[np.int64],
+    columns: NDArray[np.int32],
+    values: NDArray[np.float64],
+) -> int:
+    """Write the sum of sparse matrices that lie one below another; return its number of cells."""
+    sums = np.zeros(n_words)
+    marks, groups = np.zeros(n_words // 64 + 1, np.int64), np.zeros(n_words // 4096 + 1, np.int64)
+    end = 0
+    for row in range(len(lengths)):
+        first = end
+        for part in range(row, len(bounds) - 1, len(lengths)):
+            for cell in range(bounds[part], bounds[part + 1]):
+                column = part_columns[cell]
+                columns[end] = column
+                end += sums[column] == 0
+                sums[column] += part_values[cell]
+        _sort(start(columns[first:]), end - first, start(marks), start(groups), len(groups))
+        for cell in range(first, end):
+            values[cell], sums[columns[cell]] = sums[columns[cell]], 0
         lengths[row] = end - first
     return end
 

@@ -42,14 +42,6 @@ LOOK_AHEAD = 2  # cells; as many unused ones lie at the end, so prefetching neve
 CELL = np.dtype([("word", "i4"), ("context", "i4"), ("target", "f4"), ("weight", "f4")])
 
 
-def block_order() -> NDArray[np.int64]:
-    """Return each block's place in the schedule, by its band of rows and its band of columns."""
-    within = BANDS // SIDE
-    rows, columns = np.indices((BANDS, BANDS), np.int64)
-    square = (columns - rows) % SIDE * SIDE + rows % SIDE
-    return np.asarray((square * within + rows // SIDE) * within + columns // SIDE)
-
-
 def row_places(n_words: int) -> NDArray[np.int32]:
     """Return where each word's row is stored.
 
@@ -60,20 +52,10 @@ def row_places(n_words: int) -> NDArray[np.int32]:
 
 
 @kernel
-def count_blocks(
-    bounds: NDArray[np.int64], columns: NDArray[np.int32], band: int, sizes: NDArray[np.int64]
-) -> None:
-    """Add the cells of a band's rows to `sizes`, by band of columns."""
-    for row in range(band, len(bounds) - 1, BANDS):
-        for index in range(bounds[row], bounds[row + 1]):
-            sizes[columns[index] % BANDS] += 1
-
-
-@kernel
 def fill_blocks(
-    bounds: NDArray[np.int64],
+    lengths: NDArray[np.int64],
     columns: NDArray[np.int32],
-    counts: NDArray[np.floating],
+    counts: NDArray[np.float64],
     places: NDArray[np.int32],
     x_max: float,
     alpha: float,
@@ -82,9 +64,10 @@ def fill_blocks(
     cells: NDArray[np.void],
 ) -> None:
     """Write the cells of a band's rows, each block's from its place in `cursors` on."""
-    log_most = math.log(x_max)
-    for row in range(band, len(bounds) - 1, BANDS):
-        for index in range(bounds[row], bounds[row + 1]):
+    log_most, end = math.log(x_max), 0
+    for number in range(len(lengths)):
+        row, first, end = band + number * BANDS, end, end + lengths[number]
+        for index in range(first, end):
             # Rounded, so that counts held in single precision give the same fit.
             block, target = columns[index] % BANDS, math.log(np.float64(np.float32(counts[index])))
             cell = cells[cursors[block]]

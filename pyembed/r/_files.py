@@ -8,8 +8,8 @@ import pandas as pd
 from scipy import sparse
 
 from pyembed._checks import one_of
-from pyembed._errors import InputError
-from pyembed._files import PathLike, as_path, missing_file, staged
+from pyembed._errors import InputError, missing_file
+from pyembed._files import PathLike, as_path, staged
 from pyembed.compat.text2vec._named import unnamed
 from pyembed.counts.matrix import Counts, as_counts
 from pyembed.r._convert import from_r, to_r

@@ -141,6 +141,9 @@ plain_tokens <- function(words, ids, lengths) {
 plain_documents <- function(x) {
   variables <- attr(x, "docvars")
   if (is.null(variables)) {
+    if (!is.null(x$store)) {
+      stop("This corpus is in a store. Open it with pyembed.read_corpus('", x$store$folder, "').")
+    }
     variables <- x$metadata
     if (!"year" %in% tolower(names(variables)) && !all(is.na(x$years))) variables$year <- x$years
     text <- plain_tokens(x$words, x$ids, diff(x$offsets))

@@ -11,17 +11,10 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binomtest
 
-from pyembed._checks import (
-    MAX_DIMENSIONS,
-    flag,
-    fraction,
-    one_of,
-    positive,
-    seed_number,
-    whole_number,
-)
+from pyembed._checks import flag, fraction, one_of, positive, seed_number, whole_number
 from pyembed._errors import InputError, PyembedWarning, did_you_mean
 from pyembed._extras import require_torch
+from pyembed._limits import MAX_DIMENSIONS
 from pyembed.tasks.classifier import Classifier
 from pyembed.tasks.labels import Labelled
 from pyembed.vectors.embedding import Embedding, require_embedding

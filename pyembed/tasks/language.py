@@ -11,10 +11,11 @@ import numpy as np
 
 from pyembed._checks import flag, positive, seed_number, whole_number
 from pyembed._extras import require_torch
-from pyembed._parallel import Advance, progress_bar
+from pyembed._parallel import Advance, Run, progress_bar
 from pyembed.tasks.language_model import LanguageModel
 from pyembed.text.convert import as_corpus
 from pyembed.text.vocabulary import Text
+from pyembed.train.cost import announce_training
 from pyembed.train.settings import LanguageSettings, LstmSettings
 from pyembed.vectors.embedding import Embedding
 
@@ -126,6 +127,7 @@ def _train(
     epochs, seed = positive(epochs, "epochs"), seed_number(seed)
     threads, progress = whole_number(threads, "threads", most=1024), flag(progress, "progress")
     text = Text.whole(as_corpus(corpus, progress=progress), settings.min_count)
+    announce_training(settings, text, epochs, Run(threads, progress))
     fit = LanguageFit(text, settings, np.random.default_rng(seed), device)
     held = None if validation is None else fit.lexicon.corpus(validation, progress)
     held_losses: list[float] = []

@@ -20,26 +20,37 @@ from pyembed.neural.optimizers import Adam
 from pyembed.tasks.language_network import LanguageNetwork
 from pyembed.tasks.reading import Lexicon
 from pyembed.text.corpus import Corpus
-from pyembed.text.vocabulary import Documents, Text
+from pyembed.text.vocabulary import Documents, Text, word_counts
 from pyembed.train.settings import LanguageSettings
 
 END, UNKNOWN_WORD = "</s>", "<unk>"
 _WARM_UP = 0.02  # the share of training in which the rate rises
 
 
-def stream_of(corpus: Corpus, documents: Documents, lexicon: Lexicon) -> NDArray[np.int32]:
-    """Join the documents that have words, with id 0 before, between and after them."""
-    spans = [
-        (start, end)
-        for start, end in corpus.offsets[np.add.outer(documents, [0, 1])]
-        if end > start
-    ]
-    stream = np.zeros(sum(end - start + 1 for start, end in spans) + 1, np.int32)
-    renumbered, at = lexicon.renumbering(corpus), 1
-    for start, end in spans:
-        stream[at : at + end - start] = renumbered[corpus.ids[start:end]]
-        at += end - start + 1
-    return stream
+class Stream:
+    """The documents that have words, as if joined, with id 0 before, between and after them."""
+
+    def __init__(self, corpus: Corpus, documents: Documents, lexicon: Lexicon) -> None:
+        lengths = corpus.offsets[documents + 1] - corpus.offsets[documents]
+        self._corpus, self._documents = corpus, documents[lengths > 0]
+        self._zeros = np.concatenate([[0], np.cumsum(lengths[lengths > 0] + 1)])
+        self._shifts = np.append(corpus.offsets[self._documents], 0) - self._zeros - 1
+        self._renumbered, self._n_words = lexicon.renumbering(corpus), len(lexicon.words)
+
+    def __len__(self) -> int:
+        return int(self._zeros[-1]) + 1
+
+    def __getitem__(self, places: NDArray[np.int64]) -> NDArray[np.int32]:
+        last = np.searchsorted(self._zeros, places, side="right") - 1
+        ids = self._renumbered[self._corpus.ids[places + self._shifts[last]]]
+        return np.where(places == self._zeros[last], np.int32(0), ids)
+
+    def counts(self) -> NDArray[np.int64]:
+        """Count the ids that are predicted, which is all but the first."""
+        counts = np.zeros(self._n_words, np.int64)
+        np.add.at(counts, self._renumbered, word_counts(self._corpus, self._documents))
+        counts[0] += len(self._documents)
+        return counts
 
 
 def inclusion_chances(counts: NDArray[np.int64], samples: int) -> NDArray[np.float64]:
@@ -80,9 +91,8 @@ class LanguageFit:
     ) -> None:
         words = [word for word in text.words if word not in (END, UNKNOWN_WORD)]
         self.lexicon = Lexicon([END, UNKNOWN_WORD, *words[: settings.max_words]])
-        self.stream = stream_of(text.corpus, text.documents, self.lexicon)
-        self.counts = np.zeros(len(self.lexicon.words), np.int64)
-        np.add.at(self.counts, self.stream[1:], 1)
+        self.stream = Stream(text.corpus, text.documents, self.lexicon)
+        self.counts = self.stream.counts()
         if len(self.stream) < 3:
             raise InputError("A language model needs more than one word of text.")
         self.settings, self.random, self.device = settings, random, choose_device(device)

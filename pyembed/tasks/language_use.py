@@ -10,7 +10,7 @@ import torch
 from numpy.typing import NDArray
 
 from pyembed.neural._device import choose_device, computing
-from pyembed.tasks.language_fit import stream_of
+from pyembed.tasks.language_fit import Stream
 from pyembed.tasks.language_network import LanguageNetwork
 from pyembed.tasks.reading import Lexicon
 from pyembed.text.corpus import Corpus
@@ -27,7 +27,8 @@ def mean_loss(
     threads: int,
     advance: Callable[[int], object] = lambda amount: None,
 ) -> float:
-    stream, chosen = stream_of(corpus, np.arange(len(corpus)), lexicon), choose_device(device)
+    joined, chosen = Stream(corpus, np.arange(len(corpus)), lexicon), choose_device(device)
+    stream = joined[np.arange(len(joined))]
     n_tokens, total = len(stream) - 1, 0.0
     n_lanes = min(max(n_tokens // _LANE_TOKENS, 1), _MOST_LANES)
     padded = torch.from_numpy(np.pad(stream, (0, -n_tokens % n_lanes), constant_values=-1))

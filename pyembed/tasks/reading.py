@@ -32,7 +32,7 @@ class Lexicon:
     def corpus(self, texts: Any, progress: bool) -> Corpus:
         """Tokenise as the training texts were: in lower case, unless the model knows capitals."""
         if isinstance(texts, Corpus):
-            return texts
+            return as_corpus(texts, progress=progress)
         listed = [texts] if isinstance(texts, str) else texts
         return as_corpus(listed, lowercase=self._lowercase, progress=progress)
 

@@ -14,7 +14,7 @@ from pyembed._errors import InputError, counted, listing, warn
 from pyembed.text.columns import find_column, same_name, usual_time_column
 from pyembed.text.corpus import Corpus
 from pyembed.text.tokeniser import Document, Tokeniser
-from pyembed.text.years import years_of
+from pyembed.text.years import Years, years_of, years_of_files
 
 Place = Callable[[int], str]
 
@@ -63,7 +63,7 @@ def _document(value: Any, place: Place, row: int) -> Document:
 
 def add_documents(tokeniser: Tokeniser, documents: Iterable[Document], source: str) -> None:
     try:
-        tokeniser.add(documents)
+        tokeniser.add(documents, source)
     except UnicodeEncodeError as error:
         near = error.object[max(error.start - 20, 0) : error.end + 20]
         raise InputError(
@@ -72,15 +72,23 @@ def add_documents(tokeniser: Tokeniser, documents: Iterable[Document], source: s
 
 
 def dated(
-    metadata: pd.DataFrame, time: Any, source: str, place: Place
-) -> NDArray[np.float64] | None:
+    metadata: pd.DataFrame, time: Any, source: str, place: Place, file_column: str | None = None
+) -> Years | None:
     """Return the documents' years, or None if no column gives them."""
     columns = list(metadata.columns)
     name = usual_time_column(columns) if time is None else time
     if name is None:
         return None
     try:
-        return years_of(metadata[find_column(columns, name, "time", source)], place)
+        if (
+            file_column
+            and same_name(name, "folder")
+            and not any(same_name(x, name) for x in columns)
+        ):
+            folders = metadata[file_column].str.rpartition("/")[0]
+            return years_of_files(folders, place)
+        column = find_column(columns, name, "time", source)
+        return (years_of_files if column == file_column else years_of)(metadata[column], place)
     except InputError as error:
         if time is not None:
             raise
@@ -91,10 +99,11 @@ def dated(
 def assemble(
     tokeniser: Tokeniser,
     metadata: pd.DataFrame | None,
-    years: NDArray[np.float64] | None,
+    dates: Years | None,
     source: str,
     place: Place,
 ) -> Corpus:
+    years, last_years = dates or (None, None)
     words, ids, offsets = tokeniser.finish()
     n_documents = len(offsets) - 1
     if n_documents == 0:
@@ -111,7 +120,12 @@ def assemble(
         metadata = pd.DataFrame(index=pd.RangeIndex(n_documents))
     _warn_of_unusable(np.diff(offsets) == 0, years, metadata, source, place)
     return Corpus(
-        words, ids, offsets, np.full(n_documents, np.nan) if years is None else years, metadata
+        words,
+        ids,
+        offsets,
+        np.full(n_documents, np.nan) if years is None else years,
+        metadata,
+        last_years,
     )
 
 

@@ -7,6 +7,8 @@ from typing import Any
 
 from pyembed._errors import InputError, did_you_mean, quoted
 
+LINES_ABOVE_HEADER = 50
+
 
 def same_name(column: Any, name: Any) -> bool:
     return str(column).strip().casefold() == str(name).strip().casefold()
@@ -33,6 +35,18 @@ def missing_column(columns: Sequence[Any], name: Any, argument: str, source: str
         f"{source} has no column {name!r}.{did_you_mean(str(name), names)} "
         f"Set `{argument}` to {choice}."
     )
+
+
+def missing_header(
+    rows: Sequence[Sequence[str]], known: Sequence[str], source: str, argument: str
+) -> InputError:
+    """List the columns of the likeliest header: the first row with several cells."""
+    filled = [[cell.strip() for cell in cells if cell.strip()] for cells in rows]
+    header = max(filled, key=lambda cells: min(len(cells), 2))
+    if len(known) > 1:
+        names = quoted(name[:40] for name in header)
+        return InputError(f"{source} has {names}, but needs one of the columns {quoted(known)}.")
+    return missing_column(header, known[0], argument, source)
 
 
 def usual_time_column(columns: Sequence[Any]) -> Any | None:

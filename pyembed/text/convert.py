@@ -10,7 +10,7 @@ import pandas as pd
 
 from pyembed._checks import flag
 from pyembed._errors import InputError
-from pyembed._parallel import progress_bar
+from pyembed._parallel import progress_bar, worker_count
 from pyembed.text.build import add_documents, assemble, checked_documents, dated
 from pyembed.text.columns import same_name
 from pyembed.text.corpus import Corpus
@@ -58,8 +58,10 @@ def as_corpus(
             raise InputError(
                 "`x` is already a corpus. To change its options, start from the texts."
             )
+        if x._store is not None:
+            x._store.checked_ids(progress)
         return x
-    tokeniser = Tokeniser(lowercase, stop_words)
+    tokeniser = Tokeniser(lowercase, stop_words, worker_count(None))
     source, unit = "The data", "document"
     metadata: pd.DataFrame | None = None
     if (frame := _as_frame(x)) is not None:

@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -10,6 +15,9 @@ from numpy.typing import NDArray
 
 from pyembed._checks import whole_number
 from pyembed._errors import InputError, counted
+from pyembed._parallel import progress_bar
+
+_TOKENS_AT_ONCE = 2**24  # so that Ctrl-C is noticed
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,6 +36,8 @@ class Corpus:
         Each document's year, or NaN.
     metadata : DataFrame
         One row a document: every column of the source but the text.
+    last_years : array like `years`, or None
+        Where some times, such as 1949/50, span several years: the last, and `years` has the first.
     """
 
     words: tuple[str, ...]
@@ -35,24 +45,57 @@ class Corpus:
     offsets: NDArray[np.int64]
     years: NDArray[np.float64]
     metadata: pd.DataFrame
+    last_years: NDArray[np.float64] | None = None
+
+    _store: ClassVar[Any] = None  # set in a corpus on disk
 
     def __post_init__(self) -> None:
         # Kernels index with these arrays unchecked, so they are checked here and then locked.
-        for name, dtype in (("ids", np.int32), ("offsets", np.int64), ("years", np.float64)):
-            array = np.ascontiguousarray(getattr(self, name), dtype)
+        self._lock(ids=np.int32)
+        self._check_documents(len(self.ids))
+        if not all(_are_below(block, len(self.words)) for _, block in id_blocks(self.ids)):
+            raise _misfit()
+
+    @classmethod
+    def _on_disk(cls, store: Any, years: Any, metadata: pd.DataFrame, last_years: Any) -> Corpus:
+        """Leave out `ids`, which `__getattr__` has the store check when they are first used."""
+        corpus = object.__new__(cls)
+        vars(corpus).update(_store=store, _digest=store.digest, words=store.words)
+        vars(corpus).update(offsets=store.offsets, metadata=metadata)
+        vars(corpus).update(years=years, last_years=last_years)
+        corpus._check_documents(len(store.unchecked_ids))
+        return corpus
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            if name == "ids" and self._store is not None:
+                return self._store.checked_ids()
+            raise AttributeError(f"'Corpus' object has no attribute {name!r}")
+
+    def _lock(self, **types: type) -> None:
+        for name, dtype in types.items():
+            array: NDArray[Any] = np.ascontiguousarray(getattr(self, name), dtype)
             array.flags.writeable = False
             object.__setattr__(self, name, array)
-        ids, offsets = self.ids, self.offsets
+
+    def _check_documents(self, n_tokens: int) -> None:
+        self._lock(offsets=np.int64, years=np.float64)
+        if self.last_years is None or np.array_equal(self.last_years, self.years, equal_nan=True):
+            object.__setattr__(self, "last_years", None)
+        else:
+            self._lock(last_years=np.float64)
+        offsets, last = self.offsets, self.years if self.last_years is None else self.last_years
         if not (
-            len(offsets) == len(self.years) + 1
-            and (offsets[0], offsets[-1]) == (0, len(ids))
-            and (np.diff(offsets) >= 0).all()
-            and (len(ids) == 0 or 0 <= ids.min() <= ids.max() < len(self.words))
+            offsets.shape == (len(self.years) + 1,) == (len(last) + 1,)
+            and (offsets[0], offsets[-1]) == (0, n_tokens)
+            and (offsets[1:] >= offsets[:-1]).all()
         ):
-            raise InputError(
-                "This corpus's words, ids, offsets and years do not fit together. "
-                "Make it again with `read_corpus` or `as_corpus`."
-            )
+            raise _misfit()
+
+    @cached_property
+    def _digest(self) -> str | None:
+        return content_digest(self.words, self.ids, self.offsets)
 
     @property
     def n_documents(self) -> int:
@@ -60,13 +103,17 @@ class Corpus:
 
     @property
     def n_tokens(self) -> int:
-        return len(self.ids)
+        return int(self.offsets[-1])
 
     def tokens(self, document: int) -> list[str]:
         """Return the words of one document. The first document is 0."""
         index = whole_number(document, "document", -self.n_documents, self.n_documents - 1)
         index %= self.n_documents
-        ids = self.ids[self.offsets[index] : self.offsets[index + 1]]
+        # One look at a store should not wait for all of it to be checked.
+        every = self.ids if self._store is None else self._store.unchecked_ids
+        ids = every[self.offsets[index] : self.offsets[index + 1]]
+        if not _are_below(ids, len(self.words)):
+            raise self._store.damaged("its tokens have changed")
         return [self.words[word] for word in ids.tolist()]
 
     def __len__(self) -> int:
@@ -79,3 +126,34 @@ class Corpus:
             f"<Corpus: {counted(self.n_documents, 'document')}, {counted(self.n_tokens, 'token')}, "
             f"{counted(len(self.words), 'distinct word')}{span}>"
         )
+
+
+def id_blocks(ids: NDArray[np.int32]) -> Iterator[tuple[int, NDArray[np.int32]]]:
+    for first in range(0, len(ids), _TOKENS_AT_ONCE):
+        yield first, ids[first : first + _TOKENS_AT_ONCE]
+
+
+def content_digest(
+    words: tuple[str, ...], ids: NDArray[np.int32], offsets: NDArray[np.int64], shown: bool = False
+) -> str | None:
+    """Return a checksum of the text, or None if an id is that of no word."""
+    digest = hashlib.sha256(json.dumps(words).encode())
+    digest.update(offsets.data)
+    with progress_bar("Checking", "tokens", shown, len(ids)) as bar:
+        for _, block in id_blocks(ids):
+            if not _are_below(block, len(words)):
+                return None
+            digest.update(block.data)
+            bar.update(len(block))
+    return digest.hexdigest()
+
+
+def _are_below(ids: NDArray[np.int32], n_words: int) -> bool:
+    return ids.ndim == 1 and (not len(ids) or bool(ids.view(np.uint32).max() < n_words))
+
+
+def _misfit() -> InputError:
+    return InputError(
+        "This corpus's words, ids, offsets and years do not fit together. "
+        "Make it again with `read_corpus` or `as_corpus`."
+    )

@@ -7,47 +7,32 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from pyembed._errors import InputError, counted, quoted
+from pyembed._errors import InputError
 from pyembed._files import open_text
-from pyembed.text.columns import missing_column, same_name
+from pyembed.text.columns import LINES_ABOVE_HEADER, missing_header, same_name
 
 _SEPARATORS = ",;\t|"
-_LINES_SEARCHED = 50
 _LONGEST_CELL = 2**31 - 1
 
 
 def delimited_rows(
-    path: Path, known: Sequence[str], encoding: str
+    path: Path, known: Sequence[str], encoding: str, argument: str
 ) -> Iterator[tuple[int, list[str]]]:
     """Yield (line number, cells) for the header and then for each row that is not blank."""
     # A cell may be a whole novel. The limit is the process's, so it is only ever raised.
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
-    skipped, separator = _find_header(path, known, encoding)
+    skipped, separator = _find_header(path, known, encoding, argument)
     quoting = separator != "\t" or _quotes_cells(path, skipped, encoding)
-    rows = _parse(path, skipped, separator, quoting, encoding)
-    line, header = next(rows)
-    width = max(index for index, name in enumerate(header) if name.strip()) + 1
-    names = [name.strip() for name in header[:width]]
-    yield line, names
-    for line, cells in rows:
-        if [cell.strip() for cell in cells[:width]] == names:
-            continue  # files joined end to end repeat their header
-        if len(cells) < width or any(cell.strip() for cell in cells[width:]):
-            raise InputError(
-                f"{path}, line {line}: {counted(len(cells), 'cell')} where the header has {width}. "
-                f"Put double quotes round any text that holds {separator!r} or a line break, give "
-                "every column a name, and delete any notes below the table."
-            )
-        yield line, cells[:width]
+    return _parse(path, skipped, separator, quoting, encoding)
 
 
-def _find_header(path: Path, known: Sequence[str], encoding: str) -> tuple[int, str]:
+def _find_header(path: Path, known: Sequence[str], encoding: str, argument: str) -> tuple[int, str]:
     """Return how many lines lie above the header, and its separator.
 
     The header is the first line with a cell that has one of the `known` names.
     """
     with open_text(path, encoding) as stream:
-        lines = list(islice(stream, _LINES_SEARCHED))
+        lines = list(islice(stream, LINES_ABOVE_HEADER))
     if not any(line.strip() for line in lines):
         raise InputError(f"{path} is empty. Check that it is the file you meant.")
     if "\0" in lines[0]:
@@ -60,14 +45,7 @@ def _find_header(path: Path, known: Sequence[str], encoding: str) -> tuple[int, 
     for skipped, separator, cells in splits:
         if any(same_name(cell, name) for cell in cells for name in known):
             return skipped, separator
-    # List the columns of the likeliest header: the first line with several cells.
-    filled = [[cell.strip() for cell in cells if cell.strip()] for _, _, cells in splits]
-    header = max(filled, key=lambda cells: min(len(cells), 2))
-    if len(known) > 1:
-        raise InputError(
-            f"{path} has {quoted(header)}, but needs one of the columns {quoted(known)}."
-        )
-    raise missing_column(header, known[0], "text", str(path))
+    raise missing_header([cells for _, _, cells in splits], known, str(path), argument)
 
 
 def _quotes_cells(path: Path, skipped: int, encoding: str) -> bool:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from pyembed._errors import InputError, UnknownWordError, did_you_mean
 from pyembed._spelling import standard_spelling
-from pyembed.text.corpus import Corpus
+from pyembed.text.corpus import Corpus, id_blocks
 
 
 def positions_of(corpus: Corpus, word: str) -> NDArray[np.int64]:
@@ -15,7 +15,9 @@ def positions_of(corpus: Corpus, word: str) -> NDArray[np.int64]:
         raise InputError(f"`word` must be one word, not {word!r}.")
     for spelling in (word, *(standard_spelling(word.strip(), lower) for lower in (False, True))):
         if spelling in corpus.words:
-            return np.flatnonzero(corpus.ids == corpus.words.index(spelling))
+            wanted = corpus.words.index(spelling)
+            found = (first + np.flatnonzero(ids == wanted) for first, ids in id_blocks(corpus.ids))
+            return np.concatenate([np.zeros(0, np.int64), *found])
     raise UnknownWordError(f"{word!r} is not in the corpus.{did_you_mean(word, corpus.words)}")
 
 

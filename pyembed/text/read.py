@@ -1,27 +1,29 @@
-"""A corpus from a file, a folder or a glob."""
+"""A corpus from a file, a folder, a zip archive or a pattern."""
 
 from __future__ import annotations
 
-import glob
-import re
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import Any
+import hashlib
+import os
+from collections.abc import Iterable
+from typing import IO, Any
 
-import pandas as pd
-
+from pyembed import __version__
 from pyembed._checks import flag, one_of
-from pyembed._errors import InputError, counted, listing, warn
-from pyembed._files import PathLike, as_path, format_suffix, missing_file, open_text
-from pyembed._parallel import progress_bar
+from pyembed._errors import InputError
+from pyembed._files import PathLike, as_path
+from pyembed._forecast import Forecast
+from pyembed._parallel import progress_bar, worker_count
+from pyembed._unpacking import holding_archives
 from pyembed.text.build import add_documents, assemble, checked_documents, dated
-from pyembed.text.columns import same_name
 from pyembed.text.corpus import Corpus
-from pyembed.text.formats import FORMAT_OF_SUFFIX, READERS, SourceFile
+from pyembed.text.formats import READERS
+from pyembed.text.metadata import Metadata, read_metadata, with_metadata
+from pyembed.text.sources import Sources
+from pyembed.text.store import Store, is_store, stored
+from pyembed.text.tables import typed_columns
 from pyembed.text.tokeniser import Tokeniser
 
-_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?")
+_BYTES_A_SECOND = 40e6
 
 
 def read_corpus(
@@ -35,133 +37,97 @@ def read_corpus(
     format: str | None = None,
     document: str | None = None,
     progress: bool = True,
+    metadata: Any = None,
+    key: str | None = None,
+    store: PathLike | None = None,
+    threads: int | None = None,
 ) -> Corpus:
-    """Read and tokenise CSV, TSV, Parquet, JSON Lines or plain text, compressed or not.
+    """Read and tokenise CSV, TSV, Excel, Parquet, JSON Lines or plain text, compressed or not.
 
     Parameters
     ----------
     path : str or path
-        A file, a folder, or a pattern such as ``"speeches/*.csv.gz"``. A folder or pattern adds
-        the column ``file``, so ``time="file"`` dates texts by the year in their names.
+        A file, a folder, a zip archive, a pattern such as ``"speeches/*.csv.gz"``, or a store.
+        Several files add the column ``file``, so ``time="file"`` dates texts by the year in their
+        names or their folders'. One sheet of a workbook is named like ``"book.xlsx/Sheet1"``.
     text, time, lowercase, stop_words, progress
         As in `as_corpus`. Column names match in any letter case.
     encoding : str
         How the text was saved, such as ``"cp1252"``. It is never guessed.
-    format : {"csv", "tsv", "parquet", "jsonl", "text"}, optional
+    format : {"csv", "tsv", "excel", "parquet", "jsonl", "text"}, optional
         By default the file's ending tells.
     document : {"line", "file"}, optional
         What one document is in plain text. By default, a line when `path` is one file, and
         otherwise a file.
+    metadata : DataFrame or path, optional
+        A table of dates, authors and the like. Its columns are added to the documents'.
+    key : str, optional
+        The column of `metadata` that holds the files' names, or the values of the texts' column of
+        the same name. By default, the one that matches most documents.
+    store : str or path, optional
+        A folder to keep the corpus in, so that it need not fit in memory. ``read_corpus(store)``
+        opens it again at once, as does the same call while the files are unchanged.
+    threads : int, optional
+        By default, one for each core. The result is the same with any number.
     """
-    tokeniser = Tokeniser(lowercase, stop_words)
-    root = as_path(path)
-    source, single = str(root), root.exists() and not root.is_dir()
+    tokeniser = Tokeniser(lowercase, stop_words, worker_count(threads, "threads"))
+    root, progress = as_path(path), flag(progress, "progress")
+    table = read_metadata(metadata, key, time, encoding)
+    if is_store(root):
+        given: dict[str, Any] = {
+            "text": text != "text",
+            "lowercase": not lowercase,
+            "stop_words": stop_words,
+        }
+        given |= {"format": format, "document": document, "store": store}
+        for name in (
+            name for name, value in given.items() if value is not None and value is not False
+        ):
+            raise InputError(f"{root} is a store, whose texts are tokenised. Leave out `{name}`.")
+        return _reopened(Store(root).corpus(), str(root), time, table)
     if format is not None:
         one_of(format, "format", READERS)
-    if document is None:
-        document = "line" if single else "file"
-    whole = one_of(document, "document", ("line", "file")) == "file"
-    base, paths = (root.parent, [root]) if single else _find_files(root, format)
-    formats = [format or _format_of(each, text, encoding) for each in paths]
-    if len({name == "text" for name in formats}) > 1:
-        raise InputError(
-            f"{source} holds both tables and plain text. Choose with a pattern, such as "
-            f"{str(base / '*.csv')!r}."
-        )
-    files = [SourceFile(each, text, encoding, whole and formats[0] == "text") for each in paths]
-    starts: list[int] = [0]
+    if document is not None:
+        one_of(document, "document", ("line", "file"))
+    with holding_archives():
+        apart = [as_path(metadata)] if isinstance(metadata, str | os.PathLike) else []
+        sources = Sources(root, text, encoding, format, document, apart)
 
-    def values() -> Iterator[Any]:
-        for file, name in zip(files, formats, strict=True):
-            yield from READERS[name](file)
-            starts.append(starts[-1] + len(file.columns))
+        def read(output: IO[bytes]) -> Corpus:
+            tokeniser.output = output
+            return _read(sources, tokeniser, time, table, progress)
 
-    def place(row: int) -> str:
-        index = bisect_right(starts, row) - 1
-        return files[index].place(row - starts[index])
-
-    with progress_bar("Reading", "documents", flag(progress, "progress"), items=values()) as bar:
-        add_documents(tokeniser, checked_documents(bar, place), source)
-    metadata = _joined_columns(files, None if single else base)
-    years = dated(metadata, time, source, place) if len(metadata) else None
-    for index, (_, column) in enumerate(metadata.items()):
-        metadata.isetitem(index, _typed(column))  # type: ignore[arg-type]
-    return assemble(tokeniser, metadata, years, source, place)
+        if store is None:
+            return read(tokeniser.output)
+        options = text, time, tokeniser.lowercase, sorted(tokeniser.stop_words), encoding
+        joined = table and (table.key, table.table.to_csv())
+        recipe = __version__, sources.state(), options, format, document, joined
+        return stored(store, hashlib.sha256(ascii(recipe).encode()).hexdigest(), read)
 
 
-def _find_files(root: Path, format: str | None) -> tuple[Path, list[Path]]:
-    """Return the folder that the files share, and the files in the same order on any system."""
-    if root.is_dir():
-        base, found = root, list(root.rglob("*"))
-    elif glob.has_magic(str(root)):
-        base = next(parent for parent in root.parents if not glob.has_magic(str(parent)))
-        found = [Path(name) for name in glob.glob(str(root), recursive=True)]
-    else:
-        raise missing_file(root)
-    files = sorted((each for each in found if not each.is_dir()), key=Path.as_posix)
-    skipped = {
-        each
-        for each in files
-        if any(part.startswith((".", "~$")) for part in each.relative_to(base).parts)
-        or each.name == "_SUCCESS"
-        or (format is None and format_suffix(each) not in FORMAT_OF_SUFFIX)
-    }
-    names = listing(sorted(each.relative_to(base).as_posix() for each in skipped), 5)
-    if len(skipped) == len(files):
-        others = f", only {names}" if skipped else ""
-        raise InputError(
-            f"{root} has no CSV, TSV, Parquet, JSON Lines or text files{others}. "
-            "Check the path, or set `format`."
-        )
-    if skipped:
-        warn(f"Skipped {counted(len(skipped), 'hidden or unknown file')} in {root}: {names}.")
-    return base, [each for each in files if each not in skipped]
+def _read(
+    sources: Sources, tokeniser: Tokeniser, time: Any, table: Metadata | None, progress: bool
+) -> Corpus:
+    Forecast(sources.n_bytes() / _BYTES_A_SECOND).announce(f"Reading {sources.name}", progress)
+    values = sources.values(None if table is not None else time)
+    with progress_bar("Reading", "documents", progress, items=values) as bar:
+        add_documents(tokeniser, checked_documents(bar, sources.place), sources.name)
+    columns, years = sources.columns(), None
+    if len(columns):
+        if table is not None:
+            columns = with_metadata(columns, table, sources.file_column)
+        years = dated(columns, time, sources.name, sources.place, sources.file_column)
+    return assemble(tokeniser, typed_columns(columns), years, sources.name, sources.place)
 
 
-def _format_of(path: Path, text: str, encoding: str) -> str:
-    name = FORMAT_OF_SUFFIX.get(format_suffix(path))
-    if name is None:
-        raise InputError(
-            f"{path}: cannot read {format_suffix(path)} files. Save it as CSV, TSV, Parquet, JSON "
-            "Lines or plain text; if it is one of those already, say which with `format`."
-        )
-    if name == "text":  # spreadsheets save tab-separated tables as .txt
-        with open_text(path, encoding) as stream:
-            first_line = stream.readline(10_000)
-        cells = [cell.strip().strip('"') for cell in first_line.split("\t")]
-        if len(cells) > 1 and any(same_name(cell, text) for cell in cells):
-            return "tsv"
-    return name
-
-
-def _joined_columns(files: list[SourceFile], base: Path | None) -> pd.DataFrame:
-    """Stack the files' columns, matching names in any letter case."""
-    spellings: dict[str, str] = {}
-    for file in files:
-        names: list[str] = []
-        for column in map(str, file.columns.columns):
-            name = spellings.setdefault(column.casefold(), column)
-            names.append(column if name in names else name)
-        if len(set(names)) < len(names):
-            repeated = next(name for name in names if names.count(name) > 1)
-            raise InputError(f"{file.path} has two columns called {repeated!r}. Rename one.")
-        file.columns.columns = pd.Index(names)
-    table = pd.concat([file.columns for file in files], ignore_index=True)
-    if base is not None:
-        table["source_file" if "file" in spellings else "file"] = [
-            file.path.relative_to(base).as_posix()
-            for file in files
-            for _ in range(len(file.columns))
-        ]
-    return table
-
-
-def _typed(column: pd.Series[Any]) -> pd.Series[Any]:
-    """Turn a column of plainly written numbers into numbers. Codes such as 007 stay text."""
-    if column.dtype != object or pd.api.types.infer_dtype(column) != "string":
-        return column
-    cells = column.str.strip()
-    known = cells.mask(cells.isin(["", "NA"]))
-    if not all(_PLAIN_NUMBER.fullmatch(cell) for cell in known.dropna().unique()):
-        return column.mask(cells == "").infer_objects()
-    return pd.to_numeric(known)
+def _reopened(corpus: Corpus, name: str, time: Any, table: Metadata | None) -> Corpus:
+    """Other dates or metadata hold for this corpus alone. The store stays as it is."""
+    if time is None and table is None:
+        return corpus
+    columns = corpus.metadata
+    files = next((column for column in ("source_file", "file") if column in columns), None)
+    if table is not None:
+        columns = with_metadata(columns, table, files)
+    years = dated(columns, time, name, lambda row: f"{name}, document {row + 1}", files)
+    first, last = years or (corpus.years, corpus.last_years)
+    return Corpus._on_disk(corpus._store, first, typed_columns(columns.copy()), last)

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyembed._errors import InputError
+from pyembed._parallel import Advance
 from pyembed.kernels.counting import count_ids
 from pyembed.text.corpus import Corpus
 
 Documents = NDArray[np.int64]  # rows of a corpus; a resample lists some more than once
+_TOKENS_AT_ONCE = 2**25
 
 
 @dataclass(frozen=True)
@@ -92,10 +94,37 @@ class Text:
         return count_tokens(self.corpus, self.documents)
 
 
-def word_counts(corpus: Corpus, documents: Documents) -> NDArray[np.int64]:
-    """Count each of the corpus's words in `documents`."""
+def runs_of(
+    corpus: Corpus, documents: Documents, size: int, gap: int = 0
+) -> Iterator[NDArray[np.int64]]:
+    """Cut the documents into runs of `size` tokens, counting a `gap` after each document.
+
+    A run is rows of (document start, start, end, document end). Its first and last may be cut.
+    """
+    openings, closings = corpus.offsets[documents], corpus.offsets[documents + 1]
+    bounds = np.concatenate([[0], np.cumsum(closings - openings + gap)])
+    for low in range(0, bounds[-1], size):
+        first, end = np.searchsorted(bounds[:-1], [low, low + size - 1], side="right")
+        own = slice(first - 1, end)
+        cuts = (openings[own] + edge - bounds[own] for edge in (low, low + size))
+        starts, ends = (cut.clip(openings[own], closings[own]) for cut in cuts)
+        yield np.column_stack([openings[own], starts, ends, closings[own]])
+
+
+def piece_counts(corpus: Corpus, pieces: NDArray[np.int64]) -> NDArray[np.int64]:
     counts = np.zeros(len(corpus.words), np.int64)
-    count_ids(corpus.ids, corpus.offsets[documents], corpus.offsets[documents + 1], counts)
+    count_ids(corpus.ids, pieces, counts)
+    return counts
+
+
+def word_counts(
+    corpus: Corpus, documents: Documents, advance: Advance = lambda amount: None
+) -> NDArray[np.int64]:
+    """Count each of the corpus's words in `documents`. `advance` gets the chance to stop it."""
+    counts = np.zeros(len(corpus.words), np.int64)
+    for pieces in runs_of(corpus, documents, _TOKENS_AT_ONCE):
+        count_ids(corpus.ids, pieces, counts)
+        advance(0)
     return counts
 
 

@@ -1,6 +1,7 @@
-"""The year in a time, however it is spelled.
+"""The years in which a time can lie, however it is spelled.
 
 Periods are made of whole years, so it never matters whether 01/02/1950 is in January or February.
+A time such as 1949/50 has a first and a last year, and a study objects only if it must choose.
 """
 
 from __future__ import annotations
@@ -8,9 +9,9 @@ from __future__ import annotations
 import datetime
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,52 +25,144 @@ _NO_TIME = {"", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "unknown", "n
 _WITH_THOUSANDS = re.compile(r"([12])[,.'\u2019\s](\d{3})(?:[.,]0+)?")
 _NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?(?:e[+-]?\d+)?")
 _CLOCK = re.compile(r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s*(?:gmt|utc)?[+-]\d\d:?\d\d(?!\d))?")
+_MONTH, _DAY = "(?:0?[1-9]|1[0-2])", r"(?:0?[1-9]|[12]\d|3[01])"
 _COMPACT_DATE = re.compile(r"([12]\d{3})(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?:\d{6})?")
+_REST_OF_DATE = re.compile(rf"([-_./]){_MONTH}\1{_DAY}(?!\d)")
+_START_OF_DATE = re.compile(rf"(?<!\d){_DAY}([-_./]){_DAY}\1$")
+_RANGE_END = re.compile(r"\s?(?:[-\u2013/]|to)\s?(\d{4}|\d\d?)(?![-/.]?\d)")
+_BEFORE_CHRIST = re.compile(r"(?:.*\D)?(\d{1,4})\s*b\.?c\.?(?:e\.?)?")
+_EARLY = re.compile(
+    rf"0(\d{{3}})-{_MONTH}-{_DAY}|(?:a\.?d\.?|c\.|ca\.?|circa)\s*(\d{{1,3}})"
+    r"|(?:.*\D)?(\d{1,3})\s*(?:a\.?d\.?|c\.?e\.?)"
+    r"|(?:\d\d?\D+|[a-z]{3,9} \d\d?,? )(?<=[a-z,] )(\d{3})"
+)
+
+Span = tuple[float, float]
+_UNKNOWN = math.nan, math.nan
 
 
-def years_of(times: pd.Series[Any], place: Callable[[int], str]) -> NDArray[np.float64]:
-    """Return each time's year, or NaN where there is none. `place` describes a row."""
+class Years(NamedTuple):
+    first: NDArray[np.float64]  # NaN where there is none
+    last: NDArray[np.float64]
+
+
+class _Mention(NamedTuple):
+    span: Span
+    slot: int  # which of the text's runs of digits it starts at
+    is_date: bool  # whether a month and a day come with it
+
+
+def years_of(times: pd.Series[Any], place: Callable[[int], str]) -> Years:
+    """`place` describes a row."""
     try:
         codes, distinct = pd.factorize(times)
     except TypeError:
         raise InputError(f"Column {times.name!r} must hold one year or date a row.") from None
-    years = np.full(len(distinct) + 1, np.nan)  # the code of a missing value is -1
+    spans = np.full((len(distinct) + 1, 2), np.nan)  # the code of a missing value is -1
     for code, time in enumerate(distinct):
-        year = _year(time)
-        if year is None:
+        if (span := _span(time)) is None:
             raise InputError(
                 f"{place(int(np.argmax(codes == code)))}: cannot tell the year of {str(time)!r} in "
-                f"column {times.name!r}. Write a year (1950) or a date with a four-digit year "
-                "(1950-03-31), or leave the cell empty."
+                f"column {times.name!r}. {_advice(str(time).strip())}"
             )
-        years[code] = year
-    return years[codes]
+        spans[code] = span
+    return Years(*spans[codes].T)
 
 
-def _year(time: Any) -> float | None:
+def years_of_files(names: pd.Series[Any], place: Callable[[int], str]) -> Years:
+    """Names also hold serial numbers, so the plain ones show where the year stands in the rest."""
+    codes, distinct = pd.factorize(names)
+    found = [_likeliest(str(name).lower()) for name in distinct]
+    if not any(found):
+        raise InputError(
+            f"{place(0)}: cannot tell the year of {names.iloc[0]!r}, or of any other file. Put a "
+            "four-digit year in each file's or folder's name, or give the years as `metadata`."
+        )
+    slots = {mentions[0].slot for mentions in found if len(mentions) == 1}
+    spans = [_covering([x for x in each if {x.slot} == slots] or each) for each in found]
+    return Years(*np.array([*spans, _UNKNOWN], np.float64)[codes].T)
+
+
+def _advice(time: str) -> str:
+    if re.fullmatch(r"\d{4,5}(\.\d+)?", time):
+        return "If it is a spreadsheet's day number, format the column as dates and save it again."
+    if re.fullmatch(r"\w+([-/. ])\w+(\1\d\d)?( .*)?", time) and re.search(r"\D\d\d( |$)", time):
+        return "Its century is unknown. Save the dates with four-digit years."
+    return "Write a year (1950) or a date with a four-digit year (1950-03-31), or leave it empty."
+
+
+def _span(time: Any) -> Span | None:
     if isinstance(time, datetime.date | pd.Period):
-        return time.year
+        return time.year, time.year
     if isinstance(time, Real) and not isinstance(time, bool):
-        return _year_of_number(float(time))
-    return _year_of_text(time.strip().lower()) if isinstance(time, str) else None
+        return _span_of_number(float(time))
+    return _span_of_text(time.strip().lower()) if isinstance(time, str) else None
 
 
-def _year_of_number(number: float) -> float | None:
+def _span_of_number(number: float) -> Span | None:
     if abs(number) <= LAST_YEAR:
-        return math.floor(number)
+        return math.floor(number), math.floor(number)
     compact = _COMPACT_DATE.fullmatch(f"{number:.0f}")
-    return int(compact[1]) if compact else None
+    return (int(compact[1]), int(compact[1])) if compact else None
 
 
-def _year_of_text(text: str) -> float | None:
+def _span_of_text(text: str) -> Span | None:
     if text in _NO_TIME:
-        return math.nan
+        return _UNKNOWN
     if grouped := _WITH_THOUSANDS.fullmatch(text):
-        return int(grouped[1] + grouped[2])
+        return _span_of_number(int(grouped[1] + grouped[2]))
     # 03.1950 is a month and a year, not a number.
     if _NUMBER.fullmatch(text) and not re.fullmatch(r"\d\d?\.\d{4}", text):
-        return _year_of_number(float(text.replace(",", ".")))
-    runs = re.findall(r"\d+", _CLOCK.sub(" ", text))
-    candidates = {_year_of_number(float(run)) for run in runs if len(run) in (4, 8, 14)}
-    years = {year for year in candidates if year is not None and year >= 1000}
-    return years.pop() if len(years) == 1 else None
+        return _span_of_number(float(text.replace(",", ".")))
+    if early := _BEFORE_CHRIST.fullmatch(text):
+        return _span_of_number(-int(early[1]))
+    if mentions := _likeliest(text):
+        return _covering(mentions)
+    early = _EARLY.fullmatch(text)
+    return _span_of_number(int(early[early.lastindex or 0])) if early else None
+
+
+def _likeliest(text: str) -> list[_Mention]:
+    """A whole date outweighs a bare number, and a year the decade that it lies in."""
+    found = list({x.span: x for x in sorted(_mentions(text), key=lambda x: x.is_date)}.values())
+    found = [x for x in found if x.is_date] or found
+    return [
+        x
+        for x in found
+        if not any(y is not x and x.span[0] <= y.span[0] <= y.span[1] <= x.span[1] for y in found)
+    ]
+
+
+def _mentions(text: str) -> Iterator[_Mention]:
+    text, used = _CLOCK.sub(" ", text), 0
+    for slot, run in enumerate(re.finditer(r"\d+", text)):
+        span = _span_of_number(int(run[0])) if len(run[0]) in (4, 8, 14) else None
+        if span is None or span[0] < 1000 or run.start() < used:
+            continue
+        year = last = int(span[0])
+        is_date = len(run[0]) > 4 or bool(_REST_OF_DATE.match(text, run.end()))
+        if re.match(r"['\u2019]?s(?![a-z])", text[run.end() : run.end() + 3]) and year % 10 == 0:
+            last = min(year + 9, LAST_YEAR)
+        elif not is_date and (end := _RANGE_END.match(text, run.end())):
+            last = _range_end(year, end[1])
+            used = end.end() if last > year else used
+        is_date |= bool(_START_OF_DATE.search(text, max(run.start() - 6, 0), run.start()))
+        yield _Mention((year, last), slot, is_date)
+
+
+def _range_end(year: int, digits: str) -> int:
+    if (
+        len(digits) < 4
+        and 1 <= int(digits) <= 12
+        and (len(digits) == 2 or int(digits) != year % 10 + 1)
+    ):
+        return year  # a month
+    last = int(str(year)[: -len(digits)] + digits)
+    last += 10 ** len(digits) * (len(digits) < 4 and last < year)
+    return last if year < last <= min(year + (100 if len(digits) == 4 else 30), LAST_YEAR) else year
+
+
+def _covering(mentions: list[_Mention]) -> Span:
+    if not mentions:
+        return _UNKNOWN
+    return min(x.span[0] for x in mentions), max(x.span[1] for x in mentions)

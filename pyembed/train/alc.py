@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pyembed._checks import MAX_DIMENSIONS, MAX_WINDOW, flag, seed_number, whole_number
+from pyembed._checks import flag, seed_number, whole_number
 from pyembed._errors import InputError, counted, quoted
+from pyembed._limits import MAX_DIMENSIONS, MAX_WINDOW
 from pyembed._parallel import Advance, Run, RunWithin, one_blas_thread
 from pyembed.counts.cooccurrence import cooccurrence
 from pyembed.counts.window import neighbours

@@ -9,7 +9,7 @@ from scipy import sparse
 from pyembed._errors import InputError
 from pyembed._parallel import Run
 from pyembed.counts.cooccurrence import cooccurrence
-from pyembed.counts.matrix import Counts
+from pyembed.counts.matrix import Counts, require_counts
 from pyembed.counts.window import neighbours
 from pyembed.counts.words import by_document
 from pyembed.text.convert import as_corpus
@@ -19,15 +19,14 @@ from pyembed.train.settings import CountSettings
 COUNTING = ("min_count", "window", "side", "weights")
 
 
-def counts_of(source: Any, settings: CountSettings, run: Run, documents: bool = False) -> Counts:
-    """Count a corpus, or accept counts that are ready."""
+def counts_or_text(source: Any, settings: CountSettings, run: Run) -> Counts | Text:
+    """Accept counts that are ready, or a corpus to count."""
     if isinstance(source, Counts):
         settings.require_defaults(COUNTING, "The matrix is already counted")
-        return source
+        return require_counts(source)
     if sparse.issparse(source):
         raise InputError("A matrix needs its words. Pass `as_counts(matrix, words, columns)`.")
-    text = Text.whole(as_corpus(source, progress=run.progress), settings.min_count)
-    return count_text(text, settings, run, documents)
+    return Text.whole(as_corpus(source, progress=run.progress), settings.min_count)
 
 
 def count_text(text: Text, settings: CountSettings, run: Run, documents: bool = False) -> Counts:

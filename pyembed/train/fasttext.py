@@ -68,7 +68,7 @@ def train_fasttext(
     def new_fit(text: Text, budget: int, random: np.random.Generator) -> Word2VecFit:
         return FastTextFit(text, settings, budget, random)
 
-    return train_whole(corpus, new_fit, settings.min_count, epochs, seed, threads, progress)
+    return train_whole(corpus, new_fit, settings, epochs, seed, threads, progress)
 
 
 class FastTextFit(Word2VecFit):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -12,8 +11,11 @@ from pyembed._checks import flag, seed_number, whole_number
 from pyembed._errors import InputError
 from pyembed._parallel import Run, worker_count
 from pyembed.counts.matrix import Counts
-from pyembed.train.counted import COUNTING, counts_of
-from pyembed.train.glove_fit import GloveFit, arrange
+from pyembed.text.vocabulary import Text
+from pyembed.train.cost import announce_training
+from pyembed.train.counted import COUNTING, counts_or_text
+from pyembed.train.glove_cells import cells_of_matrix, cells_of_text
+from pyembed.train.glove_fit import GloveFit
 from pyembed.train.settings import GloveSettings
 from pyembed.vectors.embedding import Embedding
 
@@ -35,6 +37,7 @@ def train_glove(
     seed: int = 1,
     threads: int | None = None,
     progress: bool = True,
+    memory: float | None = None,
 ) -> Embedding:
     """Train GloVe (Pennington et al. 2014).
 
@@ -63,6 +66,9 @@ def train_glove(
         By default, one for each core. The result is the same, bit for bit, with any number.
     progress : bool
         Whether work that lasts over two seconds shows a bar.
+    memory : float, optional
+        The gigabytes that the counts may take. The rest go to a temporary file, which changes no
+        result. By default 0.5 for a corpus in a store, and otherwise there is no limit.
     """
     settings = GloveSettings(
         dim=dim,
@@ -75,36 +81,48 @@ def train_glove(
         learning_rate=learning_rate,
         tolerance=tolerance,
         vectors=vectors,
+        memory=memory,
     )
     epochs, seed = whole_number(epochs, "epochs"), seed_number(seed)
     run = Run(worker_count(threads, "threads"), flag(progress, "progress"))
     random = np.random.default_rng(seed)
-    embedding = fit_glove(counts_of(corpus, settings, run), settings, epochs, random, run)
+    if isinstance(source := counts_or_text(corpus, settings, run), Text):
+        announce_training(settings, source, epochs, run)
+    embedding = fit_glove(source, settings, epochs, random, run)
     embedding.settings |= {"epochs": epochs, "seed": seed}
     return embedding
 
 
 def fit_glove(
-    counts: Counts, settings: GloveSettings, epochs: float, random: np.random.Generator, run: Run
+    source: Counts | Text,
+    settings: GloveSettings,
+    epochs: float,
+    random: np.random.Generator,
+    run: Run,
 ) -> Embedding:
-    if counts.columns != counts.words:
+    recorded = settings.recorded()
+    counting = {name: recorded.pop(name) for name in COUNTING}
+    if isinstance(source, Text):
+        word_counts, cells = source.vocabulary.counts, cells_of_text(source, settings, random, run)
+    elif source.columns == source.words:
+        counting, word_counts = source.settings, source.word_counts  # type: ignore[assignment]
+        cells = cells_of_matrix(source.matrix, settings, random, run)
+    else:
         raise InputError(
             "GloVe needs a word-by-word matrix, with the same words in its rows and columns. "
             "Get one from `count_cooccurrence`."
         )
-    fit = GloveFit(arrange(counts.matrix, settings, random, run), settings, random)
-    own = {name: value for name, value in asdict(settings).items() if name not in COUNTING}
-    words, word_counts, recorded = counts.words, counts.word_counts, {**counts.settings, **own}
-    del counts  # if it was made for this fit, its memory is free for the training
+    fit = GloveFit(cells, settings, random)
     fit.train(epochs, run)
-    main, context, biases = fit.parts()
+    (main, context, biases), loss = fit.parts(), fit.loss
+    del fit, cells  # makes room for the sums
     embedding = Embedding(
         main,
-        words,
+        source.words,
         context_vectors=context,
         biases=biases,
         counts=word_counts,
-        loss=fit.loss,
-        settings={"model": "glove", **recorded, "vectors": "main"},
+        loss=loss,
+        settings={"model": "glove", **counting, **recorded, "vectors": "main"},
     )
     return embedding.summed() if settings.vectors == "sum" else embedding

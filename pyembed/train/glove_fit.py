@@ -1,4 +1,4 @@
-"""One GloVe fit: its cells and matrices, and the schedule that any number of threads can share."""
+"""One GloVe fit: its matrices, and the schedule that any number of threads can share."""
 
 from __future__ import annotations
 
@@ -11,22 +11,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pyembed._errors import InputError, diverged
+from pyembed._errors import diverged
 from pyembed._parallel import Advance, Run
-from pyembed.counts.matrix import Sparse
 from pyembed.kernels.glove import (
-    BANDS,
-    CELL,
     LOOK_AHEAD,
     SIDE,
-    block_order,
-    count_blocks,
-    fill_blocks,
     glove_steps,
-    row_places,
-    shuffle_blocks,
 )
 from pyembed.kernels.matrices import padded_width, padded_zeros
+from pyembed.train.glove_cells import Cells
 from pyembed.train.settings import GloveSettings
 from pyembed.vectors.embedding import non_finite_rows
 
@@ -54,28 +47,20 @@ def glove_rows(start: Start, places: NDArray[np.int32], main: bool) -> Matrix:
     return rows
 
 
-class Cells(NamedTuple):
-    """A square matrix's cells, in the schedule's order."""
-
-    cells: NDArray[np.void]
-    bounds: NDArray[np.int64]  # of the squares
-    places: NDArray[np.int32]  # of the words' rows
-
-
 class GloveFit:
     """With `mirrored`, each cell also stands for its transpose, which is not stored."""
 
     def __init__(
         self,
-        arranged: Cells,
+        cells: Cells,
         settings: GloveSettings,
         random: np.random.Generator,
         starts: Sequence[Start] | None = None,
         mirrored: bool = False,
     ) -> None:
-        self._cells, self._bounds, self.places = arranged
+        self._cells, self.places = cells, cells.places
         self._settings, self._random, self._mirrored = settings, random, mirrored
-        self.n_cells = int(self._bounds[-1]) * (1 + mirrored)
+        self.n_cells = cells.n_cells * (1 + mirrored)
         n_words, dim = len(self.places), settings.dim
         if starts is None:
             noise = (random.random((2, n_words, dim + 1), np.float32) - 0.5) / math.sqrt(dim)
@@ -114,11 +99,10 @@ class GloveFit:
             while self._diagonals_left:
                 # Taking from a range's iterator is atomic, so each square goes to one thread.
                 for band in self._bands:
-                    for first, end, transposed in self._spans(band):
-                        cells = self._cells[first : end + LOOK_AHEAD]
+                    for cells, transposed in self._squares(band):
                         self._losses[band] += glove_steps(*rows, cells, rate, transposed)
-                        self._sizes[band] += end - first
-                        advance(end - first)
+                        self._sizes[band] += len(cells) - LOOK_AHEAD
+                        advance(len(cells) - LOOK_AHEAD)
                 barrier.wait()
         except threading.BrokenBarrierError:
             pass  # another thread failed, and reports why
@@ -126,12 +110,11 @@ class GloveFit:
             barrier.abort()
             raise
 
-    def _spans(self, band: int) -> Iterator[tuple[int, int, bool]]:
-        own = self._diagonal * SIDE + band
-        yield int(self._bounds[own]), int(self._bounds[own + 1]), False
+    def _squares(self, band: int) -> Iterator[tuple[NDArray[np.void], bool]]:
+        other = (band + self._diagonal) % SIDE
+        yield self._cells.square(band, other), False
         if self._mirrored:
-            opposite = -self._diagonal % SIDE * SIDE + (band + self._diagonal) % SIDE
-            yield int(self._bounds[opposite]), int(self._bounds[opposite + 1]), True
+            yield self._cells.square(other, band), True
 
     def _next_diagonal(self) -> None:
         if not self._order:
@@ -156,31 +139,3 @@ class GloveFit:
         return (
             tolerance is not None and len(losses) > 1 and losses[-1] > losses[-2] * (1 - tolerance)
         )
-
-
-def arrange(
-    counts: Sparse, settings: GloveSettings, random: np.random.Generator, run: Run
-) -> Cells:
-    if not counts.nnz:
-        raise InputError(
-            "No two words occur together, so there is nothing to train on. Pass whole texts or "
-            "token lists, not single words, or keep more words."
-        )
-    rows = counts.indptr.astype(np.int64), counts.indices.astype(np.int32, copy=False)
-    sizes, order = np.zeros((BANDS, BANDS), np.int64), block_order()
-    for band in range(BANDS):
-        count_blocks(*rows, band, sizes[band])
-    bounds = np.concatenate([[0], np.cumsum(sizes.ravel()[order.ravel().argsort()])])
-    cells, places = np.zeros(counts.nnz + LOOK_AHEAD, CELL), row_places(counts.shape[0])
-    seeds = random.integers(2**63, size=BANDS, dtype=np.uint64)
-
-    def fill(band: int, advance: Advance) -> None:
-        cursors = bounds[order[band]]
-        fill_blocks(
-            *rows, counts.data, places, settings.x_max, settings.alpha, band, cursors, cells
-        )
-        shuffle_blocks(bounds[order[band]], cursors, seeds[band], cells)
-        advance(int(sizes[band].sum()))
-
-    run([partial(fill, band) for band in range(BANDS)], "Arranging", "cells", counts.nnz)
-    return Cells(cells, bounds[:: (BANDS // SIDE) ** 2], places)

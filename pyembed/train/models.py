@@ -12,7 +12,7 @@ from numpy.random import Generator
 
 from pyembed._checks import one_of
 from pyembed._errors import InputError, did_you_mean, listing
-from pyembed._parallel import Advance, Run, RunWithin
+from pyembed._parallel import Advance, RunWithin
 from pyembed.tasks.language import fit_lstm, train_lstm
 from pyembed.text.vocabulary import Text
 from pyembed.train import alc
@@ -51,7 +51,7 @@ def _glove(
 ) -> Embedding:
     run = RunWithin(advance=advance)
     epochs = budget / text.n_tokens
-    embedding = fit_glove(count_text(text.kept, settings, run), settings, epochs, random, run)
+    embedding = fit_glove(text.kept, settings, epochs, random, run)
     advance(budget)
     return embedding
 
@@ -120,14 +120,13 @@ class Model:
     @property
     def options(self) -> dict[str, Any]:
         """The settings as plain values. An embedding or a matrix is only described."""
-        names = [x.name for x in fields(self.settings) if x.name not in _FAMILIES[self.name].fixed]
-        return {name: _plain(getattr(self.settings, name)) for name in names}
+        fixed = _FAMILIES[self.name].fixed
+        return {name: _plain(value) for name, value in self.values.items() if name not in fixed}
 
-    def prepared(self, pooled: Callable[[], Text], random: Generator, run: Run) -> Model:
-        """Do the work that all the periods share."""
-        if self.name != "alc":
-            return self
-        return Model(self.name, self.settings.completed(pooled(), random, run))
+    @property
+    def values(self) -> dict[str, Any]:
+        """The settings that can change a result."""
+        return {x.name: getattr(self.settings, x.name) for x in fields(self.settings) if x.compare}
 
     def fit(self, text: Text, budget: int, random: Generator, advance: Advance) -> Embedding:
         return _FAMILIES[self.name].fit(text, self.settings, budget, random, advance)

@@ -2,28 +2,21 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar
 
-from pyembed._checks import (
-    MAX_DIMENSIONS,
-    MAX_WINDOW,
-    flag,
-    fraction,
-    number_in,
-    one_of,
-    positive,
-    whole_number,
-)
+from pyembed._checks import flag, fraction, number_in, one_of, positive, whole_number
 from pyembed._errors import InputError
+from pyembed._limits import MAX_DIMENSIONS, MAX_NEGATIVE, MAX_NGRAM, MAX_WINDOW
 from pyembed.counts.weighting import SHIFT, SMOOTHING, checked_weighting
 from pyembed.counts.window import Weights, checked_window
-from pyembed.vectors.subwords import MAX_NGRAM, Hashing
+from pyembed.vectors.subwords import Hashing
 
-MAX_NEGATIVE = 10_000
 # Scores drift, and can change sign, until about this many tokens have been trained on.
 _ENOUGH_TOKENS = 10_000_000
+_MEMORY_FOR_A_STORE = 0.5  # GB
 _MOST_PASSES = 25  # reaching that on a toy corpus would only waste time
 
 
@@ -133,9 +126,19 @@ class GloveSettings(CountSettings):
     learning_rate: float = 0.15
     tolerance: float | None = None
     vectors: str = "sum"
+    memory: float | None = field(default=None, compare=False)  # it changes no result
+
+    def budget(self, on_disk: bool) -> float:
+        """The bytes that the counts may take."""
+        return 1e9 * (self.memory or (_MEMORY_FOR_A_STORE if on_disk else math.inf))
+
+    def recorded(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self) if each.compare}
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.memory is not None:
+            self.memory = positive(self.memory, "memory")
         self.x_max, self.alpha = positive(self.x_max, "x_max"), number_in(self.alpha, "alpha", 0)
         self.learning_rate = positive(self.learning_rate, "learning_rate")
         if self.tolerance is not None:

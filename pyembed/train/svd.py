@@ -12,7 +12,8 @@ from pyembed._errors import InputError
 from pyembed._parallel import Run, worker_count
 from pyembed.counts.matrix import Counts
 from pyembed.counts.weighting import SHIFT, SMOOTHING, weight_counts
-from pyembed.train.counted import counts_of
+from pyembed.train.cost import announce_training
+from pyembed.train.counted import count_text, counts_or_text
 from pyembed.train.decompose import truncated_svd
 from pyembed.train.settings import SvdSettings
 from pyembed.vectors.embedding import Embedding
@@ -76,7 +77,9 @@ def train_svd(
     seed, run = seed_number(seed), Run(worker_count(threads, "threads"), flag(progress, "progress"))
     if matrix == "documents" and isinstance(corpus, Counts) and corpus.columns is not None:
         raise InputError("These counts are word by word, so leave out `matrix`.")
-    counts = counts_of(corpus, settings, run, documents=matrix == "documents")
+    if not isinstance(counts := counts_or_text(corpus, settings, run), Counts):
+        announce_training(settings, counts, 1, run)
+        counts = count_text(counts, settings, run, documents=matrix == "documents")
     embedding = fit_svd(counts, settings, np.random.default_rng(seed), run)
     embedding.settings["seed"] = seed
     return embedding

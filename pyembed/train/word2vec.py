@@ -12,7 +12,8 @@ from pyembed._errors import InputError
 from pyembed._parallel import Run
 from pyembed.text.convert import as_corpus
 from pyembed.text.vocabulary import Text
-from pyembed.train.settings import Word2VecSettings
+from pyembed.train.cost import announce_training
+from pyembed.train.settings import PredictionSettings, Word2VecSettings
 from pyembed.train.word2vec_fit import Word2VecFit
 from pyembed.vectors.embedding import Embedding, require_embedding
 
@@ -91,7 +92,7 @@ def train_word2vec(
             fit.start_from(init, freeze_context)
         return fit
 
-    embedding = train_whole(corpus, new_fit, settings.min_count, epochs, seed, threads, progress)
+    embedding = train_whole(corpus, new_fit, settings, epochs, seed, threads, progress)
     if init is not None:
         embedding.settings |= {"init": repr(init), "freeze_context": bool(freeze_context)}
     return embedding
@@ -100,7 +101,7 @@ def train_word2vec(
 def train_whole(
     corpus: Any,
     new_fit: Callable[[Text, int, np.random.Generator], Word2VecFit],
-    min_count: int,
+    settings: PredictionSettings,
     epochs: Any,
     seed: Any,
     threads: Any,
@@ -108,7 +109,8 @@ def train_whole(
 ) -> Embedding:
     epochs, seed = whole_number(epochs, "epochs"), seed_number(seed)
     run = Run(whole_number(threads, "threads", most=1024), flag(progress, "progress"))
-    text = Text.whole(as_corpus(corpus, progress=progress), min_count)
+    text = Text.whole(as_corpus(corpus, progress=progress), settings.min_count)
+    announce_training(settings, text, epochs, run)
     budget = epochs * text.n_tokens
     fit = new_fit(text, budget, np.random.default_rng(seed))
     run([fit.run] * run.threads, "Training", "tokens", budget)

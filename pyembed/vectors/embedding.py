@@ -66,6 +66,15 @@ class Embedding:
         self.biases = None if biases is None else _checked_matrix(biases, self.words)
         self.subwords = subwords
         self.counts = None if counts is None else np.asarray(counts, np.int64)
+        if (
+            (self.context_vectors is not None and self.context_vectors.shape != self.vectors.shape)
+            or (subwords is not None and subwords.vectors.shape[1] != self.dim)
+            or (self.counts is not None and self.counts.shape != (len(self.words),))
+        ):
+            raise InputError(
+                "The context vectors, n-grams or counts do not fit the vectors, whose shape is "
+                f"{self.vectors.shape}."
+            )
         self.loss = list(loss)
         self.settings = dict(settings or {})
 
@@ -244,6 +253,21 @@ def as_embedding(matrix: Any, words: Iterable[str] | None = None) -> Embedding:
         words = list(matrix.index)
     dense = matrix.toarray() if hasattr(matrix, "toarray") else matrix
     return Embedding(np.array(_numbers(dense)), words)
+
+
+def embedding_parts(embedding: Embedding) -> dict[str, Any]:
+    """Return all of an embedding as plain values and arrays, for `embedding_from`."""
+    names = "vectors", "words", "context_vectors", "biases", "counts", "loss", "settings"
+    ngrams = embedding.subwords
+    subwords = ngrams and [list(ngrams.hashing), ngrams.trained, ngrams.vectors]
+    return {**{name: getattr(embedding, name) for name in names}, "subwords": subwords}
+
+
+def embedding_from(parts: dict[str, Any]) -> Embedding:
+    from pyembed.vectors.subwords import Hashing, Subwords
+
+    ngrams = parts["subwords"]
+    return Embedding(**{**parts, "subwords": ngrams and Subwords(Hashing(*ngrams[0]), *ngrams[1:])})
 
 
 def require_embedding(value: Any) -> Embedding:

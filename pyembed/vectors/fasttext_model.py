@@ -10,13 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from pyembed._checks import MAX_DIMENSIONS
 from pyembed._errors import InputError, warn
-from pyembed._files import codec_name, open_bytes, undecodable
+from pyembed._files import codec_name, undecodable
+from pyembed._limits import MAX_DIMENSIONS, MAX_NGRAM, MAX_TOKEN_LENGTH
 from pyembed._parallel import progress_bar
-from pyembed.vectors.embedding import Embedding
+from pyembed._unpacking import most_bytes, open_bytes
+from pyembed.vectors.embedding import Embedding, non_finite_rows
 from pyembed.vectors.selection import Selection
-from pyembed.vectors.subwords import MAX_NGRAM, Hashing, Subwords
+from pyembed.vectors.subwords import Hashing, Subwords
 
 SIGNATURE = struct.pack("<i", 793712314)
 
@@ -42,6 +43,8 @@ class _Reader:
 
     def word(self) -> bytes:
         while (end := self._buffer.find(b"\0", self._at)) < 0:
+            if len(self._buffer) - self._at > 4 * MAX_TOKEN_LENGTH:
+                raise EOFError("a word has no end")
             self._refill(len(self._buffer) - self._at + 1)
         return self.take(end + 1 - self._at)[:-1]
 
@@ -55,7 +58,9 @@ class _Reader:
                 size = min(step, n_rows - first)
                 block = np.frombuffer(self.take(4 * dim * size), "<f4").reshape(size, dim)
                 low, high = np.searchsorted(rows, [first, first + size])
-                kept += block[rows[low:high] - first].data
+                if non_finite_rows(wanted := block[rows[low:high] - first]):
+                    raise EOFError("its matrix holds values that are not finite")
+                kept += wanted.data
                 bar.update(size)
         return np.frombuffer(kept, np.float32).reshape(-1, dim)
 
@@ -86,6 +91,8 @@ def read_fasttext_model(
             raise InputError(f"{file} is a quantised fastText model. Read its .bin or .vec file.")
         if n_buckets < 0 or (n_rows, width) != (n_words + n_buckets, dim):
             raise EOFError("its matrix does not fit its words")
+        if 4 * n_rows * dim > most_bytes(file):
+            raise EOFError(f"it is too short for the {n_rows:,} rows that it promises")
         rows = np.array(selection.take(words), np.int64)
         words, codec = selection.finish(file), codec_name(encoding).removesuffix("-sig")
         trained = np.arange(n_buckets if hashing.max_n else 0, dtype=np.int32)
@@ -123,6 +130,8 @@ def read_fasttext_model(
 
 def _dictionary(reader: _Reader, file: Path, encoding: str) -> tuple[list[str], NDArray[np.int64]]:
     n_entries, n_words, n_labels, _, n_pruned = reader.unpack("<3i2q")
+    if 10 * n_entries + 8 * max(n_pruned, 0) > most_bytes(file):
+        raise EOFError(f"it is too short for the {n_entries:,} words that it promises")
     codec, words, counts = codec_name(encoding).removesuffix("-sig"), [], []
     for number in range(1, n_entries + 1):
         try:
@@ -154,4 +163,5 @@ def _add_ngrams(
         if _LINE_END in batch:
             sums[batch.index(_LINE_END)] = sizes[batch.index(_LINE_END)] = 0
         own = vectors[first : first + _WORDS_AT_ONCE]
-        own[:] = (own + sums) / (1 + sizes[:, None])
+        with np.errstate(over="ignore"):  # what overflows is reported as not finite
+            own[:] = (own + sums) / (1 + sizes[:, None])

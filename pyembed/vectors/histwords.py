@@ -10,10 +10,12 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from pyembed._archive import BAD_ARRAY
 from pyembed._checks import flag, strings, whole_number
-from pyembed._errors import InputError, counted, listing, quoted, warn
-from pyembed._files import PathLike, as_path, codec_name, missing_file, open_bytes, undecodable
+from pyembed._errors import InputError, counted, listing, missing_file, quoted, warn
+from pyembed._files import PathLike, as_path, codec_name, undecodable
 from pyembed._parallel import progress_bar
+from pyembed._unpacking import open_bytes
 from pyembed.vectors.embedding import Embedding, non_finite_rows
 from pyembed.vectors.selection import Selection
 
@@ -82,7 +84,7 @@ def _decade(file: Path, selection: Selection, encoding: str) -> Embedding:
         raise missing_file(file)
     try:
         matrix = np.lib.format.open_memmap(file, "r")
-    except (EOFError, ValueError) as error:
+    except BAD_ARRAY as error:
         raise InputError(f"{file} is not a whole matrix ({error}). Download it again.") from None
     if matrix.ndim != 2 or matrix.dtype.kind not in "fiu" or len(matrix) != len(words):
         raise InputError(

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 
-from pyembed._checks import MAX_DIMENSIONS
 from pyembed._errors import InputError, counted
 from pyembed._files import codec_name
+from pyembed._limits import MAX_DIMENSIONS, MAX_WORDS
+from pyembed._unpacking import most_bytes
 
 SAMPLE_BYTES = 2**20
 _HEADER = re.compile(r"([0-9]{1,15})[ \t]+([0-9]{1,15})")
@@ -32,6 +33,15 @@ class Layout:
             raise InputError(
                 f"{self.file} holds more words than the {self.promised:,} its header promises. "
                 "Correct the first line, or copy the file again."
+            )
+
+    def check_room(self) -> None:
+        """Refuse at once a file too short for its header, rather than after reading it all."""
+        needed = (self.promised or 0) * (self.dim * (4 if self.binary else 2) + 1)
+        if SAMPLE_BYTES < (size := most_bytes(self.file)) < needed:
+            raise InputError(
+                f"{self.file} is incomplete: {counted(self.promised or 0, 'word')} promised, which "
+                f"need {needed:,} bytes, in at most {size:,}. Copy or download it again."
             )
 
     def incomplete(self, complete: int, where: str) -> InputError:
@@ -78,14 +88,19 @@ def find_layout(file: Path, sample: bytes, encoding: str) -> Layout:
                 f"{file} is not a vector file: it starts with {''.join(lines[:1])[:40]!r}, not "
                 f"with a word and numbers parted by spaces. {advice}"
             )
+        if dim > MAX_DIMENSIONS:
+            raise InputError(
+                f"{file} has rows of {dim:,} numbers, and the limit is {MAX_DIMENSIONS:,}. Check "
+                "that it has one word to a line."
+            )
         return Layout(file, dim, None)
     promised, promised_dim = int(header[1]), int(header[2])
     if dim == 1 and promised_dim != 1 and len(widths) == 1:
         return Layout(file, 1, None)  # no header after all: the first word is a number
-    if promised == 0 or not 1 <= promised_dim <= MAX_DIMENSIONS:
+    if not (1 <= promised <= MAX_WORDS and 1 <= promised_dim <= MAX_DIMENSIONS):
         raise InputError(
-            f"{file} promises {promised:,} words of {promised_dim:,} dimensions. It needs at least "
-            f"one word, of 1 to {MAX_DIMENSIONS:,} dimensions. Check its first line."
+            f"{file} promises {promised:,} words of {promised_dim:,} dimensions. It can have 1 to "
+            f"{MAX_WORDS:,} words, of 1 to {MAX_DIMENSIONS:,} dimensions. Check its first line."
         )
     if dim and promised_dim not in widths and widths.total() > 1:
         raise InputError(

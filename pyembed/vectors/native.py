@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyembed._errors import InputError
-from pyembed._files import PathLike, open_bytes, replacing
+from pyembed._files import PathLike, replacing
+from pyembed._unpacking import open_bytes
 from pyembed.vectors.embedding import Embedding
 from pyembed.vectors.selection import Selection
 from pyembed.vectors.subwords import Hashing, Subwords

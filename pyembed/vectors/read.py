@@ -6,7 +6,8 @@ from collections.abc import Iterable
 
 from pyembed._checks import flag
 from pyembed._errors import InputError
-from pyembed._files import PathLike, as_path, codec_name, open_bytes
+from pyembed._files import PathLike, as_path, codec_name
+from pyembed._unpacking import open_bytes
 from pyembed.vectors import fasttext_model, native
 from pyembed.vectors.embedding import Embedding
 from pyembed.vectors.histwords import is_histwords

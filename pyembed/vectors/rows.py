@@ -10,15 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyembed._errors import InputError, counted
-from pyembed._files import codec_name, open_bytes, open_text, undecodable
+from pyembed._files import codec_name, open_text, undecodable
+from pyembed._limits import MAX_TOKEN_LENGTH
 from pyembed._parallel import progress_bar
+from pyembed._unpacking import open_bytes
 from pyembed.kernels.decimals import parse_lines
 from pyembed.vectors.embedding import Embedding, non_finite_rows
 from pyembed.vectors.layout import BLANKS, Layout, fields_of
 from pyembed.vectors.selection import Selection
 
 _BLOCK = 2**20  # bytes or characters
-_LONGEST_WORD = 10_000
+_LONGEST_WORD = 4 * MAX_TOKEN_LENGTH  # bytes
 _LONGEST_LINE = 2**24
 
 
@@ -32,6 +34,8 @@ _Blocks = Generator[_Rows, None, None]
 
 
 def read_rows(layout: Layout, selection: Selection, encoding: str, progress: bool) -> Embedding:
+    if not selection.is_partial:
+        layout.check_room()
     values = bytearray()  # grows with what is read, whatever the header promises
     total = min(filter(None, (layout.promised, selection.limit)), default=None)
     blocks = (_binary_rows if layout.binary else _text_rows)(layout, encoding)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from pyembed._checks import strings, whole_number
+from pyembed._checks import check_words, strings, whole_number
 from pyembed._errors import InputError, counted, quoted, warn
 
 
@@ -56,4 +56,5 @@ class Selection:
                 raise InputError(lack)
             warn(lack)
         words, self.kept = list(self.kept), {}
+        check_words(words, source)
         return words

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import starmap
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pyembed._checks import whole_number
+from pyembed._errors import InputError
+from pyembed._limits import MAX_NGRAM
 from pyembed.kernels.ngrams import hash_ngrams
-
-MAX_NGRAM = 100
 
 
 class Hashing(NamedTuple):
@@ -40,6 +42,14 @@ class Subwords:
     hashing: Hashing
     trained: NDArray[np.int32]  # sorted
     vectors: NDArray[np.float32]
+
+    def __post_init__(self) -> None:
+        # These may come from a file, and the kernel that hashes checks nothing.
+        limits = MAX_NGRAM, MAX_NGRAM, 2**31 - 1
+        numbers = zip(self.hashing, Hashing._fields, (0, 1, 1), limits, strict=True)
+        object.__setattr__(self, "hashing", Hashing(*starmap(whole_number, numbers)))
+        if not (self.vectors.ndim == 2 and self.trained.shape == self.vectors.shape[:1] != (0,)):
+            raise InputError("The n-grams do not fit their vectors. Copy or train them again.")
 
     def vector(self, word: str) -> NDArray[np.float32] | None:
         """Return the mean of a word's n-grams, those never trained counting as zero."""

@@ -57,3 +57,11 @@ def server(tmp_path, monkeypatch):
 def garg(server):
     server.files = {file.name: file.read_bytes() for file in data_file("garg").iterdir()}
     return server
+
+
+@pytest.fixture(scope="session")
+def stored(tmp_path_factory):
+    """The planted texts, in a store."""
+    folder = tmp_path_factory.mktemp("stored")
+    planted_texts().to_csv(folder / "texts.csv", index=False)
+    return pe.read_corpus(folder / "texts.csv", store=folder / "store")

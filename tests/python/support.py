@@ -40,3 +40,9 @@ def planted_texts(seed=0, documents=(60, 60)):
 
 def documents_of(corpus):
     return [" ".join(corpus.tokens(index)) for index in range(corpus.n_documents)]
+
+
+def assert_same_trend(one, other):
+    from pyembed.diachronic.storage import trend_json
+
+    assert trend_json(one) == trend_json(other)

@@ -4,8 +4,9 @@ from scipy import sparse
 
 import pyembed as pe
 from pyembed._parallel import Run
-from pyembed.kernels.glove import SIDE
-from pyembed.train.glove_fit import GloveFit, arrange
+from pyembed.kernels.glove import LOOK_AHEAD, SIDE
+from pyembed.train.glove_cells import cells_of_matrix
+from pyembed.train.glove_fit import GloveFit
 from pyembed.train.settings import GloveSettings
 
 
@@ -20,7 +21,7 @@ def random_counts(n_words, density):
 def test_an_epoch_agrees_with_plain_adagrad(dim):
     counts, settings = random_counts(300, 0.02), GloveSettings(dim=dim, x_max=8, alpha=0.6)
     random = np.random.default_rng(1)
-    fit = GloveFit(arrange(counts.matrix, settings, random, Run()), settings, random)
+    fit = GloveFit(cells_of_matrix(counts.matrix, settings, random, Run()), settings, random)
     main, context = (
         fit.main[:, : dim + 1].astype(float),
         fit.context[:, [*range(dim), dim + 1]].astype(float),
@@ -31,8 +32,8 @@ def test_an_epoch_agrees_with_plain_adagrad(dim):
     fit.train(1, Run())
     random.bit_generator.state = state
     for diagonal in random.permutation(SIDE)[::-1]:
-        first, end = fit._bounds[[diagonal * SIDE, (diagonal + 1) * SIDE]]
-        for i, j in fit._cells[["word", "context"]][first:end].tolist():
+        squares = (fit._cells.square(band, (band + diagonal) % SIDE) for band in range(SIDE))
+        for i, j, _, _ in (cell for square in squares for cell in square[:-LOOK_AHEAD].tolist()):
             weight = min(dense[i, j] / 8, 1) ** 0.6
             error = (
                 main[i, :-1] @ context[j, :-1] + main[i, -1] + context[j, -1] - np.log(dense[i, j])
@@ -50,16 +51,13 @@ def test_an_epoch_agrees_with_plain_adagrad(dim):
 
 def test_each_cell_is_in_one_square_and_a_diagonals_squares_share_no_row():
     counts = random_counts(700, 0.05)
-    arranged = arrange(counts.matrix, GloveSettings(), np.random.default_rng(0), Run(2))
-    cells = arranged.cells[: counts.matrix.nnz]
-    for side in ("word", "context"):
-        cells[side] = arranged.places.argsort()[cells[side]]
-    assert sorted(cells[["word", "context"]].tolist()) == sorted(
-        zip(*counts.matrix.nonzero(), strict=True)
-    )
-    diagonals, bands = np.divmod(np.repeat(np.arange(SIDE**2), np.diff(arranged.bounds)), SIDE)
-    assert (cells["word"] % SIDE == bands).all()
-    assert (cells["context"] % SIDE == (bands + diagonals) % SIDE).all()
+    arranged = cells_of_matrix(counts.matrix, GloveSettings(), np.random.default_rng(0), Run(2))
+    words, found = arranged.places.argsort(), []
+    for row, column in np.ndindex(SIDE, SIDE):
+        for i, j, _, _ in arranged.square(row, column)[:-LOOK_AHEAD].tolist():
+            assert (words[i] % SIDE, words[j] % SIDE) == (row, column)
+            found.append((words[i], words[j]))
+    assert sorted(found) == sorted(zip(*counts.matrix.nonzero(), strict=True))
 
 
 def test_any_number_of_threads_gives_the_same_bits():

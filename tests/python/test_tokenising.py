@@ -94,7 +94,7 @@ def test_times_are_years_or_dates(time):
     assert pe.as_corpus(["a b"], time=[time]).years.tolist() == [1650]
 
 
-@pytest.mark.parametrize("time", ["3/4/50", "last spring", "1950-1960", 18353])
+@pytest.mark.parametrize("time", ["3/4/50", "last spring", 18353])
 def test_a_time_without_a_clear_year_is_refused(time):
     with pytest.raises(pe.InputError, match="row 2: cannot tell the year"):
         pe.as_corpus(pd.DataFrame({"text": ["a", "b"], "when": [1950, time]}), time="when")

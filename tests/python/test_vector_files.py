@@ -197,7 +197,7 @@ def test_zip_archives(tmp_path, toy):
     assert pe.read_embedding(path).words == toy.words
     with zipfile.ZipFile(path, "a") as archive:
         archive.write(CASES / "binary_newlines.bin", "two.bin")
-    with pytest.raises(pe.InputError, match="archive of 'one.txt', 'two.bin'. Name one"):
+    with pytest.raises(pe.InputError, match="archive of 'folder/one.txt', 'two.bin'. Name one"):
         pe.read_embedding(path)
     assert "café" in pe.read_embedding(path / "two.bin")
 

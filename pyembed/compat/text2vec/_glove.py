@@ -16,8 +16,9 @@ from pyembed._errors import InputError, listing
 from pyembed._parallel import Run, worker_count
 from pyembed.compat.text2vec._named import Names, named, unnamed
 from pyembed.compat.text2vec._r_random import RUniform
-from pyembed.counts.matrix import Counts, Sparse, triangles
-from pyembed.train.glove_fit import GloveFit, Start, arrange
+from pyembed.counts.matrix import Counts, Sparse, check_indices, triangles
+from pyembed.train.glove_cells import cells_of_matrix
+from pyembed.train.glove_fit import GloveFit, Start
 from pyembed.train.settings import GloveSettings
 
 _PARTS = ("w_i", "b_i", "w_j", "b_j")
@@ -129,7 +130,7 @@ class GlobalVectors:
         matrix, uniform = _checked(values), RUniform(self._seed)
         mirrored, starts = any(triangles(matrix)), self._starts(matrix.shape[0], uniform)
         random = np.random.default_rng(int((self._order_draw or uniform(1)[0]) * 2**32))
-        arranged = arrange(matrix, self._settings, random, run)
+        arranged = cells_of_matrix(matrix, self._settings, random, run)
         del matrix
         fit = GloveFit(arranged, self._settings, random, starts, mirrored)
         del starts
@@ -168,6 +169,7 @@ def _checked(values: Any) -> Sparse:
         raise InputError(
             f"GloVe needs a square matrix from `create_tcm`, not one of {matrix.shape}."
         )
+    check_indices(matrix)
     if not (matrix.has_canonical_format and matrix.data.all()):
         matrix = matrix.copy()
         matrix.sum_duplicates()

@@ -14,8 +14,8 @@ import numpy as np
 import pandas as pd
 
 from pyembed._checks import flag, strings, whole_number
-from pyembed._errors import InputError, counted, warn
-from pyembed._files import PathLike, as_path, missing_file, open_text
+from pyembed._errors import InputError, counted, missing_file, warn
+from pyembed._files import PathLike, as_path, open_text
 from pyembed._parallel import progress_bar
 from pyembed.compat.text2vec._tokenizers import space_tokenizer
 from pyembed.text.corpus import Corpus

@@ -11,8 +11,9 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from pyembed._checks import MAX_WINDOW, flag, one_of, whole_number
+from pyembed._checks import flag, one_of, whole_number
 from pyembed._errors import InputError, warn
+from pyembed._limits import MAX_WINDOW
 from pyembed._parallel import Run, worker_count
 from pyembed.compat.text2vec._iterators import Tokens, require_tokens
 from pyembed.compat.text2vec._named import named

@@ -1,0 +1,164 @@
+"""The bytes of a file, which may be compressed or lie in a zip archive."""
+
+from __future__ import annotations
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from pyembed._errors import InputError, missing_file, quoted
+from pyembed._limits import ALWAYS_UNPACKED, MAX_PACKING
+
+_SIGNATURES: dict[bytes, Callable[..., Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh[1-9]1AY&SY": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+}
+_ZIP = b"PK\3\4"
+DAMAGE = EOFError, OSError, lzma.LZMAError, zipfile.BadZipFile, zlib.error
+
+_held: ContextVar[dict[Path, zipfile.ZipFile] | None] = ContextVar("held", default=None)
+
+
+def on_disk(path: Path) -> Path:
+    """Return `path`, or the archive or workbook that it names a part of."""
+    found = next((each for each in (path, *path.parents) if each.exists()), None)
+    if found is None or (found != path and not zipfile.is_zipfile(found)):
+        raise missing_file(path)
+    return found
+
+
+def is_hidden(name: PurePosixPath | Path) -> bool:
+    return any(part.startswith((".", "~$", "__MACOSX")) for part in name.parts)
+
+
+@contextmanager
+def holding_archives() -> Iterator[None]:
+    """Keep the last archive open, or its list would be read again for each of its files."""
+    token = _held.set({})
+    try:
+        yield
+    finally:
+        _held.reset(token)
+
+
+def _archive(file: Path) -> zipfile.ZipFile:
+    if (held := _held.get()) is None:
+        held = {}
+    if file not in held:
+        held.clear()
+        held[file] = open_zip(file, file, file.stat().st_size)
+    return held[file]
+
+
+def open_zip(source: Path | IO[bytes], name: Path, size: int) -> zipfile.ZipFile:
+    try:
+        archive = zipfile.ZipFile(source)
+    except (*DAMAGE, NotImplementedError, ValueError) as error:
+        raise _damaged(name, error) from None
+    if sum(member.file_size for member in archive.infolist()) > _most_unpacked(size):
+        archive.close()
+        raise _too_packed(name)
+    return archive
+
+
+def names_in(file: Path) -> list[str]:
+    """List the files of a zip archive."""
+    return [name for name in _archive(file).namelist() if not name.endswith("/")]
+
+
+@contextmanager
+def open_bytes(path: Path, unzip: bool = True) -> Iterator[IO[bytes]]:
+    """Open a file, or `archive.zip/member`. Its first bytes tell whether it is compressed."""
+    with _opened(path, unzip) as (stream, _):
+        yield stream
+
+
+def most_bytes(path: Path) -> float:
+    """The most that `open_bytes` can give, which is what a header may promise."""
+    with _opened(path, True) as (_, size):
+        return size
+
+
+@contextmanager
+def _opened(path: Path, unzip: bool) -> Iterator[tuple[IO[bytes], float]]:
+    file = on_disk(path)
+    if file.is_dir():
+        raise InputError(f"{path} is a folder. Name one file in it.")
+    with open(file, "rb") as raw, ExitStack() as stack:
+        stream: Any = raw
+        size = packed = file.stat().st_size if file.is_file() else float("inf")  # or a pipe
+        try:
+            if file != path or (unzip and raw.peek(4).startswith(_ZIP)):
+                stream, size = _member(file, path)
+                stack.enter_context(stream)
+            start = stream.peek(16)
+            for signature, opener in _SIGNATURES.items():
+                if re.match(signature, start):
+                    size = _most_unpacked(packed)
+                    stream = io.BufferedReader(_Bounded(opener(stream), size, path), 2**16)
+            yield stream, size
+        except DAMAGE as error:
+            raise _damaged(path, error) from None
+
+
+def _member(file: Path, path: Path) -> tuple[IO[bytes], int]:
+    archive, asked = _archive(file), path.relative_to(file).as_posix()
+    found = [asked]
+    if asked not in archive.NameToInfo:
+        names = [name for name in names_in(file) if not is_hidden(PurePosixPath(name))]
+        found = [name for name in names if file == path or PurePosixPath(name).name == asked]
+        if len(found) != 1:
+            raise InputError(
+                f"{file} is a zip archive of {quoted(names)}. "
+                f"Name one of them, as in {file / next(iter(found or names), 'name')}."
+            )
+    try:
+        return archive.open(found[0]), archive.getinfo(found[0]).file_size
+    except (RuntimeError, ValueError) as error:  # a password, or a rare method of compression
+        raise InputError(f"{path} cannot be unpacked here ({error}). Unzip it first.") from None
+
+
+class _Bounded(io.RawIOBase):
+    """A compressed stream states no size, so it is measured as it is read."""
+
+    def __init__(self, stream: Any, most: float, path: Path) -> None:
+        self._stream, self._most, self._path = stream, most, path
+
+    def readinto(self, buffer: Any) -> int:
+        size: int = self._stream.readinto(buffer)
+        if self._stream.tell() > self._most:
+            raise _too_packed(self._path)
+        return size
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        return int(self._stream.seek(offset, whence))
+
+    def readable(self) -> bool:
+        return True
+
+    seekable = readable
+
+
+def _most_unpacked(size: float) -> float:
+    return max(MAX_PACKING * size, ALWAYS_UNPACKED)
+
+
+def _too_packed(path: Path) -> InputError:
+    return InputError(
+        f"{path} unpacks to over {MAX_PACKING} times its size, which no ordinary text does. If you "
+        "trust it, unpack it yourself and read the result."
+    )
+
+
+def _damaged(path: Path, error: Exception) -> InputError:
+    return InputError(f"{path} is damaged or incomplete ({error}). Copy or download it again.")
