@@ -5,6 +5,7 @@ import pytest
 from support import ROOT
 
 import pyembed as pe
+from pyembed.jobs.cache import Cache
 
 
 def test_version_1():
@@ -48,3 +49,18 @@ def test_trend_version_1(tmp_path):
     assert list(map(len, tables)) == [4, 12, 80, 24, 4]
     trend.report(tmp_path / "report.html")
     assert "a bootstrap" in (tmp_path / "report.html").read_text()
+
+
+def test_store_version_1():
+    corpus = pe.read_corpus(ROOT / "tests/formats/version-1.store")
+    assert [corpus.tokens(n) for n in (0, 1)] == [["she", "flies"], ["she", "owns", "a", "café"]]
+    assert corpus.ids.tolist() == [0, 1, 0, 2, 3, 4]
+    assert (corpus.years.tolist(), corpus.last_years.tolist()) == ([1949, 1660], [1950, 1660])
+    assert corpus.metadata.values.tolist() == [["1949/50", "007", 31], ["3 May 1660", "b", 40]]
+
+
+def test_cached_fit_version_1():
+    folder = ROOT / "tests/formats"
+    result, warnings = Cache(folder).get(folder / "version-1.fit")
+    assert (result["words"], result["vectors"].tolist()) == (["she"], [[0.5, -2]])
+    assert warnings == ["Rough."]
