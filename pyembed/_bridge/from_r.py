@@ -16,6 +16,7 @@ from pyembed.counts.matrix import Counts, as_counts, checked_counts
 from pyembed.diachronic.storage import trend_from_json
 from pyembed.tasks.files import KINDS
 from pyembed.text.corpus import Corpus
+from pyembed.text.store import reopened
 from pyembed.vectors.embedding import Embedding
 from pyembed.vectors.subwords import Hashing, Subwords
 
@@ -29,10 +30,15 @@ def from_r(value: Any) -> Any:
     return _BUILDERS[parts.pop("_kind")](**parts) if "_kind" in parts else parts
 
 
-def _corpus(words: list[str], ids: Any, offsets: Any, years: Any, metadata: Any = None) -> Corpus:
+def _corpus(
+    years: Any, last_years: Any, metadata: Any = None, store: Any = None, **text: Any
+) -> Corpus:
     # The metadata stays in R, unless the call needs it.
     table = pd.DataFrame() if metadata is None else metadata
-    return Corpus(tuple(words), np.asarray(ids) - 1, offsets, years, table)
+    if store is not None:
+        return Corpus._on_disk(reopened(**store), years, table, last_years)
+    ids = np.asarray(text["ids"]) - 1
+    return Corpus(tuple(text["words"]), ids, text["offsets"], years, table, last_years)
 
 
 def _token_lists(words: list[str], ids: Any, lengths: Any) -> Iterator[list[str]]:

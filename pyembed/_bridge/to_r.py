@@ -91,11 +91,14 @@ def _fields(result: Any) -> dict[str, Any]:
 
 
 def _corpus_parts(corpus: Corpus) -> dict[str, Any]:
+    """The tokens of a store stay on disk, and R keeps the way to them."""
+    store = corpus._store
     return {
-        **_fields(corpus),
         "words": list(corpus.words),
-        "ids": corpus.ids + 1,
+        "ids": corpus.ids + 1 if store is None else None,
         "offsets": corpus.offsets.astype(np.float64),
+        **{name: getattr(corpus, name) for name in ("years", "metadata", "last_years")},
+        "store": store and {"folder": str(store.folder), "digest": store.digest},
     }
 
 

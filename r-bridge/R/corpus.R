@@ -1,21 +1,31 @@
 #' Read texts from files
 #'
-#' Reads and tokenises CSV, TSV, Parquet, JSON Lines or plain text, compressed or not.
+#' Reads and tokenises CSV, TSV, Excel, Parquet, JSON Lines or plain text, compressed or not.
 #'
-#' @param path A file, a folder, or a pattern such as `"speeches/*.csv.gz"`. A folder or pattern
-#'   adds the column `file`, so `time = "file"` dates texts by the year in their names.
+#' @param path A file, a folder, a zip archive, a pattern such as `"speeches/*.csv.gz"`, or a store.
+#'   Several files add the column `file`, so `time = "file"` dates texts by the year in their names
+#'   or their folders'. One sheet of a workbook is named like `"book.xlsx/Sheet1"`.
 #' @param text The column that holds the texts. Column names match in any letter case.
 #' @param time The column of years or dates. By default, one called year or date, if there is one.
 #' @param lowercase Whether "She" and "she" are one word.
 #' @param stop_words Words to remove, in any letter case. Their neighbours become adjacent.
 #' @param encoding How the text was saved, such as `"cp1252"`. It is never guessed.
-#' @param format `"csv"`, `"tsv"`, `"parquet"`, `"jsonl"` or `"text"`. By default the file's ending
-#'   tells.
+#' @param format `"csv"`, `"tsv"`, `"excel"`, `"parquet"`, `"jsonl"` or `"text"`. By default the
+#'   file's ending tells.
 #' @param document What one document is in plain text: a `"line"` or a `"file"`. By default, a line
 #'   when `path` is one file, and otherwise a file.
 #' @param progress Whether work that lasts over two seconds shows a bar.
+#' @param metadata A data frame or file of dates, authors and the like. Its columns are added to the
+#'   documents'.
+#' @param key The column of `metadata` that holds the files' names, or the values of the texts'
+#'   column of the same name. By default, the one that matches most documents.
+#' @param store A folder to keep the corpus in, so that it need not fit in memory.
+#'   `read_corpus(store)` opens it again at once, as does the same call while the files are
+#'   unchanged.
+#' @param threads By default, one for each core. The result is the same with any number.
 #' @return A corpus: a list with `n_documents`, `n_tokens`, `metadata` (every column but the text),
-#'   `years`, `words`, and the tokens as `ids` into `words`, cut into documents by `offsets`.
+#'   `years`, `words`, and the tokens as `ids` into `words`, cut into documents by `offsets`. The
+#'   tokens of a `store` stay on disk, so a saved corpus needs that folder.
 #' @seealso [tokens()], [corpus-methods]
 #' @examples
 #' path <- tempfile(fileext = ".csv")
@@ -23,7 +33,9 @@
 #' read_corpus(path)
 #' @export
 read_corpus <- function(path, text = "text", time = NULL, lowercase = TRUE, stop_words = NULL,
-                        encoding = "utf-8", format = NULL, document = NULL, progress = TRUE) {
+                        encoding = "utf-8", format = NULL, document = NULL, progress = TRUE,
+                        metadata = NULL, key = NULL, store = NULL, threads = NULL) {
+  metadata <- if (is.data.frame(metadata)) whole_table_for_python(metadata) else expand(metadata)
   call_with("read_corpus", environment())
 }
 
@@ -113,6 +125,9 @@ tokens <- function(x, ...) {
 tokens.pyembed_corpus <- function(x, document, ...) {
   if (!is.numeric(document) || length(document) != 1 || !document %in% seq_len(x$n_documents)) {
     abort("`document` must be a whole number from 1 to ", x$n_documents, ".")
+  }
+  if (!is.null(x$store)) {
+    return(as.character(call_core("Corpus.tokens", self = x, document = document - 1)))
   }
   x$words[x$ids[x$offsets[document] + seq_len(diff(x$offsets[document + 0:1]))]]
 }

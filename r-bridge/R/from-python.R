@@ -1,17 +1,20 @@
 # The core's results as plain R data.
 
-# Saved objects carry this number. Raise it, and migrate in `check_format`, when their parts change.
+# Saved objects carry a version. Raise it, and migrate in `check_format`, when their parts change.
+# A corpus of version 1 lacks `store` and `last_years`, which reads as NULL. The rest are at 1.
 format_version <- 1L
+corpus_version <- 2L
 
 check_format <- function(x) {
-  if (!identical(x$format_version, format_version)) {
+  newest <- if (inherits(x, "pyembed_corpus")) corpus_version else format_version
+  if (!isTRUE(x$format_version <= newest)) {
     abort("This object was made by a later version of pyembed. Update the package to use it.")
   }
   invisible(x)
 }
 
-new_object <- function(parts, kind) {
-  structure(c(parts, format_version = format_version), class = paste0("pyembed_", kind))
+new_object <- function(parts, kind, version = format_version) {
+  structure(c(parts, format_version = version), class = paste0("pyembed_", kind))
 }
 
 from_python <- function(x) {
@@ -56,8 +59,8 @@ new_table <- function(parts) {
 new_corpus <- function(parts) {
   parts$years[is.nan(parts$years)] <- NA
   parts$n_documents <- length(parts$years)
-  parts$n_tokens <- length(parts$ids)
-  new_object(parts, "corpus")
+  parts$n_tokens <- if (is.null(parts$store)) length(parts$ids) else max(parts$offsets)
+  new_object(parts, "corpus", corpus_version)
 }
 
 new_embedding <- function(parts) {

@@ -20,12 +20,12 @@
 #' @export
 train_periods <- function(corpus, periods = 20, ..., model = "skipgram", link = "apart",
                           budget = NULL, epochs = NULL, equal_budget = TRUE, seed = 1,
-                          workers = NULL, progress = TRUE) {
+                          workers = NULL, cache = NULL, progress = TRUE) {
   call_core(
     "train_periods",
     corpus = as_corpus(corpus, progress = progress), periods = as_periods(periods), model = model,
     link = link, budget = budget, epochs = epochs, equal_budget = equal_budget, seed = seed,
-    workers = workers, progress = progress, ...
+    workers = workers, cache = expand(cache), progress = progress, ...
   )
 }
 
@@ -65,12 +65,12 @@ align <- function(embedding, base = NULL) {
 #' @export
 semantic_change <- function(corpus, periods = 20, ..., measure = "cosine", k = 25, words = NULL,
                             shuffles = 10, model = "skipgram", budget = NULL, epochs = NULL,
-                            seed = 1, workers = NULL, progress = TRUE) {
+                            seed = 1, workers = NULL, cache = NULL, progress = TRUE) {
   call_core(
     "semantic_change",
     corpus = texts_or_embeddings(corpus, progress), periods = as_periods(periods),
     measure = measure, k = k, words = words, shuffles = shuffles, model = model, budget = budget,
-    epochs = epochs, seed = seed, workers = workers, progress = progress, ...
+    epochs = epochs, seed = seed, workers = workers, cache = expand(cache), progress = progress, ...
   )
 }
 

@@ -106,15 +106,19 @@ table_for_python <- function(x) {
   ready(list(`_kind` = "frame", names = as.list(labels), columns = columns))
 }
 
+# Dates go as text, where `table_for_python` alone would keep only their years.
+whole_table_for_python <- function(x) {
+  table_for_python(lapply(x, function(cells) if (is.numeric(cells)) cells else as.character(cells)))
+}
+
 corpus_for_python <- function(x) {
   check_format(x)
-  list(
-    `_kind` = "corpus",
-    words = as_sequence(x$words),
-    ids = as.array(x$ids),
-    offsets = as.array(x$offsets),
-    years = as.array(x$years)
-  )
+  text <- if (is.null(x$store)) {
+    list(words = as_sequence(x$words), ids = as.array(x$ids), offsets = as.array(x$offsets))
+  }
+  last_years <- if (!is.null(x$last_years)) as.array(x$last_years)
+  dates <- list(years = as.array(x$years), last_years = last_years)
+  c(list(`_kind` = "corpus", store = x$store), text, dates)
 }
 
 # For the calls that use the documents' variables.

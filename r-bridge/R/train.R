@@ -67,6 +67,8 @@ train_fasttext <- function(corpus, method = "skipgram", dim = 100, window = 5, n
 #' @param epochs Passes over the matrix. The loss of each is half the weighted squared error of a
 #'   cell.
 #' @param learning_rate AdaGrad's first rate.
+#' @param memory The gigabytes that the counts may take. The rest go to a temporary file, which
+#'   changes no result. By default 0.5 for a corpus in a store, and otherwise there is no limit.
 #' @param tolerance Stop early, once an epoch lowers the loss by less than this share.
 #' @param vectors `"sum"` for main plus context vectors, as is the custom, or `"main"`.
 #' @param seed The same seed, text and settings give the same vectors. [set.seed()] has no effect.
@@ -80,7 +82,7 @@ train_fasttext <- function(corpus, method = "skipgram", dim = 100, window = 5, n
 train_glove <- function(corpus, dim = 100, window = 5, side = "both", weights = "harmonic",
                         min_count = 5, x_max = 10, alpha = 0.75, epochs = 10, learning_rate = 0.15,
                         tolerance = NULL, vectors = "sum", seed = 1, threads = NULL,
-                        progress = TRUE) {
+                        progress = TRUE, memory = NULL) {
   corpus <- corpus_or_counts(corpus, progress)
   call_with("train_glove", environment())
 }

@@ -177,7 +177,6 @@ write_table <- function(table, path) {
   if (!is.data.frame(table)) {
     abort("`table` must be a data frame, such as a trend's `table` or `words`.")
   }
-  columns <- lapply(table, function(x) if (is.numeric(x)) x else as.character(x))
-  call_core("write_table", table = table_for_python(columns), path = expand(path))
+  call_core("write_table", table = whole_table_for_python(table), path = expand(path))
   invisible(table)
 }

@@ -29,7 +29,10 @@
 #' @param common_words Whether a word must have a vector in every period to count.
 #' @param seed The same seed, data and settings give the same tables at any number of workers.
 #'   [set.seed()] has no effect.
-#' @param workers How many fits run at once. By default, one for each core.
+#' @param workers How many fits run at once, by default one for each core; or the address of a Dask
+#'   scheduler, or a Dask client from reticulate, whose cluster runs them.
+#' @param cache A folder that keeps each finished fit. The same call then goes on where it was
+#'   stopped, and more replicates reuse the earlier ones. Another text, setting or seed trains anew.
 #' @inheritParams measure_bias
 #' @inheritParams read_corpus
 #' @return A trend: a list of data frames, with the `word_lists`, the `settings` and what was
@@ -60,7 +63,8 @@ bias_over_time <- function(corpus, targets, a = NULL, b = NULL, periods = 20, ..
                            by = NULL, model = "skipgram", measure = "rnd", normalize = NULL,
                            interval = NULL, replicates = 20, cluster = NULL, checks = TRUE,
                            level = 0.95, budget = NULL, epochs = NULL, equal_budget = TRUE,
-                           common_words = TRUE, seed = 1, workers = NULL, progress = TRUE) {
+                           common_words = TRUE, seed = 1, workers = NULL, cache = NULL,
+                           progress = TRUE) {
   call_core(
     "bias_over_time",
     corpus = texts_or_embeddings(corpus, progress), targets = targets, a = a, b = b,
@@ -68,7 +72,8 @@ bias_over_time <- function(corpus, targets, a = NULL, b = NULL, periods = 20, ..
     model = model, measure = measure, normalize = normalize, interval = interval,
     replicates = replicates, cluster = variable_for_python(cluster, "cluster"), checks = checks,
     level = level, budget = budget, epochs = epochs, equal_budget = equal_budget,
-    common_words = common_words, seed = seed, workers = workers, progress = progress, ...
+    common_words = common_words, seed = seed, workers = workers, cache = expand(cache),
+    progress = progress, ...
   )
 }
 

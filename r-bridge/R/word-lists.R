@@ -46,3 +46,21 @@ load_weat <- function(test) {
 load_census <- function(group = "female", cache = NULL, mirror = NULL, progress = TRUE) {
   call_with("load_census", environment())
 }
+
+#' Read a word list from a file
+#'
+#' The words are one to a line, or parted by commas or, on a single line, by spaces. A line that
+#' starts with # is a comment.
+#'
+#' @param path A text file, a CSV file or a workbook.
+#' @param column In a table, the heading of the list. By default, word.
+#' @inheritParams read_corpus
+#' @return A character vector.
+#' @examples
+#' path <- tempfile(fileext = ".csv")
+#' writeLines(c("female,male", "she,he", "her,him"), path)
+#' read_words(path, "female")
+#' @export
+read_words <- function(path, column = NULL, encoding = "utf-8") {
+  call_with("read_words", environment())
+}

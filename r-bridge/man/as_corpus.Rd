@@ -36,7 +36,8 @@ default.}
 }
 \value{
 A corpus: a list with \code{n_documents}, \code{n_tokens}, \code{metadata} (every column but the text),
-\code{years}, \code{words}, and the tokens as \code{ids} into \code{words}, cut into documents by \code{offsets}.
+\code{years}, \code{words}, and the tokens as \code{ids} into \code{words}, cut into documents by \code{offsets}. The
+tokens of a \code{store} stay on disk, so a saved corpus needs that folder.
 }
 \description{
 Tokenise a data frame, texts or token lists

@@ -27,6 +27,7 @@ bias_over_time(
   common_words = TRUE,
   seed = 1,
   workers = NULL,
+  cache = NULL,
   progress = TRUE
 )
 }
@@ -95,7 +96,11 @@ then make a trend.}
 \item{seed}{The same seed, data and settings give the same tables at any number of workers.
 \code{\link[=set.seed]{set.seed()}} has no effect.}
 
-\item{workers}{How many fits run at once. By default, one for each core.}
+\item{workers}{How many fits run at once, by default one for each core; or the address of a Dask
+scheduler, or a Dask client from reticulate, whose cluster runs them.}
+
+\item{cache}{A folder that keeps each finished fit. The same call then goes on where it was
+stopped, and more replicates reuse the earlier ones. Another text, setting or seed trains anew.}
 
 \item{progress}{Whether work that lasts over two seconds shows a bar.}
 }

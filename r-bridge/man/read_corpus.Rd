@@ -13,12 +13,17 @@ read_corpus(
   encoding = "utf-8",
   format = NULL,
   document = NULL,
-  progress = TRUE
+  progress = TRUE,
+  metadata = NULL,
+  key = NULL,
+  store = NULL,
+  threads = NULL
 )
 }
 \arguments{
-\item{path}{A file, a folder, or a pattern such as \code{"speeches/*.csv.gz"}. A folder or pattern
-adds the column \code{file}, so \code{time = "file"} dates texts by the year in their names.}
+\item{path}{A file, a folder, a zip archive, a pattern such as \code{"speeches/*.csv.gz"}, or a store.
+Several files add the column \code{file}, so \code{time = "file"} dates texts by the year in their names
+or their folders'. One sheet of a workbook is named like \code{"book.xlsx/Sheet1"}.}
 
 \item{text}{The column that holds the texts. Column names match in any letter case.}
 
@@ -30,20 +35,33 @@ adds the column \code{file}, so \code{time = "file"} dates texts by the year in 
 
 \item{encoding}{How the text was saved, such as \code{"cp1252"}. It is never guessed.}
 
-\item{format}{\code{"csv"}, \code{"tsv"}, \code{"parquet"}, \code{"jsonl"} or \code{"text"}. By default the file's ending
-tells.}
+\item{format}{\code{"csv"}, \code{"tsv"}, \code{"excel"}, \code{"parquet"}, \code{"jsonl"} or \code{"text"}. By default the
+file's ending tells.}
 
 \item{document}{What one document is in plain text: a \code{"line"} or a \code{"file"}. By default, a line
 when \code{path} is one file, and otherwise a file.}
 
 \item{progress}{Whether work that lasts over two seconds shows a bar.}
+
+\item{metadata}{A data frame or file of dates, authors and the like. Its columns are added to the
+documents'.}
+
+\item{key}{The column of \code{metadata} that holds the files' names, or the values of the texts'
+column of the same name. By default, the one that matches most documents.}
+
+\item{store}{A folder to keep the corpus in, so that it need not fit in memory.
+\code{read_corpus(store)} opens it again at once, as does the same call while the files are
+unchanged.}
+
+\item{threads}{By default, one for each core. The result is the same with any number.}
 }
 \value{
 A corpus: a list with \code{n_documents}, \code{n_tokens}, \code{metadata} (every column but the text),
-\code{years}, \code{words}, and the tokens as \code{ids} into \code{words}, cut into documents by \code{offsets}.
+\code{years}, \code{words}, and the tokens as \code{ids} into \code{words}, cut into documents by \code{offsets}. The
+tokens of a \code{store} stay on disk, so a saved corpus needs that folder.
 }
 \description{
-Reads and tokenises CSV, TSV, Parquet, JSON Lines or plain text, compressed or not.
+Reads and tokenises CSV, TSV, Excel, Parquet, JSON Lines or plain text, compressed or not.
 }
 \examples{
 path <- tempfile(fileext = ".csv")

@@ -19,7 +19,8 @@ train_glove(
   vectors = "sum",
   seed = 1,
   threads = NULL,
-  progress = TRUE
+  progress = TRUE,
+  memory = NULL
 )
 }
 \arguments{
@@ -53,6 +54,9 @@ cell.}
 \item{threads}{By default, one for each core. The result is the same with any number.}
 
 \item{progress}{Whether work that lasts over two seconds shows a bar.}
+
+\item{memory}{The gigabytes that the counts may take. The rest go to a temporary file, which
+changes no result. By default 0.5 for a corpus in a store, and otherwise there is no limit.}
 }
 \value{
 An embedding: a list with \code{words}, \code{dim} and the matrix \code{vectors}. A trained one also has

@@ -27,6 +27,16 @@ test_that("networks saved in format version 1 still work", {
   expect_equal(perplexity(saved$language, "a film"), saved$answers$language, tolerance = 1e-6)
 })
 
+test_that("corpora saved in format version 2 still work", {
+  saved <- readRDS(test_path("..", "formats", "version-2-corpora.rds"))
+  saved$stored$store$folder <- normalizePath(test_path("..", "formats", "version-1.store"))
+  for (corpus in saved) {
+    expect_identical(tokens(corpus, 1), c("she", "flies"))
+    expect_identical(count_words(corpus)$count, c(2L, 1L, 1L, 1L, 1L))
+    expect_error(train_periods(corpus, 50), "between 1949 and 1950")
+  }
+})
+
 test_that("an object from a later version says so", {
   corpus <- as_corpus("a b")
   corpus$format_version <- 99L
