@@ -7,6 +7,7 @@ import os
 import re
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from pyembed._errors import InputError, counted, quoted, warn
@@ -52,6 +53,7 @@ def _checked(source: pd.DataFrame, name: str, places: list[str]) -> Reference:
 
     word, time, low, high = map(column, (_WORD, _TIME, _BOUNDS[:1], _BOUNDS[1:]))
     values = [x for x in source if x not in (word, time, low, high) and str(x).strip()]
+    values = [x for x in values if _has_numbers(source[x])] or values  # the others are notes
     if len(values) != 1 or (word, time) == (None, None) or source.columns.has_duplicates:
         raise InputError(
             f"{name} needs a column word, or year, or both, and one column of numbers. It has "
@@ -70,7 +72,12 @@ def _checked(source: pd.DataFrame, name: str, places: list[str]) -> Reference:
         raise InputError(f"{name} has no numbers in the column {values[0]!r}.")
     if time is not None and (undated := table.index[table.year.isna()]).size:
         warn(f"Left out {counted(len(undated), 'row')} without a year, from {places[undated[0]]}.")
+        table = table.drop(undated)
     return Reference(str(values[0]).strip().replace("_", " "), table)
+
+
+def _has_numbers(cells: Any) -> bool:
+    return any(re.fullmatch(r"[-+\u2212]?[\d.,]+ ?%?", label_of_value(x)) for x in np.ravel(cells))
 
 
 def _number(cell: Any, place: str) -> float:

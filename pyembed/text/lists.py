@@ -36,13 +36,15 @@ def read_words(path: PathLike, column: str | None = None, *, encoding: str = "ut
 
 
 def listed_items(file: Path, encoding: str) -> list[str]:
-    rows = [row for row in _rows(file, encoding) if any(row) and not row[0].startswith("#")]
+    rows = [row for row in _rows(file, encoding) if any(row) and not row[0].startswith(("#", "```"))]
     for above, row in enumerate(rows[: min(_LINES_ABOVE_HEADING, len(rows) - 1)]):
         at = next(at for at, cell in enumerate(row) if cell)
         at = next((at for at, cell in enumerate(row) if cell.lower() in _HEADINGS[:4]), at)
         if row[at].lower() in _HEADINGS and (not any(row[:at]) or _is_table(rows[above:])):
-            warn(f"{file}: took {row[at]!r} for a heading, and read the column below it.")
-            return [cell for cells in rows[above + 1 :] for cell in cells[at : at + 1] if cell]
+            below = [cell for cells in rows[above + 1 :] for cell in cells[at : at + 1] if cell]
+            if below:  # the last may be a spreadsheet's total
+                warn(f"{file}: took {row[at]!r} for a heading, and read down to {below[-1]!r}.")
+            return below
     if _is_table(rows):
         warn(
             f"{file} has several columns, which start {quoted(filter(None, rows[0]), 5)}. All were "

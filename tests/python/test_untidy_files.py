@@ -219,7 +219,7 @@ def test_word_lists(tmp_path):
 
 
 def test_a_reference_in_a_workbook(tmp_path):
-    book = workbook(tmp_path / "a.xlsx", A=[["Word", "Year", "share"], ["Nurse", 1950, 0.25]])
+    book = workbook(tmp_path / "a.xlsx", A=[["Word", "Year", "share", "note"], ["Nurse", 1950, 0.25, "p. 3"]])
     assert as_reference(book).table.values.tolist() == [[0.25, "nurse", 1950]]
 
 
