@@ -16,21 +16,24 @@ IN_ENV := env PATH="$(TEST_ENV)/bin:$$PATH" RETICULATE_PYTHON="$(TEST_ENV)/bin/p
 	R_LIBS="$(TEST_ENV)/lib/R/library" PYTHONNOUSERSITE=1
 
 .PHONY: demo demo-r test lint test-python test-r check-r benchmark r-help
+.PHONY: docs vignettes check-install
 .PHONY: demo-env test-env r-package r-tarball browser
 
 demo: demo-env
 	"$(DEMO_ENV)/bin/python" -m pyembed demo
 
 demo-r: r-package
-	$(IN_ENV) Rscript vignettes/state_of_the_union.R
+	$(IN_ENV) Rscript examples/state_of_the_union.R
 
 test:
-	$(MAKE) -j2 check-r lint test-python
+	$(MAKE) -j2 check-r test-python lint docs
 
 lint: r-package
 	$(IN_ENV) ruff check
 	$(IN_ENV) ruff format --check
 	$(IN_ENV) mypy
+	$(IN_ENV) lint-imports --no-cache
+	$(IN_ENV) actionlint .github/workflows/test.yml
 	$(IN_ENV) Rscript -e 'found <- lintr::lint_dir(); print(found); quit(status = length(found) > 0)'
 
 test-python: r-package browser
@@ -42,9 +45,19 @@ test-r: r-package
 # R CMD check runs the tests and the examples. It lets a warning pass, so that is looked for.
 check-r: r-tarball
 	cd "$(CHECK)" && $(IN_ENV) PYEMBED_CHECKOUT="$(CURDIR)" _R_CHECK_TESTS_NLINES_=0 \
-		_R_CHECK_SYSTEM_CLOCK_=false R CMD check --no-manual pyembed_*.tar.gz
+		_R_CHECK_SYSTEM_CLOCK_=false R CMD check --no-manual --no-vignettes pyembed_*.tar.gz
 	@grep -h "^\[ FAIL" "$(CHECK)/pyembed.Rcheck/tests/testthat.Rout" | tail -n 1
 	@! grep "^Status:.*WARNING" "$(CHECK)/pyembed.Rcheck/00check.log"
+
+docs: test-env
+	$(IN_ENV) NO_MKDOCS_2_WARNING=1 mkdocs build
+	@echo "The manual starts at output/site/index.html"
+
+vignettes: r-package
+	$(IN_ENV) python tests/python/run_vignettes.py output/vignettes
+
+check-install: test-env
+	$(IN_ENV) sh tests/install/check.sh
 
 benchmark: r-package
 	$(IN_ENV) python -m pip install --quiet --editable ".[benchmark]"

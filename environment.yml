@@ -17,7 +17,12 @@ dependencies:
   - r-zeallot
   - rpy2
   - libopenblas  # without it rpy2 falls back to a slower way of calling R
+  - actionlint
+  - pandoc
   - r-lintr
+  - r-processx
+  - r-remotes
+  - r-rmarkdown
   - r-roxygen2
   - r-testthat
   - r-withr

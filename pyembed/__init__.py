@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from pyembed._doctor import doctor
     from pyembed._errors import InputError, PyembedWarning, UnknownWordError
     from pyembed.bias.debias import debias
     from pyembed.bias.scoring import measure_bias, top_words
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from pyembed.counts.phrases import find_phrases, join_phrases
     from pyembed.counts.weighting import weight_counts
     from pyembed.counts.words import count_by_document, count_words, one_hot
+    from pyembed.datasets.eltec import load_eltec
     from pyembed.datasets.pretrained import list_pretrained, load_pretrained
     from pyembed.datasets.sotu import load_sotu
     from pyembed.datasets.words import list_words, load_census, load_weat, load_words
@@ -50,7 +52,8 @@ if TYPE_CHECKING:
     from pyembed.train.glove import train_glove
     from pyembed.train.svd import train_svd
     from pyembed.train.word2vec import train_word2vec
-    from pyembed.vectors.embedding import Embedding, as_embedding
+    from pyembed.vectors.convert import as_embedding
+    from pyembed.vectors.embedding import Embedding
     from pyembed.vectors.histwords import read_histwords
     from pyembed.vectors.read import read_embedding
     from pyembed.vectors.write import write_embedding
@@ -77,6 +80,7 @@ __all__ = [
     "count_cooccurrence",
     "count_words",
     "debias",
+    "doctor",
     "document_similarity",
     "document_vectors",
     "embedding_regression",
@@ -88,6 +92,7 @@ __all__ = [
     "list_pretrained",
     "list_words",
     "load_census",
+    "load_eltec",
     "load_pretrained",
     "load_sotu",
     "load_weat",
@@ -125,6 +130,7 @@ __all__ = [
 
 # Names load on first use, so that `pyembed --help` does not wait for numba and pandas.
 _MODULES = {
+    "_doctor": ("doctor",),
     "_errors": ("InputError", "PyembedWarning", "UnknownWordError"),
     "bias.debias": ("debias",),
     "bias.scoring": ("measure_bias", "top_words"),
@@ -134,6 +140,7 @@ _MODULES = {
     "counts.phrases": ("find_phrases", "join_phrases"),
     "counts.weighting": ("weight_counts",),
     "counts.words": ("count_by_document", "count_words", "one_hot"),
+    "datasets.eltec": ("load_eltec",),
     "datasets.pretrained": ("list_pretrained", "load_pretrained"),
     "datasets.sotu": ("load_sotu",),
     "datasets.words": ("list_words", "load_census", "load_weat", "load_words"),
@@ -167,7 +174,8 @@ _MODULES = {
     "train.glove": ("train_glove",),
     "train.svd": ("train_svd",),
     "train.word2vec": ("train_word2vec",),
-    "vectors.embedding": ("Embedding", "as_embedding"),
+    "vectors.convert": ("as_embedding",),
+    "vectors.embedding": ("Embedding",),
     "vectors.histwords": ("read_histwords",),
     "vectors.read": ("read_embedding",),
     "vectors.write": ("write_embedding",),

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import io
 import json
+import re
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -21,7 +20,10 @@ from pyembed._unpacking import DAMAGE, open_zip
 Arrays = list[NDArray[Any]]
 
 VERSION = 1
-BAD_ARRAY = EOFError, OverflowError, SyntaxError, TokenError, TypeError, ValueError  # from NumPy
+_ARRAY = re.compile(
+    rb"\x93NUMPY\x01\x00(?s:..)\{'descr': '([<>|][biufU]\d+)', 'fortran_order': (\w+), "
+    rb"'shape': \(([\d, ]*)\), \} *\n"
+)
 _HEADER = "pyembed.json"
 _READERS = {
     "network": "load_model",
@@ -86,7 +88,7 @@ def open_archive(path: PathLike, *kinds: str) -> Iterator[tuple[str, dict[str, A
         yield kind, whole["parts"]
     except InputError:
         raise
-    except (*DAMAGE, *BAD_ARRAY, LookupError, RuntimeError):
+    except (*DAMAGE, ArithmeticError, LookupError, RuntimeError, TypeError, ValueError):
         raise InputError(
             f"{file} is damaged, or was not saved by pyembed. Copy or save it again. Keras's own "
             "files cannot be read: move their weights with `get_weights` and `set_weights`."
@@ -95,8 +97,8 @@ def open_archive(path: PathLike, *kinds: str) -> Iterator[tuple[str, dict[str, A
 
 def _array(content: bytes) -> NDArray[Any]:
     """Unlike NumPy's reader, this takes no more memory than the file has, whatever it promises."""
-    stream = io.BytesIO(content)
-    npy.read_magic(stream)
-    shape, by_column, dtype = npy.read_array_header_1_0(stream)
-    values = np.frombuffer(content, dtype, offset=stream.tell())
+    if not (header := _ARRAY.match(content)):
+        raise ValueError
+    values = np.frombuffer(content, header[1].decode(), offset=header.end())
+    shape, by_column = tuple(map(int, re.findall(rb"\d+", header[3]))), header[2] == b"True"
     return values.reshape(shape, order="F" if by_column else "C").copy()

@@ -58,7 +58,11 @@ def warn(message: str) -> None:
 
 def missing_file(path: Path) -> FileNotFoundError:
     where = "" if path.is_absolute() else f" The working folder is {Path.cwd()}."
-    return FileNotFoundError(f"{path} does not exist. Check its spelling and folder.{where}")
+    beside = (
+        os.listdir(path.parent) if os.access(path.parent, os.R_OK) and path.parent.is_dir() else []
+    )
+    hint = did_you_mean(path.name, beside) or " Check its spelling and folder."
+    return FileNotFoundError(f"{path} does not exist.{hint}{where}")
 
 
 def diverged(epoch: int, rate: float) -> InputError:

@@ -6,7 +6,6 @@ A value that reticulate would convert wrongly, or leave as a handle, travels as 
 
 from __future__ import annotations
 
-import shlex
 import sys
 import warnings
 from collections.abc import Callable
@@ -19,7 +18,7 @@ import pyembed
 from pyembed._bridge.from_r import from_r
 from pyembed._bridge.to_r import Handle, to_r
 from pyembed._errors import InputError, PyembedWarning
-from pyembed._extras import MissingExtraError, require_torch
+from pyembed._extras import MissingExtraError, install_command, require
 from pyembed.explore.projection import map_layout
 from pyembed.report.attention import attention_layout
 from pyembed.report.layout import Layout
@@ -40,7 +39,7 @@ def call(name: str, arguments: Any) -> dict[str, Any]:
         except ModuleNotFoundError as error:
             outcome["error"] = (
                 f"R is using the Python at {sys.executable}, which lacks {error.name}. Run this in "
-                f"a terminal:\n  {shlex.quote(sys.executable)} -m pip install {error.name}"
+                f"a terminal:\n  {install_command([str(error.name)])}"
             )
     return {**outcome, "warnings": [str(each.message) for each in caught]}
 
@@ -82,5 +81,5 @@ _HELPERS: dict[str, Callable[..., Any]] = {
     "handle": Handle,
     "map_layout": map_layout,
     "plain": lambda value: value,
-    "require_torch": require_torch,
+    "require": require,
 }

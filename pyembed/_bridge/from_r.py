@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from pyembed._bridge.state import thawed
-from pyembed._extras import require_torch
+from pyembed._extras import require
 from pyembed.counts.matrix import Counts, as_counts, checked_counts
 from pyembed.diachronic.storage import trend_from_json
 from pyembed.tasks.files import KINDS
@@ -77,7 +77,7 @@ def _sequences(values: Any, lengths: Any) -> list[Any]:
 
 
 def _model(kind: str, state: dict[str, Any]) -> Any:
-    require_torch()
+    require("torch")
     return KINDS[kind]._from_parts(thawed(state))
 
 

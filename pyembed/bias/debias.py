@@ -9,10 +9,10 @@ import numpy as np
 
 from pyembed._checks import strings
 from pyembed._errors import InputError, quoted, warn
-from pyembed.bias.formulas import bias_direction, unit_rows
+from pyembed.bias.formulas import bias_direction
 from pyembed.bias.question import Request
 from pyembed.bias.wordlists import Speller, why_no_vector
-from pyembed.vectors.embedding import Embedding, require_embedding
+from pyembed.vectors.embedding import Embedding, require_embedding, unit_rows
 
 _BATCH = 2**16
 

@@ -9,14 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
+from pyembed.vectors.embedding import unit_rows
+
 Matrix = NDArray[np.float64]
-
-
-def unit_rows(vectors: NDArray[np.floating]) -> Matrix:
-    """A row of zeros has no direction, and stays as it is."""
-    rows = vectors.astype(np.float64)
-    lengths = np.linalg.norm(rows, axis=-1, keepdims=True)
-    return np.asarray(rows / np.where(lengths > 0, lengths, 1))
 
 
 def _products(rows: Matrix, vector: Matrix) -> Matrix:

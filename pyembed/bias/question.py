@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from pyembed._checks import flag, one_of, strings
 from pyembed._errors import InputError, counted, listing, quoted
-from pyembed.bias.formulas import Matrix, unit_rows
+from pyembed.bias.formulas import Matrix
 from pyembed.bias.measures import MEASURES, Measure
 from pyembed.bias.wordlists import (
     SPELLING_ADVICE,
@@ -26,7 +26,7 @@ from pyembed.bias.wordlists import (
     usable_lists,
     why_no_vector,
 )
-from pyembed.vectors.embedding import Embedding
+from pyembed.vectors.embedding import Embedding, unit_rows
 
 Vectors = Mapping[str, NDArray[np.floating]]  # of the words that have one
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
@@ -11,14 +12,22 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from pyembed._checks import strings
-from pyembed._errors import InputError, counted, did_you_mean, listing, quoted, warn
+from pyembed._errors import InputError, counted, did_you_mean, quoted, warn
 from pyembed._spelling import standard_spelling
 from pyembed.vectors.embedding import Embedding
 
 Lists = dict[str, list[str]]
 Targets = Iterable[str] | Mapping[str, Iterable[str]]
 
+USED_ELSEWHERE = "; used elsewhere"  # ends the reason for a word that only some periods lack
 SPELLING_ADVICE = "Check the spelling, or choose commoner words."
+_MISFITS = {
+    r"(?i)\.(txt|csv|tsv|xlsx?)$": "looks like a file. Read it with `read_words`.",
+    "[,;]": "is several words in one string. Give each as an item of a list.",
+    r"\*": "has a wildcard, and those are not expanded. List each form of the word.",
+    r"\w[\s-]+\w": "is several words. List each by itself or, if they are a phrase, first join "
+    "them in the corpus with `join_phrases`.",
+}
 
 
 class Dropped(NamedTuple):
@@ -35,14 +44,25 @@ class Speller:
 
     def __call__(self, typed: str) -> str:
         standard = standard_spelling(typed.strip() or typed, lowercase=False)
+        joined = re.sub(r"[\s-]+", "_", standard)  # as `join_phrases` spells a phrase
         for spelling in (typed, standard):
-            if any(spelling in words for words in self._vocabularies):
+            if self.knows(spelling):
                 return spelling
         # Where case is kept, "Bill" and "bill" are different words.
-        return standard.lower() if self._uncased else standard
+        if self._uncased:
+            standard, joined = standard.lower(), joined.lower()
+        return joined if self.knows(joined) and not self.knows(standard) else standard
+
+    def knows(self, word: str) -> bool:
+        return any(word in words for words in self._vocabularies)
+
+    def misfit(self, word: str) -> str:
+        """Say why what was typed may be no single word, with a leading space; or nothing."""
+        found = (why for pattern, why in _MISFITS.items() if re.search(pattern, word))
+        return "" if self.knows(word) else next((f" {word!r} {why}" for why in found), "")
 
     def hint(self, word: str) -> str:
-        return did_you_mean(word, list(self._vocabularies[0]))
+        return "" if self.knows(word) else did_you_mean(word, list(self._vocabularies[0]))
 
     @cached_property
     def _uncased(self) -> bool:
@@ -101,13 +121,19 @@ def usable_lists(
         dropped += [Dropped(word, name, reason) for word, reason in reasons.items() if reason]
         if not kept[name]:
             causes = "; ".join(f"{word!r}: {reasons[word]}" for word in words[:3])
+            remedy = speller.misfit(words[0]) or f"{speller.hint(words[0])} {advice}"
             raise InputError(
                 f"No word of the list `{name}` is left ({causes}{'; ...' * (len(words) > 3)})."
-                f"{speller.hint(words[0])} {advice}"
+                f"{remedy}"
             )
     if dropped:
-        names = listing(f"{each.word!r} from `{each.list}`" for each in dropped)
-        warn(f"Left out {counted(len(dropped), 'word')}: {names}. The result's `dropped` says why.")
+        lost = {name: [x.word for x in dropped if x.list == name] for name in lists}
+        names = "; ".join(f"{quoted(words)} from `{name}`" for name, words in lost.items() if words)
+        misfit = next(filter(None, (speller.misfit(each.word) for each in dropped)), "")
+        warn(
+            f"Left out {counted(len(dropped), 'word')}: {names}. The result's `dropped` says "
+            f"why.{misfit}"
+        )
     return kept, dropped
 
 

@@ -25,6 +25,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack some of a word's letters
         sys.stdout.reconfigure(errors="backslashreplace")
 
+    if command == "doctor":  # which must not need the packages that it looks for
+        from pyembed._doctor import doctor
+
+        return 0 if doctor() else 1
+
     def say(kind: str, message: Any) -> None:
         line = _with_flags(" ".join(str(message).splitlines()), flags[command])
         print(f"pyembed: {kind}: {line}", file=sys.stderr)
@@ -41,6 +46,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (InputError, MissingExtraError, OSError) as error:
         say("error", error)
+        return 1
+    except ImportError as error:
+        say("error", f"{error}. `pyembed doctor` gives the command that fixes that.")
         return 1
     except MemoryError:
         say("error", "Out of memory. Lower `dim` or `workers`, or raise `min_count`.")

@@ -30,7 +30,7 @@ def demo(options: Options) -> None:
 
 
 def train(options: Options) -> None:
-    from pyembed.train.models import train_model
+    from pyembed._models import train_model
 
     output = _outputs(options, "output")["output"]
     corpus = _corpus_reader(options)
@@ -62,7 +62,7 @@ def evaluate(options: Options) -> None:
 
 
 def trend(options: Options) -> None:
-    from pyembed.diachronic.reference import as_reference
+    from pyembed.report.reference import as_reference
     from pyembed.vectors.histwords import is_histwords
 
     outputs = _outputs(options, "save", "output", "word_table", "figure", "report")

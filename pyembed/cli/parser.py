@@ -42,6 +42,8 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, set[str]]]:
         command.add_argument(
             "--quiet", dest="progress", action="store_false", default=True, help="show no progress"
         )
+    summary = "Name the Python in use, what it lacks, and the command that fixes that."
+    commands.add_parser("doctor", help=summary, description=summary)
     flags = {name: set(each._option_string_actions) for name, each in commands.choices.items()}
     return parser, flags
 

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from pyembed._errors import InputError
 from pyembed._files import as_path, format_suffix
 from pyembed.datasets.words import load_words
-from pyembed.diachronic.periods import Span, span_in
 from pyembed.text.lists import read_words
+from pyembed.text.spans import Span, span_in
 from pyembed.text.workbooks import is_workbook
 
 _LIST_SUFFIXES = (".txt", ".csv", ".tsv")

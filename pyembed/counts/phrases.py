@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Any
 
 import numpy as np
@@ -77,7 +77,8 @@ def join_phrases(
     places = {word: place for place, word in enumerate(corpus.words)}
     uncased = all(word == word.lower() for word in corpus.words)
     typed = {
-        phrase: standard_spelling(phrase, uncased).split() for phrase in strings(phrases, "phrases")
+        phrase: _words_of(standard_spelling(phrase, uncased), places)
+        for phrase in strings(phrases, "phrases")
     }
     if single := [phrase for phrase, words in typed.items() if len(words) < 2]:
         raise InputError(f"A phrase needs two words or more, parted by spaces: {quoted(single)}.")
@@ -104,6 +105,13 @@ def join_phrases(
         corpus.metadata,
         corpus.last_years,
     )
+
+
+def _words_of(phrase: str, known: Container[str]) -> list[str]:
+    """Texts are also cut at hyphens, though ready token lists may keep them."""
+    return [
+        x for part in phrase.split() for x in ([part] if part in known else part.split("-")) if x
+    ]
 
 
 def _trie(runs: dict[tuple[int, ...], int], n_words: int) -> tuple[Ids, Ids, Ids, Ids]:

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from pyembed._errors import InputError, counted
 from pyembed._parallel import one_blas_thread
-from pyembed.bias.formulas import Matrix, unit_rows
+from pyembed.bias.formulas import Matrix
 from pyembed.diachronic.ready import by_period, shared_words
-from pyembed.vectors.embedding import Embedding, require_embedding
+from pyembed.vectors.embedding import Embedding, require_embedding, unit_rows
 
 
 def align(

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pyembed._errors import counted
+from pyembed.bias.intervals import Estimate, Interval
 from pyembed.diachronic.course import Course
-from pyembed.diachronic.intervals import Estimate, Interval
 from pyembed.diachronic.results import Fit
 
 WELL_ATTESTED = 50  # Garg et al. leave out rarer words
@@ -75,8 +75,7 @@ def _shuffled(course: Course, level: float) -> Finding:
     null = np.array([_shift(course, *pair) for pair in course.scored.series.shuffles])
     if (n := len(null := null[~np.isnan(null)])) < 2:
         return Finding(_UNTRAINED)
-    spread = null.std(ddof=1) * math.sqrt(1 + 1 / n)
-    excess = Estimate(course.change - null.mean(), spread, n - 1).interval(level)
+    excess = Estimate.beyond(course.change, null.mean(), null.std(ddof=1), n).interval(level)
     stands_out = excess.p_value < 1 - level and excess.estimate * course.change > 0
     return Finding(
         f"With the dates shuffled {n} times, the change runs from {null.min():+.3f} to "

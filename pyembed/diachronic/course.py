@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyembed.bias.formulas import Matrix
+from pyembed.bias.intervals import WORD_DRAWS, Estimate, Interval, Values, percentile_interval
 from pyembed.bias.question import Question
-from pyembed.diachronic.intervals import WORD_DRAWS, Estimate, Interval, Values, percentile_interval
 from pyembed.diachronic.results import Fit, Series
 
 Rows = Sequence[NDArray[np.int64]]

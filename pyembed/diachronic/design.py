@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from pyembed._checks import flag, one_of, seed_number, whole_number
 from pyembed._errors import InputError, warn
-from pyembed.train.models import Model
+from pyembed._models import Model
 from pyembed.train.settings import enough_tokens
 
 INTERVALS = ("bootstrap", "jackknife", "seeds", "words")

@@ -8,14 +8,15 @@ from typing import Any
 from pyembed._checks import one_of
 from pyembed._errors import InputError
 from pyembed._files import PathLike
+from pyembed._models import Model
 from pyembed.diachronic.design import Design
 from pyembed.diachronic.fitting import Fitting, Link
 from pyembed.diachronic.periods import split_into_periods
 from pyembed.diachronic.trainer import Trainer
 from pyembed.jobs.workforce import Workforce
 from pyembed.text.convert import as_corpus
-from pyembed.train.models import Model
-from pyembed.vectors.embedding import Embedding, embedding_from
+from pyembed.vectors.convert import embedding_from
+from pyembed.vectors.embedding import Embedding
 
 
 def train_periods(

@@ -9,16 +9,17 @@ from typing import Any, Protocol
 import numpy as np
 
 from pyembed._errors import InputError
+from pyembed._models import Model
 from pyembed._parallel import Advance, RunWithin
 from pyembed.diachronic.resampling import Purpose, Sample
 from pyembed.text.corpus import Corpus
 from pyembed.text.vocabulary import Text, Vocabulary, word_counts
 from pyembed.train.alc import AlcSettings
 from pyembed.train.cost import fit_cost
-from pyembed.train.models import Model
 from pyembed.train.settings import Word2VecSettings
 from pyembed.train.word2vec_fit import Word2VecFit
-from pyembed.vectors.embedding import Embedding, embedding_parts, require_embedding
+from pyembed.vectors.convert import embedding_parts
+from pyembed.vectors.embedding import Embedding, require_embedding
 
 
 class Keep(Protocol):

@@ -14,12 +14,13 @@ from numpy.typing import NDArray
 from pyembed._checks import one_of, strings, whole_number
 from pyembed._errors import InputError, counted, quoted, warn
 from pyembed._files import PathLike
+from pyembed._models import Model
 from pyembed._parallel import Advance, one_blas_thread
-from pyembed.bias.formulas import Matrix, unit_rows
+from pyembed.bias.formulas import Matrix
+from pyembed.bias.intervals import Estimate
 from pyembed.bias.wordlists import Speller
 from pyembed.diachronic.alignment import rotation
 from pyembed.diachronic.design import Design
-from pyembed.diachronic.intervals import Estimate
 from pyembed.diachronic.periods import split_into_periods
 from pyembed.diachronic.ready import (
     are_embeddings,
@@ -32,8 +33,7 @@ from pyembed.diachronic.trainer import Trainer
 from pyembed.jobs.workforce import Workforce
 from pyembed.text.convert import as_corpus
 from pyembed.text.vocabulary import Text
-from pyembed.train.models import Model
-from pyembed.vectors.embedding import Embedding
+from pyembed.vectors.embedding import Embedding, unit_rows
 
 _MIN_COUNT = 20  # rarer words move so far by chance that nothing stands out
 _BATCH = 256
@@ -186,8 +186,8 @@ class _Distance:
 
 
 def _against(table: pd.DataFrame, null: pd.DataFrame) -> pd.DataFrame:
-    n, excess = null.count(), table.change - null.mean()
-    estimates = map(Estimate, excess, null.std() * np.sqrt(1 + 1 / n), n - 1)
+    excess = table.change - null.mean()
+    estimates = map(Estimate.beyond, table.change, null.mean(), null.std(), null.count())
     halves = np.array([each.interval(0.95).p_value / 2 for each in estimates])
     p_value = np.where(excess > 0, halves, 1 - halves)
     return table.assign(expected=null.mean(), excess=excess, p_value=p_value)

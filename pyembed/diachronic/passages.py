@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from pyembed._checks import seed_number, whole_number
 from pyembed._errors import InputError
 from pyembed._limits import MAX_WINDOW
-from pyembed.diachronic.periods import years_in
 from pyembed.text.convert import as_corpus
 from pyembed.text.corpus import Corpus
 from pyembed.text.occurrences import documents_at, positions_of
+from pyembed.text.spans import years_in
 
 
 def passages(

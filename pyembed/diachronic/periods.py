@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
-from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyembed._checks import whole_number
-from pyembed._errors import InputError, counted, listing, warn
+from pyembed._errors import InputError, counted, listing, quoted, warn
 from pyembed._limits import MAX_LEVELS, MAX_PERIODS
 from pyembed.text.corpus import Corpus
+from pyembed.text.spans import Span, checked_span, label_of
 from pyembed.text.variables import document_labels
 from pyembed.text.vocabulary import Documents
 from pyembed.text.years import LAST_YEAR
-
-Span = tuple[int, int]  # first and last year, inclusive
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,22 +35,19 @@ class Period:
         return self.label if self.level is None else f"{self.label} ({self.level})"
 
 
-def label_of(span: Span) -> str:
-    return str(span[0]) if span[0] == span[1] else f"{span[0]}-{span[1]}"
-
-
 def split_into_periods(corpus: Corpus, periods: Any) -> list[Period]:
     """Deal the documents that have words and a year into periods, earliest first."""
     has_words = np.diff(corpus.offsets) > 0
     years = np.where(has_words, corpus.years, np.nan)
     dated = ~np.isnan(years)
     if not dated.any():
-        by_name = ', or to "file" if their files\' names hold the years' * (
+        columns = f" Its columns are {quoted(corpus.metadata)}." * (not corpus.metadata.empty)
+        by_name = ' "file" takes the years from the names of the files.' * (
             "file" in corpus.metadata
         )
         raise InputError(
-            f"The documents have no dates. Set `time` to the column of years or dates{by_name}, "
-            "when you read or make the corpus."
+            "The documents have no dates. Set `time` to the column of years or dates when you read "
+            f"or make the corpus.{columns}{by_name}"
         )
     first, last = int(years[dated].min()), int(years[dated].max())
     spans = _spans(periods, first, last)
@@ -123,10 +117,12 @@ def split_by(corpus: Corpus, periods: list[Period], by: Any) -> list[Period]:
 
 
 def _spans(periods: Any, first: int, last: int) -> list[Span]:
-    if isinstance(periods, str) or not isinstance(periods, Iterable):
+    if isinstance(periods, str):
+        periods = [periods]
+    if not isinstance(periods, Iterable):
         width = whole_number(periods, "periods", most=LAST_YEAR)
         return [(year, year + width - 1) for year in range(first - first % width, last + 1, width)]
-    spans = sorted(map(_span, periods))
+    spans = sorted(map(checked_span, periods))
     if not spans:
         raise InputError("`periods` is empty. Give a width in years, or (first, last) pairs.")
     for earlier, later in pairwise(spans):
@@ -136,42 +132,3 @@ def _spans(periods: Any, first: int, last: int) -> list[Span]:
                 "its first and last year, so end each one before the next begins."
             )
     return spans
-
-
-def _span(pair: Any) -> Span:
-    if isinstance(pair, str) or not isinstance(pair, Iterable) or len(years := list(pair)) != 2:
-        raise InputError(
-            f"`periods` must be a width in years or a list of (first, last) pairs, but it holds "
-            f"{pair!r}."
-        )
-    first, last = (whole_number(year, "periods", -LAST_YEAR, LAST_YEAR) for year in years)
-    if first > last:
-        raise InputError(f"The period {first}-{last} ends before it begins. Swap its years.")
-    return first, last
-
-
-def span_in(key: Any) -> Span | None:
-    """Return the years that a key such as 1950, "1950s", "1950-59" or (1950, 1959) names."""
-    if isinstance(key, tuple):
-        return _span(key)
-    if isinstance(key, Real):
-        return int(float(key)), int(float(key))
-    found = re.fullmatch(r"(\d{1,4})(?:s|\s*[-\u2013_]\s*(\d{2}|\d{4}))?", str(key).strip())
-    if found is None:
-        return None
-    first, last = found[1], found[2] or found[1]
-    return int(first), int(first[: -len(last)] + last)
-
-
-def years_in(period: Any) -> Span:
-    """As `span_in`, but "1950s" is the whole decade, and anything else is an error."""
-    span = span_in(tuple(period) if isinstance(period, list | np.ndarray) else period)
-    if span is None:
-        raise InputError(f"Cannot tell the years of the period {period!r}. Write it as 1900-1919.")
-    return (span[0], span[0] + 9) if str(period).strip().endswith("s") else span
-
-
-def in_order_of_time(keyed: Mapping[Any, Any]) -> list[Any]:
-    """Sort the keys by their years. Names such as "before" and "after" keep the order given."""
-    spans = {key: span for key in keyed if (span := span_in(key))}
-    return sorted(keyed, key=spans.__getitem__) if len(spans) == len(keyed) else list(keyed)

@@ -15,8 +15,8 @@ from pyembed.bias.question import Question, Request, vectors_of
 from pyembed.bias.scoring import most_tied
 from pyembed.bias.wordlists import SPELLING_ADVICE, why_no_vector
 from pyembed.diachronic.controls import control_lists
-from pyembed.diachronic.periods import in_order_of_time, label_of, span_in
 from pyembed.diachronic.results import PERIOD_COLUMNS, TOP_WORDS, Fit, Series, question_over_time
+from pyembed.text.spans import in_order_of_time, label_of, span_in
 from pyembed.vectors.embedding import Embedding, require_embedding
 
 

@@ -16,7 +16,7 @@ from pyembed._errors import InputError, counted, warn
 from pyembed._limits import MAX_LEVELS
 from pyembed._parallel import Run, one_blas_thread
 from pyembed.bias.formulas import Matrix
-from pyembed.diachronic.intervals import Estimate
+from pyembed.bias.intervals import Estimate
 from pyembed.text.convert import as_corpus
 from pyembed.text.corpus import Corpus
 from pyembed.text.occurrences import documents_at, positions_of

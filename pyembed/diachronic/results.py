@@ -10,11 +10,10 @@ import pandas as pd
 
 from pyembed._errors import InputError, listing
 from pyembed.bias.question import Question, Request, Vectors
-from pyembed.bias.wordlists import Dropped, Speller
+from pyembed.bias.wordlists import USED_ELSEWHERE, Dropped, Speller
 
 PERIOD_COLUMNS = ["period", "first", "last", "n_documents", "n_tokens", "budget", "n_units"]
 TOP_WORDS = 10
-USED_ELSEWHERE = "; used elsewhere"
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from pyembed import __version__
 from pyembed._checks import flag, fraction, seed_number
 from pyembed._errors import InputError
 from pyembed._files import PathLike
+from pyembed._models import Model
 from pyembed.bias.question import Request
 from pyembed.bias.wordlists import Targets, dropped_table
 from pyembed.diachronic import examples
@@ -24,7 +25,6 @@ from pyembed.diachronic.trend import Trend
 from pyembed.jobs.workforce import Workforce
 from pyembed.text.convert import as_corpus
 from pyembed.text.variables import cluster_numbers
-from pyembed.train.models import Model
 
 
 def bias_over_time(

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from pyembed._errors import listing, warn
+from pyembed.bias.intervals import Estimate, Interval
 from pyembed.bias.question import Question
 from pyembed.bias.scoring import TOP_COLUMNS
 from pyembed.diachronic.checks import CHECK_COLUMNS, check_course
 from pyembed.diachronic.course import Scored
-from pyembed.diachronic.intervals import Estimate, Interval
 from pyembed.diachronic.results import Series
 
 Row = dict[str, Any]

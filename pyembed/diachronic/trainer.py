@@ -12,6 +12,7 @@ from numpy.random import SeedSequence
 from numpy.typing import NDArray
 
 from pyembed._errors import counted
+from pyembed._models import Model
 from pyembed.diachronic.design import Design
 from pyembed.diachronic.fitting import Completing, Fitting
 from pyembed.diachronic.periods import Period
@@ -20,9 +21,9 @@ from pyembed.jobs.workforce import Workforce
 from pyembed.text.corpus import Corpus
 from pyembed.text.variables import cluster_numbers
 from pyembed.text.vocabulary import word_counts
-from pyembed.train.models import Model
 from pyembed.train.settings import enough_tokens
-from pyembed.vectors.embedding import Embedding, embedding_from
+from pyembed.vectors.convert import embedding_from
+from pyembed.vectors.embedding import Embedding
 
 
 @dataclass(frozen=True)

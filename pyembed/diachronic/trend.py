@@ -11,14 +11,16 @@ import pandas as pd
 from pyembed._errors import InputError
 from pyembed._files import PathLike
 from pyembed.diachronic.comparison import Comparison, compare
-from pyembed.report.text import describe, key_columns
+from pyembed.report.data import TrendData
+from pyembed.report.reference import as_reference
+from pyembed.report.text import describe
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Trend:
+class Trend(TrendData):
     """Bias by period, from `bias_over_time`. Positive means closer to the group `a`.
 
     With `by` or `groups`, the tables start with a column by or group.
@@ -52,31 +54,6 @@ class Trend:
     resampled : {"documents", "clusters", "seeds", "words", "nothing"}
         What the intervals vary. With "nothing" there are none, and low and high are NaN.
     """
-
-    table: pd.DataFrame
-    words: pd.DataFrame
-    change: pd.DataFrame
-    dropped: pd.DataFrame
-    checks: pd.DataFrame
-    top_words: pd.DataFrame
-    passages: pd.DataFrame
-    replicates: pd.DataFrame
-    periods: pd.DataFrame
-    word_lists: dict[str, list[str]]
-    settings: dict[str, Any]
-    resampled: str
-
-    def summary(self) -> pd.DataFrame:
-        """Return a row a list: targets, first, last, change, low, high, p_value and flagged.
-
-        flagged names the checks that could explain the change, and is empty if none does.
-        """
-        keys = [*key_columns(self.table), "targets"]
-        lines = self.table.groupby(keys, sort=False).estimate
-        table = pd.DataFrame({"first": lines.first(skipna=False), "last": lines.last(skipna=False)})
-        table = table.join(self.change.rename(columns={"estimate": "change"}).set_index(keys))
-        flagged = self.checks[self.checks.result == "flagged"].groupby(keys).check.agg(", ".join)
-        return table.assign(flagged=[flagged.get(key, "") for key in table.index]).reset_index()
 
     def check(self) -> pd.DataFrame:
         """Say whether each list's change could be an artefact. The study has done the work.
@@ -138,9 +115,12 @@ class Trend:
 
         The page quotes a few short passages of the corpus.
         """
-        from pyembed.report.page import write_report
+        from pyembed.report.page import report_path, write_report
 
-        write_report(self, path, reference, groups, title)
+        destination = report_path(path)
+        outside = None if reference is None else as_reference(reference)
+        comparison = self.compare(outside) if outside and "word" in outside.table else None
+        write_report(self, destination, outside, comparison, groups, title)
 
     def save(self, path: PathLike) -> None:
         """Write a file for `read_trend`, in Python or R. It holds every table, but no model."""

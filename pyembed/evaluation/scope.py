@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pyembed._checks import flag, whole_number
 from pyembed._spelling import standard_spelling
-from pyembed.vectors.embedding import require_embedding
+from pyembed.vectors.embedding import require_embedding, unit_rows
 
 LIMIT = 300_000  # as in gensim
 
@@ -34,8 +34,7 @@ class Scope:
         return self._rows.get(self._key(word), -1)
 
     def units(self, rows: Any) -> NDArray[np.float64]:
-        vectors = self._embedding.vectors[rows].astype(np.float64)
-        return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))
+        return unit_rows(self._embedding.vectors[rows])
 
     def _key(self, word: str) -> str:
         return standard_spelling(word, self._ignore_case)

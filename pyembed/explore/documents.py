@@ -12,7 +12,7 @@ from pyembed._errors import InputError, counted, listing, warn
 from pyembed._parallel import one_blas_thread
 from pyembed.counts.words import count_by_document
 from pyembed.text.convert import as_corpus
-from pyembed.vectors.embedding import Embedding, require_embedding
+from pyembed.vectors.embedding import Embedding, require_embedding, unit_rows
 
 Matrix = NDArray[np.float64]
 MOST_PAIRS = 10**9  # 8 GB
@@ -57,7 +57,7 @@ def document_similarity(
     rows, rarity = _vectors(embedding, corpus, None, weighting, progress)
     columns = rows if other is None else _vectors(embedding, other, rarity, weighting, progress)[0]
     with one_blas_thread(), np.errstate(invalid="ignore"):
-        rows, columns = (x / np.linalg.norm(x, axis=1, keepdims=True) for x in (rows, columns))
+        rows, columns = unit_rows(rows), unit_rows(columns)
         return np.asarray(np.clip(rows @ columns.T, -1, 1))
 
 

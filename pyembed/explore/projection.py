@@ -14,7 +14,7 @@ from pyembed._files import PathLike
 from pyembed._parallel import one_blas_thread
 from pyembed.bias.wordlists import Speller, Targets
 from pyembed.report.word_map import MapLayout
-from pyembed.vectors.embedding import Embedding, require_embedding
+from pyembed.vectors.embedding import Embedding, require_embedding, unit_rows
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -62,8 +62,7 @@ def _projected(embedding: Embedding, words: Any) -> tuple[pd.DataFrame, list[flo
         raise InputError(f"A map needs three words or more, of two dimensions or more.{lack}")
     if absent:
         warn(f"Left out {counted(len(absent), 'word')} without a vector: {quoted(absent)}.")
-    units = np.array(list(known.values()), np.float64)
-    units /= np.linalg.norm(units, axis=1, keepdims=True)
+    units = unit_rows(np.array(list(known.values())))
     with one_blas_thread():
         left, values, _ = np.linalg.svd(units - units.mean(axis=0), full_matrices=False)
     points = left[:, :2] * values[:2]

@@ -14,7 +14,8 @@ from pyembed._errors import InputError
 from pyembed._files import PathLike, own_folder
 from pyembed.jobs.job import Job, Outcome, code_version
 from pyembed.text.corpus import Corpus
-from pyembed.vectors.embedding import Embedding, embedding_parts
+from pyembed.vectors.convert import embedding_parts
+from pyembed.vectors.embedding import Embedding
 
 _KIND = "fit"
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from pyembed._checks import flag
 from pyembed._errors import counted, listing, warn
-from pyembed._extras import require_dask
+from pyembed._extras import require
 from pyembed._files import PathLike, writable
 from pyembed._forecast import Forecast
 from pyembed._parallel import Advance, Run, progress_bar, run_tasks, worker_count
@@ -34,7 +34,7 @@ class Workforce:
         self._cache = None if cache is None else Cache(cache)
         self._cluster: Cluster | None = None
         if not is_count:
-            require_dask()
+            require("distributed")
             from pyembed.jobs import cluster
 
             self._cluster = cluster.Cluster(workers, self.run.progress)

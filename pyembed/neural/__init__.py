@@ -7,9 +7,9 @@
 """
 
 # ruff: noqa: E402
-from pyembed._extras import require_torch
+from pyembed._extras import require
 
-require_torch()
+require("torch")
 
 from pyembed.neural import (
     callbacks,

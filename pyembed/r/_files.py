@@ -16,7 +16,8 @@ from pyembed.r._convert import from_r, to_r
 from pyembed.r._session import run
 from pyembed.text.convert import as_corpus
 from pyembed.text.corpus import Corpus
-from pyembed.vectors.embedding import Embedding, as_embedding
+from pyembed.vectors.convert import as_embedding
+from pyembed.vectors.embedding import Embedding
 
 
 def read(path: PathLike, name: str | None = None) -> Any:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import matplotlib
 import numpy as np
 import pandas as pd
@@ -20,13 +18,11 @@ from pyembed.report.canvas import (
     new_figure,
     save_figure,
 )
+from pyembed.report.data import ComparisonData
 from pyembed.report.scatter import scatter_points
 
-if TYPE_CHECKING:
-    from pyembed.diachronic.comparison import Comparison
 
-
-def draw_comparison(comparison: Comparison, path: PathLike | None) -> Figure:
+def draw_comparison(comparison: ComparisonData, path: PathLike | None) -> Figure:
     points = scatter_points(comparison.table, comparison.words)
     panels = points.groupby("panel", sort=False)
     n_rows, n_columns = grid_of(len(panels))

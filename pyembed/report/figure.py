@@ -6,7 +6,7 @@ import math
 import textwrap
 from collections.abc import Sequence
 from itertools import cycle
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -17,7 +17,7 @@ from matplotlib.lines import Line2D
 
 from pyembed._checks import flag
 from pyembed._files import PathLike
-from pyembed.diachronic.comparison import REFERENCE_COLUMNS
+from pyembed.report.beside import REFERENCE_COLUMNS
 from pyembed.report.canvas import (
     GREEN,
     GREY,
@@ -31,14 +31,12 @@ from pyembed.report.canvas import (
     new_figure,
     save_figure,
 )
+from pyembed.report.data import TrendData
 from pyembed.report.layout import Layout
-
-if TYPE_CHECKING:
-    from pyembed.diachronic.trend import Trend
 
 
 def draw_trend(
-    trend: Trend,
+    trend: TrendData,
     path: PathLike | None,
     reference: Any,
     groups: Sequence[str] | None,

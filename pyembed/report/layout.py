@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from pyembed._checks import strings
 from pyembed._errors import InputError
 from pyembed.bias.measures import MEASURES
-from pyembed.diachronic.comparison import beside
-from pyembed.diachronic.reference import as_reference
 from pyembed.report import text
-
-if TYPE_CHECKING:
-    from pyembed.diachronic.trend import Trend
+from pyembed.report.beside import beside
+from pyembed.report.data import TrendData
+from pyembed.report.reference import as_reference
 
 
 @dataclass(frozen=True)
@@ -32,7 +30,7 @@ class Layout:
     reference: str | None
 
     @classmethod
-    def of(cls, trend: Trend, reference: Any = None, groups: Any = None) -> Layout:
+    def of(cls, trend: TrendData, reference: Any = None, groups: Any = None) -> Layout:
         outside = None if reference is None else as_reference(reference)
         rows = trend.table if outside is None else beside(trend, outside)
         periods = trend.periods.drop_duplicates("period")
@@ -65,7 +63,7 @@ class Layout:
         )
 
 
-def _subtitle(trend: Trend, rows: pd.DataFrame, name: str, characters: int) -> str:
+def _subtitle(trend: TrendData, rows: pd.DataFrame, name: str, characters: int) -> str:
     if name not in trend.word_lists:  # WEAT's two lists
         return ""
     n_words = rows.n_words[rows.targets == name].max() if "n_words" in rows else 0

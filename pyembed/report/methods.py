@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from pyembed._errors import counted, listing
 from pyembed.bias.measures import MEASURES
+from pyembed.report.data import TrendData
 from pyembed.report.text import words_used
-
-if TYPE_CHECKING:
-    from pyembed.diachronic.trend import Trend
 
 _MODELS = {
     "skipgram": "a skip-gram model (Mikolov et al. 2013)",
@@ -56,7 +53,7 @@ word embeddings. Proceedings of ACL.
 """.splitlines()
 
 
-def methods_paragraph(trend: Trend, names: Mapping[str, str]) -> str:
+def methods_paragraph(trend: TrendData, names: Mapping[str, str]) -> str:
     """`names` says what to call the lists a and b."""
     parts = _training(trend), _measure(trend, names), _intervals(trend), _checks(trend)
     software = f"We used pyembed {trend.settings['version']}, with seed {trend.settings['seed']}."
@@ -68,7 +65,7 @@ def references_in(paragraph: str) -> list[str]:
     return [line for line in _REFERENCES if re.findall(r"\D+\d{4}", line)[0] in paragraph]
 
 
-def _training(trend: Trend) -> str:
+def _training(trend: TrendData) -> str:
     settings, periods = trend.settings, trend.periods
     labels = listing(periods.period.unique(), 100)
     if "model" not in settings:
@@ -87,7 +84,7 @@ def _training(trend: Trend) -> str:
     return sentences
 
 
-def _measure(trend: Trend, names: Mapping[str, str]) -> str:
+def _measure(trend: TrendData, names: Mapping[str, str]) -> str:
     settings, measure = trend.settings, MEASURES[trend.settings["measure"]]
     sizes = {
         x: f"{names.get(x, x)} ({counted(len(words_used(trend, x)), 'word')})"
@@ -102,7 +99,7 @@ def _measure(trend: Trend, names: Mapping[str, str]) -> str:
     )
 
 
-def _intervals(trend: Trend) -> str:
+def _intervals(trend: TrendData) -> str:
     settings, times = trend.settings, trend.settings["replicates"]
     if trend.resampled == "nothing":
         return "We give no intervals."
@@ -131,7 +128,7 @@ def _intervals(trend: Trend) -> str:
     return sentences
 
 
-def _checks(trend: Trend) -> str:
+def _checks(trend: TrendData) -> str:
     done = trend.checks[trend.checks.result != "not run"]
     if done.empty:
         return ""

@@ -5,9 +5,10 @@ from __future__ import annotations
 import base64
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from numbers import Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import jinja2
 import pandas as pd
@@ -15,12 +16,12 @@ import pandas as pd
 from pyembed._checks import strings
 from pyembed._errors import InputError
 from pyembed._files import PathLike, replacing, writable
-from pyembed.diachronic.reference import as_reference
 from pyembed.report import text
+from pyembed.report.comparison_figure import draw_comparison
+from pyembed.report.data import ComparisonData, TrendData, key_columns
+from pyembed.report.figure import draw_trend
 from pyembed.report.methods import methods_paragraph, references_in
-
-if TYPE_CHECKING:
-    from pyembed.diachronic.trend import Trend
+from pyembed.report.reference import Reference
 
 _HEADINGS = {
     "targets": "list",
@@ -39,11 +40,13 @@ def report_path(path: PathLike) -> Path:
 
 
 def write_report(
-    trend: Trend, path: PathLike, reference: Any, groups: Sequence[str] | None, title: str | None
+    trend: TrendData,
+    destination: Path,
+    outside: Reference | None,
+    comparison: ComparisonData | None,
+    groups: Sequence[str] | None,
+    title: str | None,
 ) -> None:
-    destination = report_path(path)
-    outside = None if reference is None else as_reference(reference)
-    comparison = trend.compare(outside) if outside and "word" in outside.table else None
     names = dict(zip("ab", () if groups is None else strings(groups, "groups"), strict=False))
     methods = methods_paragraph(trend, names)
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
@@ -55,9 +58,9 @@ def write_report(
         title=text.heading(trend)[0] if title is None else title,
         text=text,
         cells=_cells,
-        figure=_picture(lambda file: trend.plot(file, reference=outside, groups=groups)),
+        figure=_picture(lambda file: draw_trend(trend, file, outside, groups, None, True)),
         comparison=comparison,
-        scatter=comparison and _picture(comparison.plot),
+        scatter=comparison and _picture(partial(draw_comparison, comparison)),
         words=list(_words_by_period(trend)),
         top_words=_top_words(trend).replace({"group": names}),
         names=names,
@@ -93,7 +96,7 @@ def _cell(value: Any, column: str) -> str:
     return f"{value:.3f}".replace("-", "\u2212") if isinstance(value, float) else f"{value:,}"
 
 
-def _words_by_period(trend: Trend) -> Iterator[tuple[str, list[tuple[str, list[Any]]]]]:
+def _words_by_period(trend: TrendData) -> Iterator[tuple[str, list[tuple[str, list[Any]]]]]:
     """Yield each table's name and its rows: a word, and its score, bounds and count by period."""
     words = trend.words.assign(line=text.line_names(trend.words))
     for (name, line), own in words.groupby(["targets", "line"], sort=False):
@@ -108,7 +111,7 @@ def _numbers(words: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
     return zip(words.estimate, words.low, words.high, words["count"], strict=True)
 
 
-def _top_words(trend: Trend) -> pd.DataFrame:
-    keys = [*text.key_columns(trend.top_words), "period"]
+def _top_words(trend: TrendData) -> pd.DataFrame:
+    keys = [*key_columns(trend.top_words), "period"]
     joined = trend.top_words.groupby(keys, sort=False).word.agg(", ".join).reset_index(name="words")
     return joined.sort_values(keys[:-1], kind="stable")

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import textwrap
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from pyembed._errors import counted, listing
 from pyembed.bias.measures import MEASURES
-from pyembed.diachronic.results import USED_ELSEWHERE
-
-if TYPE_CHECKING:
-    from pyembed.diachronic.trend import Trend
+from pyembed.bias.wordlists import USED_ELSEWHERE
+from pyembed.report.data import TrendData, key_columns
 
 # Where a list's value is not the mean of its words' scores, those have a name of their own.
 _WORD_SCORES = {
@@ -23,34 +20,29 @@ _WORD_SCORES = {
 }
 
 
-def key_columns(table: pd.DataFrame) -> list[str]:
-    """The columns that tell the lines of one target list apart."""
-    return [name for name in ("by", "group") if name in table]
-
-
 def line_names(table: pd.DataFrame) -> list[str]:
     return [", ".join(row) for row in table[key_columns(table)].to_numpy().tolist()]
 
 
-def measure_title(trend: Trend, of_words: bool = False) -> str:
+def measure_title(trend: TrendData, of_words: bool = False) -> str:
     name = trend.settings["measure"]
     return _WORD_SCORES[name] if of_words and name in _WORD_SCORES else MEASURES[name].title
 
 
-def words_used(trend: Trend, name: str) -> list[str]:
+def words_used(trend: TrendData, name: str) -> list[str]:
     lost = trend.dropped[trend.dropped["list"] == name]
     unused = {x for x, why in zip(lost.word, lost.reason, strict=True) if USED_ELSEWHERE not in why}
     return [word for word in trend.word_lists[name] if word not in unused]
 
 
-def short_list(trend: Trend, name: str, characters: int) -> str:
+def short_list(trend: TrendData, name: str, characters: int) -> str:
     """Name as many of a list's words as fit, and count the rest."""
     words = words_used(trend, name)
     shortened = (listing(words, limit) for limit in range(min(len(words), characters), 0, -1))
     return next((text for text in shortened if len(text) <= characters), listing(words, 1))
 
 
-def poles(trend: Trend, characters: int) -> list[str]:
+def poles(trend: TrendData, characters: int) -> list[str]:
     """What high and low values are closer to. Empty if the measure has no such direction."""
     if MEASURES[trend.settings["measure"]].reading:
         return []
@@ -59,7 +51,7 @@ def poles(trend: Trend, characters: int) -> list[str]:
     return [short_list(trend, name, characters) for name in trend.settings["groups"]]
 
 
-def reading(trend: Trend) -> list[str]:
+def reading(trend: TrendData) -> list[str]:
     """Say what the numbers mean."""
     if own := MEASURES[trend.settings["measure"]].reading:
         return [f"{own}."]
@@ -72,11 +64,11 @@ def reading(trend: Trend) -> list[str]:
     return [f"Positive is closer to{first}: {names[0]}", f"Negative is closer to: {names[1]}"]
 
 
-def heading(trend: Trend) -> list[str]:
+def heading(trend: TrendData) -> list[str]:
     return [f"{measure_title(trend)} by period", *reading(trend)]
 
 
-def training(trend: Trend) -> str:
+def training(trend: TrendData) -> str:
     settings, budgets = trend.settings, trend.periods.budget
     if "model" not in settings:
         return "The embeddings came ready trained."
@@ -89,7 +81,7 @@ def training(trend: Trend) -> str:
     )
 
 
-def intervals(trend: Trend) -> str:
+def intervals(trend: TrendData) -> str:
     settings = trend.settings
     if trend.resampled == "nothing":
         return "There are no intervals."
@@ -107,7 +99,7 @@ def intervals(trend: Trend) -> str:
     return f"{100 * settings['level']:g}% intervals from {source[settings['interval']]}."
 
 
-def flags(trend: Trend) -> list[str]:
+def flags(trend: TrendData) -> list[str]:
     """Name each change that a check could explain."""
     flagged = trend.summary().query("flagged != ''")
     lines = zip(flagged.targets, line_names(flagged), flagged.flagged, strict=True)
@@ -118,7 +110,7 @@ def flags(trend: Trend) -> list[str]:
     ]
 
 
-def footnotes(trend: Trend) -> list[str]:
+def footnotes(trend: TrendData) -> list[str]:
     notes = [training(trend), intervals(trend), *(f"{x} See `check`." for x in flags(trend))]
     if len(trend.dropped):
         notes.append(f"Left out (see `dropped`): {listing(trend.dropped.word)}.")
@@ -129,7 +121,7 @@ def by_list(table: pd.DataFrame) -> pd.DataFrame:
     return table.iloc[pd.factorize(table.targets)[0].argsort(kind="stable")]
 
 
-def describe(trend: Trend) -> str:
+def describe(trend: TrendData) -> str:
     parts = ["\n".join(heading(trend)), table_text(by_list(trend.table))]
     if len(trend.change):
         parts.append(f"Change, last period minus first\n{table_text(trend.change)}")

@@ -13,7 +13,7 @@ from scipy.stats import binomtest
 
 from pyembed._checks import flag, fraction, one_of, positive, seed_number, whole_number
 from pyembed._errors import InputError, PyembedWarning, did_you_mean
-from pyembed._extras import require_torch
+from pyembed._extras import require
 from pyembed._limits import MAX_DIMENSIONS
 from pyembed.tasks.classifier import Classifier
 from pyembed.tasks.labels import Labelled
@@ -90,7 +90,7 @@ def train_classifier(
 
 
 def _checked(given: Mapping[str, Any]) -> dict[str, Any]:
-    require_torch()
+    require("torch")
     model, embedding = one_of(given["model"], "model", MODELS), given["embedding"]
     usual = 64 if embedding is None else require_embedding(embedding).dim
     dim = usual if given["dim"] is None else whole_number(given["dim"], "dim", most=MAX_DIMENSIONS)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from pyembed._archive import open_archive
-from pyembed._extras import require_torch
+from pyembed._extras import require
 from pyembed._files import PathLike
 from pyembed.tasks.classifier import Classifier
 from pyembed.tasks.language_model import LanguageModel
@@ -18,6 +18,6 @@ KINDS: dict[str, type[Classifier | LanguageModel]] = {
 
 def read_model(path: PathLike) -> Any:
     """Read the file that a `Classifier` or a `LanguageModel` saved."""
-    require_torch()
+    require("torch")
     with open_archive(path, *KINDS) as (kind, parts):
         return KINDS[kind]._from_parts(parts)

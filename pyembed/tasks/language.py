@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pyembed._checks import flag, positive, seed_number, whole_number
-from pyembed._extras import require_torch
+from pyembed._extras import require
 from pyembed._parallel import Advance, Run, progress_bar
 from pyembed.tasks.language_model import LanguageModel
 from pyembed.text.convert import as_corpus
@@ -120,7 +120,7 @@ def _train(
     device: str,
     progress: Any,
 ) -> LanguageModel:
-    require_torch()
+    require("torch")
     from pyembed.tasks.language_fit import LanguageFit
     from pyembed.tasks.language_use import mean_loss
 
@@ -166,7 +166,7 @@ def fit_lstm(
     text: Text, settings: LstmSettings, budget: int, random: np.random.Generator, advance: Advance
 ) -> Embedding:
     """One fit of a study: on one CPU thread, so that it is the same at any number of workers."""
-    require_torch()
+    require("torch")
     from pyembed.tasks.language_fit import LanguageFit
 
     fit, left = LanguageFit(text, settings, random, "cpu"), budget

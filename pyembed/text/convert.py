@@ -112,7 +112,7 @@ def _as_documents(x: Any) -> Iterable[Any]:
         return [x]
     if isinstance(x, set | frozenset):
         raise InputError("A set has no fixed order, so results would not repeat. Pass a list.")
-    if not isinstance(x, Iterable):
+    if not isinstance(x, Iterable) or hasattr(x, "vectors"):  # an embedding yields its words
         raise InputError(
             f"A corpus is made from a data frame, texts or token lists, not {type(x).__name__}."
         )

@@ -36,7 +36,9 @@ def read_words(path: PathLike, column: str | None = None, *, encoding: str = "ut
 
 
 def listed_items(file: Path, encoding: str) -> list[str]:
-    rows = [row for row in _rows(file, encoding) if any(row) and not row[0].startswith(("#", "```"))]
+    rows = [
+        row for row in _rows(file, encoding) if any(row) and not row[0].startswith(("#", "```"))
+    ]
     for above, row in enumerate(rows[: min(_LINES_ABOVE_HEADING, len(rows) - 1)]):
         at = next(at for at, cell in enumerate(row) if cell)
         at = next((at for at, cell in enumerate(row) if cell.lower() in _HEADINGS[:4]), at)

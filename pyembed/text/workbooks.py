@@ -12,6 +12,7 @@ from typing import Any
 import pandas as pd
 
 from pyembed._errors import InputError, counted, listing, quoted, warn
+from pyembed._extras import require
 from pyembed._files import format_suffix
 from pyembed._unpacking import open_bytes, open_zip
 from pyembed.text.columns import LINES_ABOVE_HEADER, missing_header, same_name
@@ -63,6 +64,7 @@ def only_sheet(path: Path, names: list[str]) -> str:
 
 def filled_sheets(path: Path) -> dict[str, list[Row]]:
     """Return each sheet's rows that are not blank."""
+    require("python_calamine")
     book, asked = book_and_sheet(path)
     with open_bytes(book, unzip=False) as stream:
         content = io.BytesIO(stream.read())
@@ -72,8 +74,6 @@ def filled_sheets(path: Path) -> dict[str, list[Row]]:
     try:
         options: dict[str, Any] = {"header": None, "dtype": object, "na_filter": False}
         tables = pd.read_excel(content, sheet_name=None, engine="calamine", **options)
-    except ImportError:
-        raise
     except Exception as error:  # the engine has many kinds of its own
         raise InputError(
             f"{book} cannot be read as a workbook ({error}). Save it again, without a password."

@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from pyembed._checks import flag, strings, whole_number
-from pyembed._errors import InputError, UnknownWordError, counted, did_you_mean, quoted
+from pyembed._errors import InputError, UnknownWordError, counted, did_you_mean, quoted, warn
 from pyembed._spelling import standard_spelling
 
 if TYPE_CHECKING:
@@ -122,9 +122,17 @@ class Embedding:
 
     def to_gensim(self) -> Any:
         """Return a copy of the words, vectors and counts as gensim's `KeyedVectors`."""
-        from pyembed.vectors.gensim import to_keyed_vectors
-
-        return to_keyed_vectors(self)
+        try:
+            from gensim.models import KeyedVectors
+        except ImportError:
+            raise ImportError("This needs gensim. Install it with: pip install gensim") from None
+        if self.subwords is not None:
+            warn("KeyedVectors hold whole words only, so unseen words will have no vector there.")
+        keyed = KeyedVectors(self.dim)
+        keyed.add_vectors(self.words, self.vectors)
+        if self.counts is not None:
+            keyed.expandos["count"] = self.counts.copy()
+        return keyed
 
     def similarity(self, word: str, other: str) -> float:
         """Return the cosine of the angle between two words' vectors."""
@@ -228,48 +236,6 @@ class Embedding:
         return vector.ravel() / np.linalg.norm(vector)
 
 
-def as_embedding(matrix: Any, words: Iterable[str] | None = None) -> Embedding:
-    """Make an embedding from a matrix with one row a word.
-
-    >>> as_embedding([[1, 0], [0, 1]], ["she", "he"])
-    <Embedding: 2 words, 2 dimensions>
-
-    `words` may be left out for a data frame whose index holds them, for gensim's `KeyedVectors`
-    or trained models, for a `LanguageModel`, and for a fitted `compat.text2vec.GlobalVectors`.
-    """
-    if isinstance(matrix, Embedding) and words is None:
-        return matrix
-    if words is None and hasattr(matrix, "next_words"):  # a LanguageModel
-        return as_embedding(matrix.embedding())
-    if words is None and hasattr(matrix, "get_word_vectors"):  # compat.text2vec's GloVe
-        matrix = matrix.get_word_vectors()
-    if words is None and hasattr(getattr(matrix, "wv", matrix), "index_to_key"):
-        from pyembed.vectors.gensim import from_gensim
-
-        return from_gensim(matrix)
-    if words is None:
-        if not isinstance(matrix, pd.DataFrame):
-            raise InputError("Give `words`, one for each row of the matrix.")
-        words = list(matrix.index)
-    dense = matrix.toarray() if hasattr(matrix, "toarray") else matrix
-    return Embedding(np.array(_numbers(dense)), words)
-
-
-def embedding_parts(embedding: Embedding) -> dict[str, Any]:
-    """Return all of an embedding as plain values and arrays, for `embedding_from`."""
-    names = "vectors", "words", "context_vectors", "biases", "counts", "loss", "settings"
-    ngrams = embedding.subwords
-    subwords = ngrams and [list(ngrams.hashing), ngrams.trained, ngrams.vectors]
-    return {**{name: getattr(embedding, name) for name in names}, "subwords": subwords}
-
-
-def embedding_from(parts: dict[str, Any]) -> Embedding:
-    from pyembed.vectors.subwords import Hashing, Subwords
-
-    ngrams = parts["subwords"]
-    return Embedding(**{**parts, "subwords": ngrams and Subwords(Hashing(*ngrams[0]), *ngrams[1:])})
-
-
 def require_embedding(value: Any) -> Embedding:
     if not isinstance(value, Embedding):
         raise InputError(
@@ -279,12 +245,19 @@ def require_embedding(value: Any) -> Embedding:
     return value
 
 
-def _numbers(values: Any) -> NDArray[np.float32]:
+def as_numbers(values: Any) -> NDArray[np.float32]:
     try:
         with np.errstate(over="ignore"):  # what overflows is reported as not finite
             return np.ascontiguousarray(values, np.float32)
     except (TypeError, ValueError):
         raise InputError("The matrix must hold only numbers, as many in every row.") from None
+
+
+def unit_rows(vectors: NDArray[np.floating]) -> NDArray[np.float64]:
+    """A row of zeros has no direction, and stays as it is."""
+    rows = vectors.astype(np.float64)
+    lengths = np.linalg.norm(rows, axis=-1, keepdims=True)
+    return np.asarray(rows / np.where(lengths > 0, lengths, 1))
 
 
 def non_finite_rows(matrix: NDArray[np.float32]) -> list[int]:
@@ -293,7 +266,7 @@ def non_finite_rows(matrix: NDArray[np.float32]) -> list[int]:
 
 
 def _checked_matrix(values: ArrayLike, words: list[str]) -> NDArray[np.float32]:
-    matrix = _numbers(values).view()
+    matrix = as_numbers(values).view()
     if matrix.ndim != 2 or matrix.size == 0 or len(matrix) != len(words):
         raise InputError(
             f"The matrix must have one row for each of the {counted(len(words), 'word')}, "

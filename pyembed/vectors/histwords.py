@@ -6,11 +6,11 @@ import pickle
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any, NoReturn
 
 import numpy as np
 
-from pyembed._archive import BAD_ARRAY
 from pyembed._checks import flag, strings, whole_number
 from pyembed._errors import InputError, counted, listing, missing_file, quoted, warn
 from pyembed._files import PathLike, as_path, codec_name, undecodable
@@ -84,7 +84,7 @@ def _decade(file: Path, selection: Selection, encoding: str) -> Embedding:
         raise missing_file(file)
     try:
         matrix = np.lib.format.open_memmap(file, "r")
-    except BAD_ARRAY as error:
+    except (EOFError, OverflowError, SyntaxError, TokenError, TypeError, ValueError) as error:
         raise InputError(f"{file} is not a whole matrix ({error}). Download it again.") from None
     if matrix.ndim != 2 or matrix.dtype.kind not in "fiu" or len(matrix) != len(words):
         raise InputError(

@@ -188,3 +188,18 @@ as.data.frame.pyembed_corpus <- function(x, ...) {
 load_sotu <- function() {
   call_core("load_sotu")
 }
+
+#' ELTeC's English novels
+#'
+#' The 100 English novels of the European Literary Text Collection, 1840 to 1920, which are
+#' downloaded once. A text is the novel's body without notes. Cite ELTeC-eng, edited by Lou Burnard,
+#' doi:10.5281/zenodo.3533868.
+#'
+#' @inheritParams load_pretrained
+#' @return A data frame with columns `id`, `year`, `text`, `author`, `title` and `author_gender`.
+#' @examples
+#' if (interactive()) range(load_eltec()$year)
+#' @export
+load_eltec <- function(cache = NULL, mirror = NULL, progress = TRUE) {
+  call_with("load_eltec", environment())
+}

@@ -49,7 +49,7 @@ has_torch <- function() {
 #' @rdname keras-session
 #' @export
 install_keras <- function(...) {
-  problem <- tryCatch(call_core("require_torch"), pyembed_error = conditionMessage)
+  problem <- tryCatch(call_core("require", module = "torch"), pyembed_error = conditionMessage)
   message(problem %||% "Nothing to install: pyembed runs keras scripts on torch, which is here.")
   invisible()
 }

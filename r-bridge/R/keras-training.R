@@ -142,8 +142,7 @@ evaluate <- function(object, ...) {
   if (!missing(object) && inherits(object, "pyembed_keras_model")) {
     return(scores(object, ...))
   }
-  other <- masked("evaluate", generics::evaluate)
-  if (missing(object)) other(...) else other(object, ...)
+  pass_on(masked("evaluate", generics::evaluate), object, ...)
 }
 
 #' @exportS3Method generics::evaluate

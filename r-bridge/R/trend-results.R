@@ -15,8 +15,7 @@ is_for_another <- function(x) {
 }
 
 call_another <- function(name, x, ...) {
-  other <- masked(name, abort("`", name, "` needs a trend. Get one from `bias_over_time`."))
-  if (missing(x)) other(...) else other(x, ...)
+  pass_on(masked(name, abort("`", name, "` needs a trend. Get one from `bias_over_time`.")), x, ...)
 }
 
 #' Check a trend

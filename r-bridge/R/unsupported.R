@@ -29,6 +29,10 @@ masked <- function(name, otherwise = call_core("compat.unsupported", name = name
   if (is.null(owner)) otherwise else get(name, owner)
 }
 
+pass_on <- function(.other, .first, ...) {
+  if (missing(.first)) .other(...) else .other(.first, ...)
+}
+
 stand_in <- function(name) {
   structure(function(...) masked(name)(...), class = "pyembed_unsupported", name = name)
 }

@@ -12,8 +12,8 @@ from support import CASES, ROOT
 
 import pyembed as pe
 from pyembed._archive import open_archive
-from pyembed.diachronic.reference import as_reference
 from pyembed.evaluation.files import read_pairs, read_questions
+from pyembed.report.reference import as_reference
 
 FORMATS = ROOT / "tests" / "formats"
 

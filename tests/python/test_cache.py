@@ -7,8 +7,8 @@ from support import FEMALE, MALE, assert_same_trend
 import pyembed as pe
 from pyembed import _forecast
 from pyembed._errors import warn
+from pyembed._models import Model
 from pyembed.jobs import cache as cache_module
-from pyembed.train.models import Model
 
 SMALL = {"targets": "pilot", "a": FEMALE, "b": MALE, "periods": 50, "dim": 8, "replicates": 2}
 

@@ -108,7 +108,7 @@ def test_the_example_script_is_the_demo(monkeypatch):
 
     monkeypatch.setattr(pe, "bias_over_time", compare)
     with pytest.raises(SystemExit):
-        runpy.run_path(str(ROOT / "vignettes" / "state_of_the_union.py"))
+        runpy.run_path(str(ROOT / "examples" / "state_of_the_union.py"))
 
 
 def test_long_work_shows_progress_and_stops_on_ctrl_c():

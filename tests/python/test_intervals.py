@@ -5,9 +5,9 @@ from scipy import stats
 from support import FEMALE, MALE, planted_texts
 
 import pyembed as pe
-from pyembed.diachronic.intervals import Estimate
+from pyembed._models import Model
+from pyembed.bias.intervals import Estimate
 from pyembed.text.vocabulary import Text
-from pyembed.train.models import Model
 
 
 def test_the_jackknife_of_a_mean_is_students_interval_and_its_change_is_welchs():

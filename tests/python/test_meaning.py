@@ -6,7 +6,7 @@ from scipy.stats import ortho_group
 from support import CASES, planted_texts
 
 import pyembed as pe
-from pyembed.bias.formulas import unit_rows
+from pyembed.vectors.embedding import unit_rows
 
 QUICK = {"periods": 50, "dim": 8, "budget": 60_000, "sample": 0}
 WORDS = [f"w{n}" for n in range(30)]

@@ -11,8 +11,9 @@ from wefe.query import Query
 from wefe.word_embedding_model import WordEmbeddingModel
 
 import pyembed as pe
-from pyembed.bias.formulas import bias_direction, unit_rows
+from pyembed.bias.formulas import bias_direction
 from pyembed.bias.measures import MEASURES
+from pyembed.vectors.embedding import unit_rows
 
 A, B = ["she", "woman", "girl"], ["he", "man", "boy"]
 X, Y = ["clerk", "nurse", "dancer"], ["engineer", "pilot", "judge"]

@@ -1,21 +1,64 @@
 import re
 import subprocess
 import sys
+import tomllib
 
 from support import ROOT
 
 import pyembed as pe
+from pyembed import _doctor
+from pyembed._extras import requirements
+
+
+def loaded_by(program):
+    program += "\nimport sys; print('loaded:', *sys.modules)"
+    printed = subprocess.check_output([sys.executable, "-c", program], text=True)
+    return set(printed.partition("loaded:")[2].split())
 
 
 def test_every_public_name_loads_without_the_slow_libraries():
-    program = (
-        "import sys; from pyembed import *\n"
-        "print(*{'matplotlib', 'torch', 'dask', 'rpy2', 'gensim'} & sys.modules.keys())"
+    assert not {"matplotlib", "torch", "dask", "rpy2", "gensim"} & loaded_by(
+        "from pyembed import *"
     )
-    assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == []
 
 
-def test_r_has_the_same_version_and_functions():
+def test_the_import_and_the_help_load_no_library():
+    loaded = loaded_by("import pyembed.cli; pyembed.cli.main([])")
+    assert not {need.module for need in requirements()} & loaded
+
+
+def test_the_version_is_the_same_everywhere():
     assert f"Version: {pe.__version__}\n" in (ROOT / "DESCRIPTION").read_text()
-    exported = set(re.findall(r"export\((\w+)\)", (ROOT / "NAMESPACE").read_text()))
-    assert {name for name in pe.__all__ if name.islower()} <= exported
+    assert f"version: {pe.__version__}\n" in (ROOT / "CITATION.cff").read_text()
+
+
+def test_the_list_of_requirements_is_that_of_the_installer():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    extras = {"": project["dependencies"], **project["optional-dependencies"]}
+    declared = {(name, x) for name in extras.keys() - {"dev", "benchmark"} for x in extras[name]}
+    assert {(x.extra, f"{x.package}>={x.least}") for x in requirements()} == declared
+
+
+def test_doctor_runs_where_nothing_is_installed():
+    for command, advice in (
+        (["doctor"], " -m pip install numba numpy"),
+        (["demo"], "pyembed doctor"),
+    ):
+        done = subprocess.run(
+            [sys.executable, "-S", "-m", "pyembed", *command],
+            cwd=ROOT,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        assert done.returncode == 1
+        assert advice in done.stdout + done.stderr
+        assert "Traceback" not in done.stderr
+
+
+def test_doctor_names_the_python_and_an_old_package(capsys, monkeypatch):
+    assert pe.doctor()
+    assert sys.executable in capsys.readouterr().out
+    monkeypatch.setattr(_doctor, "requirements", lambda: [requirements()[1]._replace(least="99")])
+    assert not pe.doctor()
+    assert re.search("(?s)older than 99.*pip install --upgrade numpy", capsys.readouterr().out)

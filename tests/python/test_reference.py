@@ -6,8 +6,8 @@ from scipy import stats
 from support import FEMALE, MALE, QUICK
 
 import pyembed as pe
-from pyembed.diachronic.reference import as_reference
 from pyembed.report.layout import Layout
+from pyembed.report.reference import as_reference
 
 JOBS = ["pilot", "nurse", "judge", "f1"]
 SHARES = pd.DataFrame(

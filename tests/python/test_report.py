@@ -9,9 +9,9 @@ from playwright.sync_api import sync_playwright
 from support import FEMALE, MALE, QUICK, planted_texts
 
 import pyembed as pe
+from pyembed._models import MODELS
 from pyembed.bias.measures import MEASURES
 from pyembed.report.methods import methods_paragraph, references_in
-from pyembed.train.models import MODELS
 
 SCRIPT, IMAGE, MATHS = "<script>alert(1)</script>", "<img/src=x>", "$x_$"
 LISTS = {IMAGE: [SCRIPT, MATHS, "=1+1", "absent"]}

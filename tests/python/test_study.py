@@ -4,9 +4,9 @@ import pytest
 from support import CASES, FEMALE, MALE, QUICK, documents_of, planted_texts
 
 import pyembed as pe
+from pyembed._models import Model
 from pyembed.bias.measures import MEASURES
 from pyembed.diachronic.periods import split_into_periods
-from pyembed.train.models import Model
 
 TARGETS = {"moving": ["pilot"], "steady": ["nurse", "judge"]}
 
@@ -252,6 +252,14 @@ def test_ready_embeddings_are_scored_as_they_are():
         ({"cluster": "author"}, "no column 'author'"),
         ({"by": [1, 2]}, "a value for each of its 120 documents"),
         ({"threads": 2}, "Use `workers`"),
+        ({"period": 2}, "Did you mean 'periods'"),
+        ({"text": "body"}, "Give it to `as_corpus`"),
+        ({"periods": "decade"}, "a width in years, such as 10"),
+        ({"targets": "nurse judge"}, "is several words. List each by itself"),
+        ({"targets": ["nurse, judge"]}, "several words in one string"),
+        ({"targets": ["nurs*"]}, "has a wildcard"),
+        ({"targets": "jobs.txt"}, "Read it with `read_words`"),
+        ({"targets": "pilot", "min_count": 450}, r"\)\. Choose commoner words"),
         ({"learning_rate": 0.99}, "Period 19.*diverged"),
     ],
 )
@@ -260,7 +268,19 @@ def test_mistakes_name_their_cause(planted, options, message):
         study(planted, **options)
 
 
+def test_a_phrase_counts_once_it_is_joined(planted):
+    options = {"targets": ["pilot", "She-Nurse"], "periods": ["1900-49", "1950s"], "replicates": 0}
+    with pytest.warns(pe.PyembedWarning, match="'she-nurse' is several words.*`join_phrases`"):
+        study(planted, **options)
+    words = study(pe.join_phrases(planted, ["she-nurse"]), **options).words
+    assert words[["word", "period"]].values[-1].tolist() == ["she_nurse", "1950-1959"]
+
+
 def test_undated_texts_are_refused():
+    with pytest.raises(pe.InputError, match="Its columns are 'Published'"):
+        study(pd.DataFrame({"Published": [1950], "text": "she flies"}))
+    with pytest.raises(pe.InputError, match="texts or token lists, not Embedding"):
+        study(pe.as_embedding([[1]], ["she"]))
     with pytest.raises(pe.InputError, match="no dates. Set `time`"):
         study(["she flies"])
 

@@ -15,7 +15,7 @@ from support import documents_of
 
 import pyembed as pe
 from pyembed.diachronic.periods import split_into_periods
-from pyembed.diachronic.reference import as_reference
+from pyembed.report.reference import as_reference
 
 TABLE = pd.DataFrame({"id": ["007", "b"], "year": [1950, 1960], "text": ["She flies", "NA"]})
 TEXTS = {"a/x_1950.txt": "she flies", "b/y_1960.txt": "he cooks"}
@@ -219,7 +219,9 @@ def test_word_lists(tmp_path):
 
 
 def test_a_reference_in_a_workbook(tmp_path):
-    book = workbook(tmp_path / "a.xlsx", A=[["Word", "Year", "share", "note"], ["Nurse", 1950, 0.25, "p. 3"]])
+    book = workbook(
+        tmp_path / "a.xlsx", A=[["Word", "Year", "share", "note"], ["Nurse", 1950, 0.25, "p. 3"]]
+    )
     assert as_reference(book).table.values.tolist() == [[0.25, "nurse", 1950]]
 
 

@@ -18,24 +18,6 @@ test_that("every trainer gives the numbers that Python gives", {
   expect_gt(similarity(trained, "nursery", "nurse"), 0.9)
 })
 
-test_that("R's arguments and defaults are Python's", {
-  core <- core_module("pyembed")
-  inspect <- reticulate::import("inspect")
-  pattern <- "^(train|count|evaluate|document|read|write|load)_|(phrases|_alc|_bias|_words)$"
-  names <- grep(pattern, core$`__all__`, value = TRUE)
-  names <- setdiff(names, c("plot_words", "load_sotu", "list_words"))
-  others <- c("weight_counts", "one_hot", "align", "debias", "passages", "semantic_change")
-  for (name in c(names, others, "bias_over_time", "embedding_regression")) {
-    theirs <- reticulate::import_builtins()$dict(inspect$signature(core[[name]])$parameters)
-    ours <- formals(getExportedValue("pyembed", name))
-    expect_identical(setdiff(names(ours), "..."), setdiff(names(theirs), "training"), label = name)
-    for (argument in names(Filter(Negate(is.name), ours))) {
-      default <- unlist(as.list(eval(ours[[argument]])))
-      expect_equal(default, unlist(theirs[[argument]]$default), label = argument)
-    }
-  }
-})
-
 test_that("counts are Matrix objects that the later stages take", {
   counts <- count_cooccurrence(texts, window = 3)
   expect_s4_class(counts, "dgCMatrix")

@@ -18,7 +18,7 @@ test_that("a Python without the core's packages is named, with the fix", {
   run_python("-m", "venv", "--without-pip", folder)
   python <- file.path(folder, "bin", "python")
   printed <- run_in_new_r("as_corpus('a b')", env = paste0("RETICULATE_PYTHON=", python))
-  expect_match(paste(printed, collapse = " "), paste0(python, "' -m pip install numba numpy"))
+  expect_match(paste(printed, collapse = " "), paste("install_pyembed.*", python, "-m pip install numba"))
 })
 
 test_that("every export has a help page whose example runs", {
@@ -37,7 +37,7 @@ test_that("every export has a help page whose example runs", {
 
 test_that("the example script runs the demo's study", {
   checkout <- Sys.getenv("PYEMBED_CHECKOUT", test_path("..", ".."))
-  script <- file.path(checkout, "vignettes", "state_of_the_union.R")
+  script <- file.path(checkout, "examples", "state_of_the_union.R")
   skip_if_not(file.exists(script), "the example script is not part of the built package")
   code <- parse(script)
   withr::local_dir(withr::local_tempdir())

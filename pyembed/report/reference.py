@@ -14,8 +14,8 @@ from pyembed._errors import InputError, counted, quoted, warn
 from pyembed._files import as_path
 from pyembed._spelling import standard_spelling
 from pyembed.datasets.words import CENSUS_GROUPS, load_census
-from pyembed.diachronic.periods import span_in
 from pyembed.text.columns import same_name
+from pyembed.text.spans import span_in
 from pyembed.text.tables import table_rows
 from pyembed.text.variables import label_of_value
 from pyembed.text.years import years_of

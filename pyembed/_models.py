@@ -86,6 +86,15 @@ _FAMILIES = {
     "alc": _Family(alc.AlcSettings, {}, alc.fit_in_study, alc.train_alc, None),
 }
 MODELS = tuple(_FAMILIES)
+# For the hint at an unknown option, which may be meant for the study or the corpus.
+_OF_A_STUDY = "periods", "replicates", "measure", "interval", "cluster", "workers", "epochs"
+_INSTEAD = {
+    "threads": " Use `workers`.",
+    "method": " Use `model`.",
+    **dict.fromkeys(
+        ["text", "time", "stop_words", "lowercase"], " Give it to `as_corpus`, and pass the result."
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -101,10 +110,10 @@ class Model:
         allowed = [each.name for each in fields(family.settings) if each.name not in family.fixed]
         for option in options:
             if option not in allowed:
-                hint = {"threads": " Use `workers`.", "method": " Use `model`."}.get(option)
+                hint = _INSTEAD.get(option) or did_you_mean(option, [*allowed, *_OF_A_STUDY])
                 raise InputError(
                     f"`{option}` is not an option of a {name} study."
-                    f"{hint or did_you_mean(option, allowed)} "
+                    f"{hint} "
                     f"Its training options are {listing(allowed, 20)}."
                 )
         return cls(name, family.settings(**family.fixed, **options))

@@ -48,6 +48,11 @@ class Estimate(NamedTuple):
         # Resamples of a few units vary less than new samples would, and say little of the spread.
         return cls(value, found.std(ddof=1) / math.sqrt(1 - 1 / units), min(n, units) - 1)
 
+    @classmethod
+    def beyond(cls, value: float, mean: float, spread: float, n: int) -> Estimate:
+        """The excess of `value` over `n` shuffles, with the error that one more shuffle has."""
+        return cls(value - mean, spread * math.sqrt(1 + 1 / n), n - 1) if n else cls(math.nan)
+
     def minus(self, other: Estimate) -> Estimate:
         """Subtract an independent estimate, with Welch's degrees of freedom."""
         variance = self.error**2 + other.error**2

@@ -1,0 +1,83 @@
+"""Checking an installation. It must run when nothing but Python itself is there."""
+
+from __future__ import annotations
+
+import os
+import platform
+import re
+import sys
+from importlib import import_module, metadata
+from importlib.util import find_spec
+from pathlib import Path
+
+from pyembed import __version__
+from pyembed._extras import LARGE_TORCH, Requirement, install_command, requirements
+
+
+def doctor() -> bool:
+    """Print the Python in use, what it lacks, and the command that fixes that.
+
+    Returns whether all that a plain install needs is there.
+    """
+    lines, is_ready = diagnosis()
+    print("\n".join(lines))
+    return is_ready
+
+
+def diagnosis() -> tuple[list[str], bool]:
+    lines = [
+        f"pyembed {__version__}, in {Path(__file__).parent}",
+        f"Python {platform.python_version()}, at {sys.executable}",
+        f"{platform.system()} on {platform.machine()}",
+        "",
+    ]
+    faulty = []
+    for need in requirements():
+        state, is_sound = _state(need)
+        optional = "optional, " * bool(need.extra)
+        lines.append(
+            f"{need.package:<16}{state}" + f" ({optional}for {need.purpose})" * (not is_sound)
+        )
+        faulty += [need] * (not is_sound)
+    needed = [need for need in faulty if not need.extra]
+    if needed:
+        lines += ["", "Something is missing. Run this in a terminal:", _mending(needed)]
+    else:
+        lines += ["", "Everything that pyembed needs is here.", *_kernel_advice()]
+    for need in (need for need in faulty if need.extra):
+        lines += ["", f"Only for {need.purpose}:", _mending([need])]
+        lines += [LARGE_TORCH] * (need.module == "torch")
+    return lines, not needed
+
+
+def _state(need: Requirement) -> tuple[str, bool]:
+    if find_spec(need.module) is None:
+        return "missing", False
+    try:
+        import_module(need.module)
+        version = metadata.version(need.package)
+    except Exception as error:  # packages that were built for each other's other versions
+        return f"does not load: {error}", False
+    if _numbers(version) < _numbers(need.least):
+        return f"{version} is older than {need.least}", False
+    return version, True
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(part) for part in re.findall(r"\d+", version)]
+
+
+def _mending(needs: list[Requirement]) -> str:
+    upgrade = ["--upgrade"] * any(find_spec(need.module) for need in needs)
+    return f"  {install_command([*upgrade, *(need.package for need in needs)])}"
+
+
+def _kernel_advice() -> list[str]:
+    """numba keeps compiled code beside the package, or else in the user's cache."""
+    places = os.environ.get("NUMBA_CACHE_DIR"), Path(__file__).parent, os.path.expanduser("~")
+    if any(place and os.access(place, os.W_OK) for place in places):
+        return []
+    return [
+        "But there is nowhere to keep compiled code, so every run compiles it again. Set the "
+        "environment variable NUMBA_CACHE_DIR to a folder that you can write to."
+    ]

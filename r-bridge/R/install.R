@@ -1,0 +1,164 @@
+# Finding, checking and making the Python that the core runs in.
+
+requirements <- function() {
+  file <- system.file("python", "pyembed", "requirements.csv", package = "pyembed")
+  utils::read.csv(file, colClasses = "character")
+}
+
+wanted_packages <- function(extras = character()) {
+  wanted <- requirements()[requirements()$extra %in% c("", extras), ]
+  paste0(wanted$package, ">=", wanted$least)
+}
+
+own_environment <- function() {
+  file.path(tools::R_user_dir("pyembed"), "python")
+}
+
+python_in <- function(folder) {
+  places <- file.path(folder, c("bin/python", "Scripts/python.exe", "python.exe"))
+  Find(file.exists, places)
+}
+
+# reticulate overlooks the conda environment that R itself runs in.
+preferred_python <- function() {
+  around_r <- file.path(R.home(), "..", "..")
+  is_ready <- file.exists(file.path(own_environment(), "ready"))
+  if (is_ready && !is.null(python_in(own_environment()))) {
+    python_in(own_environment())
+  } else if (dir.exists(file.path(around_r, "conda-meta"))) {
+    python_in(around_r)
+  }
+}
+
+is_python_decided <- function() {
+  reticulate::py_available() || nzchar(Sys.getenv("RETICULATE_PYTHON"))
+}
+
+.onLoad <- function(libname, pkgname) {
+  if (!is_python_decided()) {
+    reticulate::py_require(wanted_packages(), python_version = ">=3.11")
+    if (!is.null(preferred_python())) {
+      reticulate::use_python(preferred_python(), required = FALSE)
+    }
+  }
+}
+
+import_core <- function(module) {
+  reticulate::import_from_path(module, system.file("python", package = "pyembed"))
+}
+
+has_module <- function(module) {
+  !is.null(reticulate::import("importlib.util")$find_spec(module))
+}
+
+own_python_advice <- function() {
+  if (nzchar(state$named_python)) {
+    "remove RETICULATE_PYTHON from your environment variables, restart R and run install_pyembed()."
+  } else {
+    "run install_pyembed(), which makes a Python for pyembed, and restart R."
+  }
+}
+
+# Starts Python. Returns NULL, or what keeps the core from running on it.
+python_problem <- function() {
+  state$named_python <- state$named_python %||% Sys.getenv("RETICULATE_PYTHON")
+  python <- tryCatch(reticulate::py_config(), error = conditionMessage)
+  if (is.character(python)) {
+    paste0("R cannot start Python (", trimws(python), "). To mend that, ", own_python_advice())
+  } else if (python$version < "3.11") {
+    paste0(
+      "pyembed needs Python 3.11 or later, but R is using ", python$python, " (",
+      format(python$version), "). To mend that, ", own_python_advice()
+    )
+  }
+}
+
+require_core <- function() {
+  problem <- python_problem()
+  if (!is.null(problem)) {
+    abort(problem)
+  }
+  plain <- requirements()[requirements()$extra == "", ]
+  lacking <- plain[!vapply(plain$module, has_module, NA), ]
+  missing <- lacking$package[lacking$purpose == "everything"]
+  if (length(missing)) {
+    abort(
+      "R is using the Python at ", reticulate::py_exe(), ", which lacks ", toString(missing),
+      ". To mend that, ", own_python_advice(), " Or run this in a terminal, and restart R:\n  ",
+      import_core("pyembed._extras")$install_command(as.list(lacking$package))
+    )
+  }
+}
+
+#' Check the installation
+#'
+#' Names the Python in use, what it lacks, and the command that fixes that.
+#'
+#' @return Whether all that pyembed needs is there, invisibly.
+#' @seealso [install_pyembed()]
+#' @examples
+#' doctor()
+#' @export
+doctor <- function() {
+  writeLines(R.version.string)
+  problem <- python_problem()
+  found <- if (is.null(problem)) import_core("pyembed._doctor")$diagnosis() else list(problem, FALSE)
+  writeLines(found[[1]])
+  if (is.null(problem) && !found[[2]]) {
+    writeLines(c("", paste("Restart R after that. Or, with no terminal,", own_python_advice())))
+  }
+  invisible(found[[2]])
+}
+
+#' Set up Python for pyembed
+#'
+#' Makes a Python environment that only pyembed uses, with all that it needs, in
+#' `tools::R_user_dir("pyembed")`. It takes a few minutes and about 700 MB, once. You need not know
+#' Python or have it: if the computer has no version 3.11 or later, one is fetched with conda.
+#'
+#' @param extras Any of `"neural"`, for torch, and `"cluster"`, for Dask. On Linux, torch takes
+#'   several gigabytes. Call the function again to add one later.
+#' @return The path of the new Python, invisibly.
+#' @seealso [doctor()]
+#' @examples
+#' if (interactive()) install_pyembed()
+#' @export
+install_pyembed <- function(extras = character()) {
+  if (!all(extras %in% c("neural", "cluster"))) {
+    abort('`extras` can hold "neural" and "cluster", not ', toString(dQuote(extras, FALSE)), ".")
+  }
+  folder <- own_environment()
+  if (!identical(preferred_python(), python_in(folder)) || is.null(python_in(folder))) {
+    new_environment(folder)
+  }
+  python <- python_in(folder)
+  message("Installing Python packages. This takes a few minutes.")
+  options <- c("-m", "pip", "install", "--quiet", "--disable-pip-version-check")
+  if (system2(python, c(options, shQuote(wanted_packages(extras)))) != 0) {
+    abort("The packages could not be installed: see above. Check your connection and try again.")
+  }
+  file.create(file.path(folder, "ready"))
+  if (reticulate::py_available()) {
+    message("pyembed is set up. Restart R to use it.")
+  } else if (is_python_decided()) {
+    message("pyembed is set up, but RETICULATE_PYTHON names another Python. Unset it to use this.")
+  } else {
+    reticulate::use_python(python, required = TRUE)
+    message("pyembed is set up, and ready to use.")
+  }
+  invisible(python)
+}
+
+new_environment <- function(folder, starter = reticulate::virtualenv_starter(">=3.11")) {
+  message("Making a Python environment in ", folder)
+  dir.create(dirname(folder), showWarnings = FALSE, recursive = TRUE)
+  unlink(folder, recursive = TRUE) # what an earlier attempt left
+  # Debian's Python comes without the part that makes environments.
+  if (is.null(starter) || system2(starter, c("-m", "venv", shQuote(folder))) != 0) {
+    unlink(folder, recursive = TRUE)
+    if (inherits(try(reticulate::conda_binary(), silent = TRUE), "try-error")) {
+      reticulate::install_miniconda()
+    }
+    reticulate::conda_create(folder, "pip", python_version = "3.12", channel = "conda-forge")
+  }
+}

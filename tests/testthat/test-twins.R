@@ -1,0 +1,61 @@
+# Every public function and method of Python has a twin here, or a reason below.
+renamed <- c(
+  Trend.save = "write_trend", Classifier.save = "write_model", LanguageModel.save = "write_model",
+  LanguageModel.embedding = "as_embedding", Trend.plot = "plot.pyembed_trend",
+  Comparison.plot = "plot.pyembed_comparison", Trend.summary = "summary.pyembed_trend",
+  Classifier.predict = "predict.pyembed_classifier", Corpus.tokens = "tokens.pyembed_corpus"
+)
+no_twin <- c(Embedding.to_gensim = "gensim is for Python; R exchanges files with it")
+not_in_r <- list(
+  path = list(
+    why = "a figure is a ggplot, which ggsave() writes",
+    of = c("plot_words", "plot_neighbours", "Trend.plot", "Comparison.plot", "Classifier.plot_attention")
+  ),
+  texts = list(why = "R's predict() calls them newdata", of = "Classifier.predict")
+)
+# These names are other packages' too, or share their options, so they take them through `...`.
+through_dots <- c("Trend.compare", "Trend.report", "LanguageModel.perplexity")
+
+python_functions <- function() {
+  core <- core_module("pyembed", convert = FALSE)
+  inspect <- reticulate::import("inspect")
+  found <- list()
+  for (name in reticulate::py_to_r(core$`__all__`)) {
+    if (inspect$isfunction(core[[name]])) {
+      found[[name]] <- core[[name]]
+    }
+    for (method in if (inspect$isclass(core[[name]])) names(core[[name]])) {
+      if (inspect$isfunction(core[[name]][[method]]) && !startsWith(method, "_")) {
+        found[[paste0(name, ".", method)]] <- core[[name]][[method]]
+      }
+    }
+  }
+  lapply(found, function(x) reticulate::import_builtins()$dict(inspect$signature(x)$parameters))
+}
+
+test_that("each function has its twin, with the same arguments and defaults", {
+  functions <- python_functions()
+  expect_gt(length(functions), 75)
+  expect_in(c(names(renamed), names(no_twin), through_dots), names(functions))
+  for (name in setdiff(names(functions), names(no_twin))) {
+    twin <- if (name %in% names(renamed)) renamed[[name]] else sub(".*\\.", "", name)
+    if (!grepl(".pyembed_", twin, fixed = TRUE)) {
+      expect_in(twin, getNamespaceExports("pyembed"))
+    }
+    ours <- formals(get(twin, asNamespace("pyembed")))
+    theirs <- functions[[name]]
+    excused <- names(Filter(function(each) name %in% each$of, not_in_r))
+    wanted <- setdiff(names(theirs), c("self", "training", "options", excused))
+    if (name %in% through_dots) {
+      expect_in("...", names(ours))
+    } else if (grepl(".", name, fixed = TRUE)) {
+      expect_identical(setdiff(wanted, names(ours)), character(), label = name)
+    } else {
+      expect_identical(setdiff(as.character(names(ours)), "..."), wanted, label = name)
+    }
+    for (argument in intersect(wanted, names(Filter(Negate(is.name), ours)))) {
+      default <- unlist(as.list(eval(ours[[argument]])))
+      expect_equal(default, unlist(theirs[[argument]]$default), label = paste(name, argument))
+    }
+  }
+})

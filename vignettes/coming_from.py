@@ -1,0 +1,77 @@
+# %% [markdown]
+# # Coming from text2vec, word2vec and gensim
+#
+# Scripts for R's text2vec and word2vec packages run on pyembed once their `library()` line is
+# changed. Python has text2vec's functions too, and exchanges vectors with gensim. This takes under
+# a minute; the Python script needs gensim.
+
+# %%
+import os
+
+from gensim.models import KeyedVectors
+
+import pyembed as pe
+from pyembed.compat import text2vec
+
+QUICK = "PYEMBED_QUICK" in os.environ  # a rough run, in seconds
+texts = pe.load_sotu().text.tolist()[:: 10 if QUICK else 1]
+
+# %% [markdown]
+# ## From text2vec
+#
+# These are text2vec's own steps, names and arguments. The vocabulary and the counts are the same as
+# there. The vectors are as good but not identical, since the cells are visited in another order.
+
+# %%
+tokens = text2vec.itoken(texts, str.lower, text2vec.word_tokenizer, progressbar=False)
+terms = text2vec.prune_vocabulary(text2vec.create_vocabulary(tokens), term_count_min=5)
+tcm = text2vec.create_tcm(tokens, text2vec.vocab_vectorizer(terms), skip_grams_window=5)
+glove = text2vec.GlobalVectors(rank=50, x_max=10, seed=1)
+vectors = glove.fit_transform(tcm, n_iter=3 if QUICK else 20) + glove.components.T
+cosines = text2vec.sim2(vectors, vectors.loc[["army"]])["army"]
+print(cosines.nlargest(6))
+
+# %% [markdown]
+# `as_embedding` opens the rest of pyembed to any such matrix. For new work, `train_glove(texts)`
+# does all the steps in one call.
+
+# %%
+from_glove = pe.as_embedding(vectors)
+print(pe.measure_bias(from_glove, ["work", "family"], a=["she", "her"], b=["he", "his"]))
+
+# %% [markdown]
+# ## From word2vec
+#
+# The R package's `word2vec(x, type = "skip-gram", iter = 5)` runs as it is in R. Its counterpart in
+# both languages is `train_word2vec`, which cleans the texts itself.
+
+# %%
+skipgram = pe.train_word2vec(texts, "skipgram", dim=50, epochs=5)
+print(skipgram.nearest("army", n=5))
+
+# %% [markdown]
+# ## From gensim
+#
+# gensim's `vector_size`, `sg=1`, `alpha` and `workers` are `dim`, `method="skipgram"`,
+# `learning_rate` and `threads`; `window`, `negative`, `min_count`, `sample` and `epochs` keep their
+# names. `most_similar` is `nearest`. The two read each other's word2vec files.
+
+# %%
+pe.write_embedding(skipgram, "vectors.bin")
+keyed = KeyedVectors.load_word2vec_format("vectors.bin", binary=True)
+print(keyed.most_similar("army", topn=3))
+again = pe.as_embedding(keyed)  # and to_gensim() goes the other way
+print(again.similarity("army", "navy"))
+
+# %% [markdown]
+# ## Do the models agree?
+
+# %%
+chosen = ["army", "navy", "war", "peace", "treaty", "tax", "debt", "money", "labor", "work"]
+pe.plot_words(from_glove, chosen, "coming_from_glove.png", title="GloVe")
+pe.plot_words(skipgram, chosen, "coming_from_skipgram.png", title="Skip-gram")
+
+# %% [markdown]
+# They agree on the close pairs, such as army and navy, and less on the rest. On two million words
+# that is usual, and another seed would differ too. Do not expect a published list of neighbours to
+# come back word for word, in this package or in the one that made it.

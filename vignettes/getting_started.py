@@ -1,0 +1,85 @@
+# %% [markdown]
+# # Getting started
+#
+# A word embedding gives each word a list of numbers, so that words used in similar company get
+# similar numbers. Here we train one on the State of the Union addresses and look around in it. It
+# takes under a minute, and needs no download.
+
+# %%
+import os
+
+import pyembed as pe
+
+QUICK = "PYEMBED_QUICK" in os.environ  # a rough run, in seconds
+
+# %% [markdown]
+# ## A table of texts
+#
+# Any table with one text a row will do. For a file of your own, such as a CSV file or an Excel
+# workbook, `read_corpus` takes the place of both steps below. A corpus holds the texts cut into
+# lower-case words.
+
+# %%
+addresses = pe.load_sotu()
+corpus = pe.as_corpus(addresses, text="text", time="year")
+print(corpus)
+print(corpus.tokens(0)[:12])
+
+# %% [markdown]
+# ## Training
+#
+# Two million words are few for this method, so we read them ten times. Words seen fewer than five
+# times get no vector.
+
+# %%
+embedding = pe.train_word2vec(corpus, dim=20 if QUICK else 100, epochs=1 if QUICK else 10)
+print(embedding)
+
+# %% [markdown]
+# ## Neighbours
+#
+# Similarity is the cosine of two vectors: 1 for words that are used alike, and near 0 for unrelated
+# ones.
+
+# %%
+neighbours = embedding.nearest("women", n=6)
+print(neighbours)
+print(embedding.similarity("army", "navy"), embedding.similarity("army", "wages"))
+
+# %% [markdown]
+# The neighbours of "women" are not its synonyms. They are other groups that presidents name in the
+# same kind of sentence, such as "minorities". An embedding describes the texts it was given, and
+# not the language.
+#
+# ## Analogies
+#
+# Army is to soldiers as navy is to what?
+
+# %%
+print(embedding.analogy("army", "soldiers", "navy", n=3))
+print(embedding.analogy("man", "king", "woman", n=3))
+
+# %% [markdown]
+# The first gives "sailors". The famous second one fails: these speeches hardly mention a queen, and
+# their best-known King is Martin Luther King. `passages` shows what lies behind a vector.
+
+# %%
+print(pe.passages(corpus, "king", period=(1960, 2026), n=3, window=5)[["year", "before", "after"]])
+
+# %% [markdown]
+# ## A map
+
+# %%
+topics = {
+    "Military": ["army", "navy", "soldiers", "troops", "weapons"],
+    "Money": ["taxes", "revenue", "debt", "budget", "deficit"],
+    "Family": ["children", "parents", "families", "schools", "mother"],
+}
+pe.plot_words(embedding, topics, "getting_started.png")
+
+# %% [markdown]
+# ## What to make of it
+#
+# The three topics fall apart on the map, but we chose the words, and two axes show only the share
+# of their variation that the labels give. Use a map to find questions, and a measure to answer
+# them. This embedding also blends two centuries; the next vignette takes them apart.
