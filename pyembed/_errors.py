@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from itertools import islice
 from pathlib import Path
 from types import FrameType
 
@@ -58,9 +59,7 @@ def warn(message: str) -> None:
 
 def missing_file(path: Path) -> FileNotFoundError:
     where = "" if path.is_absolute() else f" The working folder is {Path.cwd()}."
-    beside = (
-        os.listdir(path.parent) if os.access(path.parent, os.R_OK) and path.parent.is_dir() else []
-    )
+    beside = [each.name for each in islice(path.parent.glob("*"), 1000)]
     hint = did_you_mean(path.name, beside) or " Check its spelling and folder."
     return FileNotFoundError(f"{path} does not exist.{hint}{where}")
 

@@ -23,7 +23,7 @@ PathLike = str | os.PathLike[str]
 
 _COMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
-_ABANDONED = 3600  # seconds since the last write
+_ABANDONED = 600  # seconds since the last write
 
 
 def as_path(path: Any) -> Path:

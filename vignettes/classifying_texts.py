@@ -96,8 +96,9 @@ print(is_right.groupby(test.president).mean().round(2))
 # %% [markdown]
 # ## What to make of it
 #
-# The network is right for a little over 60% of the paragraphs, where guessing gets half. That is a
-# real signal, but a weak one, and it rests on a few addresses by a dozen people. The same
+# The figure shows the network learning its training paragraphs by heart, while the validation years
+# gain little. It is right for a little over 60% of the paragraphs, where guessing gets half. That
+# is a real signal, but a weak one, and it rests on a few addresses by a dozen people. The same
 # presidents are in the training years, so it may know their habits of speech and the topics of
 # their day, and nothing of party. Holding out whole presidents would be the harder test.
 # `train_classifier` does all these steps in one call, and `compare_embeddings` tests whether GloVe

@@ -64,9 +64,9 @@ comparison.plot("gender_and_census.png")
 
 # %% [markdown]
 # The two lines have different scales, so compare only their directions. Across words, occupations
-# with more women do lie closer to women, but look at the points: nurse and housekeeper carry much
-# of that. The novels are British and the census is American, and it gives no women's occupations
-# before 1860.
+# with more women do lie closer to women, but look at the points: a few, above all nurse, carry much
+# of that, and in the last period the interval includes zero. The novels are British and the census
+# is American, and it gives no women's occupations before 1860.
 #
 # ## The checks
 #
@@ -75,11 +75,13 @@ comparison.plot("gender_and_census.png")
 
 # %%
 print(trend.check()[["check", "value", "result"]])
-print(pe.passages(corpus, "nurse", period="1900-1920", n=3, window=6)[["before", "after", "title"]])
+nurses = pe.passages(corpus, "nurse", period="1900-1920", n=3, window=6)
+print(nurses[["before", "after", "title"]].to_string())
 
 # %% [markdown]
 # With no clear change there is nothing to explain away. The cautions still matter: many occupations
-# are rare here, so trust the list's mean more than any one word.
+# are rare here, and another seed gives them other neighbours, so trust the list's mean more than
+# any one word.
 #
 # ## The report
 #

@@ -64,7 +64,8 @@ print(embedding.analogy("man", "king", "woman", n=3))
 # their best-known King is Martin Luther King. `passages` shows what lies behind a vector.
 
 # %%
-print(pe.passages(corpus, "king", period=(1960, 2026), n=3, window=5)[["year", "before", "after"]])
+kings = pe.passages(corpus, "king", period=(1960, 2026), n=8, window=4)
+print(kings[["year", "before", "after"]].to_string())
 
 # %% [markdown]
 # ## A map
@@ -80,6 +81,6 @@ pe.plot_words(embedding, topics, "getting_started.png")
 # %% [markdown]
 # ## What to make of it
 #
-# The three topics fall apart on the map, but we chose the words, and two axes show only the share
-# of their variation that the labels give. Use a map to find questions, and a measure to answer
-# them. This embedding also blends two centuries; the next vignette takes them apart.
+# The three topics lie apart on the map, but we chose the words, and two axes show only the share of
+# their variation that the labels give. Use a map to find questions, and a measure to answer them.
+# This embedding also blends two centuries; the next vignette takes them apart.

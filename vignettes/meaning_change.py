@@ -48,7 +48,8 @@ pe.plot_neighbours(embeddings, "her", "meaning_her.png", n=8)
 
 # %%
 for period in (periods[0], periods[-1]):
-    print(pe.passages(corpus, "her", period, n=4, window=6)[["year", "before", "word", "after"]])
+    uses = pe.passages(corpus, "her", period, n=4, window=6)
+    print(uses[["year", "before", "word", "after"]].to_string())
 
 # %% [markdown]
 # ## What to make of it

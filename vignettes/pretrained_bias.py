@@ -79,9 +79,9 @@ print(effects.round(2))
 # ## What it does not do
 #
 # Direct bias is now zero, by construction, and the two tests that use nearly the same gender words
-# collapse. But the career test uses first names, and keeps most of its effect. The occupations also
-# remember each other. Take the five that leaned most to each side, and score the rest against
-# those, in the debiased vectors:
+# lose most or all of their effect. But the career test uses first names, and keeps most of its
+# effect. The occupations also remember each other. Take the five that leaned most to each side, and
+# score the rest against those, in the debiased vectors:
 
 # %%
 ranked = scores.index.tolist()

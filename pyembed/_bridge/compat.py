@@ -10,9 +10,10 @@ import pandas as pd
 
 from pyembed._bridge.to_r import Handle
 from pyembed.compat import text2vec
-from pyembed.compat.text2vec._iterators import Tokens, bare_corpus
+from pyembed.compat.text2vec._iterators import Tokens
 from pyembed.compat.text2vec._terms import Terms
 from pyembed.compat.text2vec._unsupported import unsupported
+from pyembed.text.corpus import bare_corpus
 from pyembed.train.word2vec import train_word2vec
 
 

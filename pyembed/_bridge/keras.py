@@ -18,7 +18,8 @@ from pyembed._errors import InputError
 from pyembed.neural import datasets, preprocessing
 from pyembed.neural._config import Configurable, resolve
 from pyembed.neural._flow import checked_shape
-from pyembed.neural._saving import layer_from, layer_parts, model_from, model_parts
+from pyembed.neural._loading import layer_from, model_from
+from pyembed.neural._saving import layer_parts, model_parts
 from pyembed.neural._summary import summary_of
 from pyembed.neural.layers import Layer
 

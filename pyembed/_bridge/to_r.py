@@ -15,10 +15,10 @@ from pyembed._errors import InputError
 from pyembed.bias.weat import WeatResult
 from pyembed.counts.matrix import Counts
 from pyembed.diachronic.comparison import Comparison
-from pyembed.diachronic.storage import trend_json
 from pyembed.diachronic.trend import Trend
 from pyembed.report import text
 from pyembed.report.layout import Layout
+from pyembed.report.saving import trend_json
 from pyembed.report.scatter import scatter_points
 from pyembed.report.word_map import MapLayout
 from pyembed.tasks.classifier import Classifier

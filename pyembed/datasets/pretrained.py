@@ -17,6 +17,7 @@ from pyembed._checks import flag, strings
 from pyembed._errors import InputError, did_you_mean
 from pyembed._files import PathLike
 from pyembed._parallel import progress_bar
+from pyembed._unpacking import open_zip
 from pyembed.datasets.download import Remote, fetch
 from pyembed.vectors.embedding import Embedding
 from pyembed.vectors.histwords import read_histwords
@@ -149,7 +150,7 @@ def _unzipped(archive: Path, progress: bool) -> Path:
         return folder
     partial = Path(tempfile.mkdtemp(prefix=".partial", dir=archive.parent))
     try:
-        with zipfile.ZipFile(archive) as zipped:
+        with open_zip(archive, archive, archive.stat().st_size) as zipped:
             for member in progress_bar("Unpacking", "files", progress, items=zipped.namelist()):
                 zipped.extract(member, partial / folder.name)
         (partial / folder.name).rename(folder)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import orthogonal_procrustes
 
 from pyembed._errors import InputError, counted
 from pyembed._parallel import one_blas_thread
@@ -53,8 +54,7 @@ def rotation(moving: Matrix, base: Matrix) -> Matrix:
             f"{moving.shape[1]} dimensions. Check their letter case, or lower `dim` or `min_count`."
         )
     with one_blas_thread():
-        left, _, right = np.linalg.svd(moving.T @ base)
-        return np.asarray(left @ right)
+        return np.asarray(orthogonal_procrustes(moving, base)[0])
 
 
 def _aligned(moving: Embedding, base: Embedding) -> Embedding:

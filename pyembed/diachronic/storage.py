@@ -1,22 +1,19 @@
-"""A Trend as JSON. docs/files.md describes the format."""
+"""Reading a saved Trend."""
 
 from __future__ import annotations
 
 import json
-from dataclasses import fields
 from typing import Any
 
 import pandas as pd
 
 from pyembed._errors import InputError
-from pyembed._files import PathLike, as_path, open_text, replacing
+from pyembed._files import PathLike, as_path, open_text
 from pyembed.diachronic.trend import Trend
 from pyembed.report.methods import methods_paragraph
+from pyembed.report.saving import FORMAT, VERSION
 from pyembed.report.text import describe
 
-VERSION = 1
-_FORMAT = "pyembed trend"
-_NUMBERS = {"i": "integer", "f": "number"}
 _DTYPES: dict[str, Any] = {"integer": "int64", "number": "float64", "text": str}
 _COLUMNS = {
     "table": "targets period estimate low high n_documents n_tokens",
@@ -31,28 +28,10 @@ _COLUMNS = {
 }
 
 
-def trend_json(trend: Trend) -> str:
-    parts = {each.name: getattr(trend, each.name) for each in fields(trend)}
-    tables = {name: _columns(x) for name, x in parts.items() if isinstance(x, pd.DataFrame)}
-    others = {name: part for name, part in parts.items() if name not in tables}
-    return json.dumps({"format": _FORMAT, "version": VERSION, **others, "tables": tables})
-
-
-def _columns(table: pd.DataFrame) -> list[dict[str, Any]]:
-    return [
-        {
-            "name": name,
-            "type": _NUMBERS.get(column.dtype.kind, "text"),
-            "values": [None if pd.isna(cell) else cell for cell in column.tolist()],
-        }
-        for name, column in table.items()
-    ]
-
-
 def trend_from_json(text: str, source: str) -> Trend:
     try:
         parts = json.loads(text)
-        if parts.pop("format") != _FORMAT:
+        if parts.pop("format") != FORMAT:
             raise ValueError
         if (version := parts.pop("version")) <= VERSION:
             tables = {name: _table(columns) for name, columns in parts.pop("tables").items()}
@@ -78,11 +57,6 @@ def _table(columns: list[dict[str, Any]]) -> pd.DataFrame:
     if len({len(column) for column in series.values()}) != 1:
         raise ValueError
     return pd.DataFrame(series)
-
-
-def write_trend(trend: Trend, path: PathLike) -> None:
-    with replacing(path) as stream:
-        stream.write(trend_json(trend).encode())
 
 
 def read_trend(path: PathLike) -> Trend:

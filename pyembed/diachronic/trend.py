@@ -13,6 +13,7 @@ from pyembed._files import PathLike
 from pyembed.diachronic.comparison import Comparison, compare
 from pyembed.report.data import TrendData
 from pyembed.report.reference import as_reference
+from pyembed.report.saving import write_trend
 from pyembed.report.text import describe
 
 if TYPE_CHECKING:
@@ -124,8 +125,6 @@ class Trend(TrendData):
 
     def save(self, path: PathLike) -> None:
         """Write a file for `read_trend`, in Python or R. It holds every table, but no model."""
-        from pyembed.diachronic.storage import write_trend
-
         write_trend(self, path)
 
     def __repr__(self) -> str:

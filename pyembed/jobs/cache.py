@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any
@@ -31,14 +32,11 @@ class Cache:
         return self.folder / f"{key.hex()[:40]}.fit"
 
     def get(self, file: Path) -> Outcome | None:
-        try:
-            with open_archive(file, _KIND) as (_, parts):
-                if parts["file"] == file.name:
-                    return Outcome(parts["result"], parts["warnings"])
-        except FileNotFoundError:
+        if not file.exists():
             return None
-        except InputError:
-            pass
+        with suppress(FileNotFoundError, InputError), open_archive(file, _KIND) as (_, parts):
+            if parts["file"] == file.name:
+                return Outcome(parts["result"], parts["warnings"])
         self.damaged.append(file.name)
         return None
 

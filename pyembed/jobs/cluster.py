@@ -11,6 +11,7 @@ import queue
 import sys
 import threading
 import uuid
+from collections import Counter
 from collections.abc import Callable, Mapping
 from concurrent.futures import CancelledError
 from contextlib import suppress
@@ -22,9 +23,10 @@ from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 
 from pyembed._errors import InputError
 from pyembed.jobs.job import Job, Outcome, code_version, outcome_of
-from pyembed.text.corpus import Corpus
+from pyembed.text.corpus import Corpus, bare_corpus
 
 _CONNECTING = 10  # seconds
+_MOST_RETURNS = 5  # of one job, by workers that could not start it
 _SAME_INSTALL = "Install the same pyembed where the scheduler and every worker run."
 
 
@@ -49,8 +51,7 @@ class _Parcel(WorkerPlugin):  # type: ignore[misc]
 
 def _as_corpus(sent: Any) -> Corpus:
     if isinstance(sent, tuple):
-        words, ids, offsets = sent
-        return Corpus(words, ids, offsets, np.full(len(offsets) - 1, np.nan), pd.DataFrame())
+        return bare_corpus(*sent)
     sent.checked_ids()
     return Corpus._on_disk(sent, np.full(len(sent.offsets) - 1, np.nan), pd.DataFrame(), None)
 
@@ -105,6 +106,7 @@ class Cluster:
     ) -> None:
         ended: queue.SimpleQueue[Any] = queue.SimpleQueue()
         running: dict[Any, int] = {}
+        returned: Counter[int] = Counter()
 
         def submit(number: int, by_path: bool) -> None:
             text = corpus._store if by_path else (corpus.words, corpus.ids, corpus.offsets)
@@ -125,6 +127,9 @@ class Cluster:
                 with suppress(queue.Empty):
                     future = ended.get(timeout=0.1)
                     if (outcome := _result(future)) is None:
+                        returned[running[future]] += 1
+                        if returned[running[future]] > _MOST_RETURNS:
+                            raise _lost()
                         submit(running.pop(future), by_path=False)
                     else:
                         finish(running[future], outcome)

@@ -23,9 +23,9 @@ from pyembed.neural import (
     regularizers,
 )
 from pyembed.neural._history import History
+from pyembed.neural._loading import load_model
 from pyembed.neural._model import Model
 from pyembed.neural._random import set_random_seed
-from pyembed.neural._saving import load_model
 from pyembed.neural._sequential import Sequential
 from pyembed.neural.layers import Input
 

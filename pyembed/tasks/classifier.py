@@ -107,7 +107,7 @@ class Classifier:
     @classmethod
     def _from_parts(cls, parts: dict[str, Any]) -> Classifier:
         from pyembed.neural import History
-        from pyembed.neural._saving import model_from
+        from pyembed.neural._loading import model_from
 
         made = {"network": model_from(parts["network"]), "history": History(**parts["history"])}
         return cls(**{**parts, **made})

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -126,6 +126,11 @@ class Corpus:
             f"<Corpus: {counted(self.n_documents, 'document')}, {counted(self.n_tokens, 'token')}, "
             f"{counted(len(self.words), 'distinct word')}{span}>"
         )
+
+
+def bare_corpus(words: Sequence[str], ids: Any, offsets: Any) -> Corpus:
+    """Make a corpus without dates or metadata."""
+    return Corpus(tuple(words), ids, offsets, np.full(len(offsets) - 1, np.nan), pd.DataFrame())
 
 
 def id_blocks(ids: NDArray[np.int32]) -> Iterator[tuple[int, NDArray[np.int32]]]:

@@ -25,8 +25,8 @@ def checked_span(pair: Any) -> Span:
         pair = years_in(pair)
     if isinstance(pair, str) or not isinstance(pair, Iterable) or len(years := list(pair)) != 2:
         raise InputError(
-            "`periods` must be a width in years, such as 10, or a list of (first, last) pairs, such "
-            f"as (1900, 1949) and (1950, 1999). It holds {pair!r}."
+            "`periods` must be a width in years, such as 10, or a list of (first, last) pairs, "
+            f"such as (1900, 1949) and (1950, 1999). It holds {pair!r}."
         )
     first, last = (whole_number(year, "periods", -LAST_YEAR, LAST_YEAR) for year in years)
     if first > last:

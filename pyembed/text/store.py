@@ -132,21 +132,24 @@ def stored(path: PathLike, source: str, read: Callable[[IO[bytes]], Corpus]) -> 
     others = [x.name for x in folder.iterdir() if not (is_of_store(x) or x.name.startswith("."))]
     if others and not is_store(folder):
         raise InputError(f"{folder} holds {quoted(others, 3)}. Set `store` to a new folder.")
-    if (ready := _made_from(folder, source)) is not None:
-        return ready
     name, earlier = uuid.uuid4().hex, _current_name(folder)
     remove_abandoned(x for x in _files(folder) if x.stem != earlier)
+    if (ready := _made_from(folder, source)) is not None:
+        return ready
+    tokens = folder / f"{name}.{_TOKENS}"
     try:
-        with needing_room(f"the store {folder}"), open(folder / f"{name}.{_TOKENS}", "w+b") as out:
-            manifest = _write_tables(read(out), folder, name)
-            os.fsync(out.fileno())
+        with needing_room(f"the store {folder}"), open(tokens, "w+b") as output:
+            manifest = _write_tables(read(output), folder, name)
+            os.fsync(output.fileno())
         # Jobs that start together on a cluster all read the same texts, and the first one wins.
         if (ready := _made_from(folder, source)) is None:
+            os.utime(tokens)  # fails if another run took this one for abandoned
             with replacing(folder / MANIFEST) as stream:
                 stream.write(json.dumps({**manifest, "source": source}, indent=1).encode())
     finally:
-        unused = {name, earlier} - {_current_name(folder)}
-        for file in (x for x in _files(folder) if x.stem in unused):
+        current = _current_name(folder)
+        remove_abandoned(x for x in _files(folder) if x.stem != current)
+        for file in (x for x in _files(folder) if x.stem in {name, earlier} - {current}):
             with suppress(OSError):  # Windows keeps a file that is mapped
                 file.unlink()
     return ready or Store(folder).corpus()

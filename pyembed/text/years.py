@@ -27,6 +27,7 @@ _NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?(?:e[+-]?\d+)?")
 _CLOCK = re.compile(r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s*(?:gmt|utc)?[+-]\d\d:?\d\d(?!\d))?")
 _MONTH, _DAY = "(?:0?[1-9]|1[0-2])", r"(?:0?[1-9]|[12]\d|3[01])"
 _COMPACT_DATE = re.compile(r"([12]\d{3})(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?:\d{6})?")
+_USUAL_DATE = re.compile(rf"([12]\d{{3}})-{_MONTH}-{_DAY}(?:[t ]\d\d:[\d:.z+-]*)?")
 _REST_OF_DATE = re.compile(rf"([-_./]){_MONTH}\1{_DAY}(?!\d)")
 _START_OF_DATE = re.compile(rf"(?<!\d){_DAY}([-_./]){_DAY}\1$")
 _RANGE_END = re.compile(r"\s?(?:[-\u2013/]|to)\s?(\d{4}|\d\d?)(?![-/.]?\d)")
@@ -109,6 +110,8 @@ def _span_of_number(number: float) -> Span | None:
 def _span_of_text(text: str) -> Span | None:
     if text in _NO_TIME:
         return _UNKNOWN
+    if usual := _USUAL_DATE.fullmatch(text):  # for speed, among millions of distinct times
+        return int(usual[1]), int(usual[1])
     if grouped := _WITH_THOUSANDS.fullmatch(text):
         return _span_of_number(int(grouped[1] + grouped[2]))
     # 03.1950 is a month and a year, not a number.

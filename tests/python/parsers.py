@@ -85,7 +85,7 @@ def saved(folder, content):
 
 def saved_samples():
     toy = pe.as_embedding([[1, 0], [0, 1], [1, 2]], ["she", "he", "pilot"])
-    from pyembed.diachronic.storage import trend_json
+    from pyembed.report.saving import trend_json
 
     array = io.BytesIO()
     np.save(array, np.ones(2, "<f4"))

@@ -43,6 +43,6 @@ def documents_of(corpus):
 
 
 def assert_same_trend(one, other):
-    from pyembed.diachronic.storage import trend_json
+    from pyembed.report.saving import trend_json
 
     assert trend_json(one) == trend_json(other)

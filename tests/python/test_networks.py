@@ -8,7 +8,8 @@ import torch
 from keras_peer import IDS, keras, twins
 
 from pyembed import InputError, neural
-from pyembed.neural import Input, Model, Sequential, callbacks, layers, load_model, optimizers
+from pyembed.neural import Input, Model, Sequential, callbacks, layers, optimizers
+from pyembed.neural._loading import load_model
 
 Y = np.array([0, 1, 1, 0, 1])
 

@@ -2,7 +2,9 @@ import re
 import subprocess
 import sys
 import tomllib
+from graphlib import TopologicalSorter
 
+import grimp
 from support import ROOT
 
 import pyembed as pe
@@ -25,6 +27,13 @@ def test_every_public_name_loads_without_the_slow_libraries():
 def test_the_import_and_the_help_load_no_library():
     loaded = loaded_by("import pyembed.cli; pyembed.cli.main([])")
     assert not {need.module for need in requirements()} & loaded
+
+
+def test_no_two_files_import_each_other():
+    """lint-imports holds the order of the parts, and this that of the files within them."""
+    graph = grimp.build_graph("pyembed", exclude_type_checking_imports=True, cache_dir=None)
+    imports = {name: graph.find_modules_directly_imported_by(name) for name in graph.modules}
+    assert len(list(TopologicalSorter(imports).static_order())) == len(imports) > 200
 
 
 def test_the_version_is_the_same_everywhere():

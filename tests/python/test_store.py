@@ -1,4 +1,5 @@
 import json
+import os
 import pickle
 
 import numpy as np
@@ -62,6 +63,14 @@ def test_a_store_is_reused_until_its_files_or_options_change(source, tmp_path):
     assert documents_of(first) == ["she flies", "he cooks well"]
     with pytest.raises(pe.InputError, match="now holds other texts"):
         pickle.loads(pickle.dumps(first))
+
+
+def test_what_a_killed_run_left_is_cleared_once_it_is_old(source, tmp_path):
+    (store := tmp_path / "store").mkdir()
+    old, recent = (store / f"{digit * 32}.pyembed-tokens" for digit in "01")
+    old.touch(), recent.touch(), os.utime(old, (0, 0))
+    assert len(pe.read_corpus(source, store=store)) == 2
+    assert (old.exists(), recent.exists()) == (False, True)
 
 
 def test_a_failed_read_leaves_the_earlier_store(source, tmp_path):

@@ -10,7 +10,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from pyembed._checks import flag, strings, whole_number
@@ -18,7 +17,7 @@ from pyembed._errors import InputError, counted, missing_file, warn
 from pyembed._files import PathLike, as_path, open_text
 from pyembed._parallel import progress_bar
 from pyembed.compat.text2vec._tokenizers import space_tokenizer
-from pyembed.text.corpus import Corpus
+from pyembed.text.corpus import Corpus, bare_corpus
 
 Reader = Callable[[Path], Any]
 Chunk = tuple[list[str], Sequence[Sequence[str]]]  # the documents' names and tokens
@@ -146,7 +145,3 @@ def _encoded_later(
         return bare_corpus(strings(places, "tokens"), ids, offsets), all_names
 
     return Tokens(encode, progress)
-
-
-def bare_corpus(words: Sequence[str], ids: Any, offsets: Any) -> Corpus:
-    return Corpus(tuple(words), ids, offsets, np.full(len(offsets) - 1, np.nan), pd.DataFrame())
