@@ -34,7 +34,7 @@ lint: r-package
 	$(IN_ENV) mypy
 	$(IN_ENV) lint-imports --no-cache
 	$(IN_ENV) actionlint .github/workflows/test.yml
-	$(IN_ENV) Rscript -e 'found <- lintr::lint_dir(); print(found); quit(status = length(found) > 0)'
+	$(IN_ENV) Rscript tests/lint/lint.R
 
 test-python: r-package browser
 	$(IN_ENV) pytest -q

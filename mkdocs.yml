@@ -2,6 +2,7 @@ site_name: pyembed
 site_dir: output/site
 use_directory_urls: false  # so that it also opens from a folder
 strict: true
+exclude_docs: "*.py*"
 validation:
   omitted_files: warn
   anchors: warn
@@ -10,7 +11,6 @@ theme:
   font: false  # no request leaves the page
   features: [content.code.copy, navigation.sections]
 markdown_extensions:
-  - pycon  # for the examples in docstrings
   - pymdownx.superfences
   - toc:
       permalink: true
@@ -25,6 +25,7 @@ plugins:
             docstring_style: numpy
             docstring_section_style: list
             docstring_options: {warnings: false}
+            extensions: [docs/fence_examples.py]
             filters: ["!^_"]
             inherited_members: true
             separate_signature: true

@@ -7,6 +7,7 @@
 
 # %%
 import os
+import re
 
 from gensim.models import KeyedVectors
 
@@ -23,7 +24,8 @@ texts = pe.load_sotu().text.tolist()[:: 10 if QUICK else 1]
 # there. The vectors are as good but not identical, since the cells are visited in another order.
 
 # %%
-tokens = text2vec.itoken(texts, str.lower, text2vec.word_tokenizer, progressbar=False)
+cleaned = [" ".join(re.findall("[a-z]+", text.lower())) for text in texts]
+tokens = text2vec.itoken(cleaned, tokenizer=text2vec.space_tokenizer, progressbar=False)
 terms = text2vec.prune_vocabulary(text2vec.create_vocabulary(tokens), term_count_min=5)
 tcm = text2vec.create_tcm(tokens, text2vec.vocab_vectorizer(terms), skip_grams_window=5)
 glove = text2vec.GlobalVectors(rank=50, x_max=10, seed=1)

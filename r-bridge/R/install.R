@@ -102,7 +102,10 @@ require_core <- function() {
 doctor <- function() {
   writeLines(R.version.string)
   problem <- python_problem()
-  found <- if (is.null(problem)) import_core("pyembed._doctor")$diagnosis() else list(problem, FALSE)
+  found <- list(problem, FALSE)
+  if (is.null(problem)) {
+    found <- import_core("pyembed._doctor")$diagnosis()
+  }
   writeLines(found[[1]])
   if (is.null(problem) && !found[[2]]) {
     writeLines(c("", paste("Restart R after that. Or, with no terminal,", own_python_advice())))

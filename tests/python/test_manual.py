@@ -17,6 +17,7 @@ from pyembed.cli import main
 BLOCK = re.compile(r"(<!-- not run: .+ -->\n)?```(python|r|sh)\n((?s:.*?))```")
 WORDS = """she her he him man woman king queen nurse pilot doctor teacher soldier clerk judge work
 wages labor mother father son broadcast immigration new york city civil rights was a the tiger cat
+math algebra poetry art
 """
 R_NAMES = 'library(pyembed); texts <- read.csv("speeches.csv")$text\n'
 
@@ -36,7 +37,7 @@ def files(tmp_path_factory):
     folder, random = tmp_path_factory.mktemp("manual"), np.random.default_rng(0)
     words = [*WORDS.split(), *(f"w{number}" for number in range(100))]
     table = pd.DataFrame({"year": [1941, 1961] * 20, "party": ["a", "a", "b", "b"] * 10})
-    table = table.assign(text=[" ".join(random.choice(words, 100)) for _ in range(40)])
+    table = table.assign(text=[" ".join(random.choice(words, 250)) for _ in range(40)])
     table = table.assign(speaker=range(40), author=range(40))
     for name in ("speeches.csv", "novels.csv"):
         table.to_csv(folder / name, index=False)
@@ -65,7 +66,7 @@ def names(files):
     """What the examples take for granted."""
     table, corpus = pd.read_csv(files / "speeches.csv"), pe.read_corpus(files / "speeches.csv")
     lists = {"targets": ["nurse", "pilot"], "a": ["she", "her"], "b": ["he", "him"]}
-    texts, labels = [text[:60] for text in table.text], table.party.tolist()
+    texts, labels = [text[:200] for text in table.text], table.party.tolist()
     return {
         **{"pe": pe, **lists, "jobs": lists["targets"], "female": lists["a"], "male": lists["b"]},
         **dict.fromkeys(["corpus", "large_corpus", "small_corpus"], corpus),

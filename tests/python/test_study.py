@@ -259,7 +259,7 @@ def test_ready_embeddings_are_scored_as_they_are():
         ({"targets": ["nurse, judge"]}, "several words in one string"),
         ({"targets": ["nurs*"]}, "has a wildcard"),
         ({"targets": "jobs.txt"}, "Read it with `read_words`"),
-        ({"targets": "pilot", "min_count": 450}, r"\)\. Choose commoner words"),
+        ({"targets": "pilot", "min_count": 9000}, r"\)\. Choose commoner words"),
         ({"learning_rate": 0.99}, "Period 19.*diverged"),
     ],
 )

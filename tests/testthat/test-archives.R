@@ -1,11 +1,7 @@
-write_texts <- function(folder) {
-  utils::write.csv(planted_texts(), file.path(folder, "texts.csv"), row.names = FALSE)
-  file.path(folder, "texts.csv")
-}
-
 test_that("a store and a cache give the numbers of memory", {
   folder <- withr::local_tempdir()
-  path <- write_texts(folder)
+  path <- file.path(folder, "texts.csv")
+  utils::write.csv(planted_texts(), path, row.names = FALSE)
   in_memory <- read_corpus(path)
   read_corpus(path, store = file.path(folder, "store"))
   stored <- read_corpus(file.path(folder, "store"))

@@ -18,7 +18,10 @@ test_that("a Python without the core's packages is named, with the fix", {
   run_python("-m", "venv", "--without-pip", folder)
   python <- file.path(folder, "bin", "python")
   printed <- run_in_new_r("as_corpus('a b')", env = paste0("RETICULATE_PYTHON=", python))
-  expect_match(paste(printed, collapse = " "), paste("install_pyembed.*", python, "-m pip install numba"))
+  fix <- paste("install_pyembed.*", python, "-m pip install numba")
+  expect_match(paste(printed, collapse = " "), fix)
+  printed <- run_in_new_r("cat(doctor())", env = paste0("RETICULATE_PYTHON=", python))
+  expect_match(paste(printed, collapse = " "), paste0("at ", python, ".*numba +missing.*FALSE$"))
 })
 
 test_that("every export has a help page whose example runs", {

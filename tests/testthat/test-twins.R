@@ -9,15 +9,16 @@ no_twin <- c(Embedding.to_gensim = "gensim is for Python; R exchanges files with
 not_in_r <- list(
   path = list(
     why = "a figure is a ggplot, which ggsave() writes",
-    of = c("plot_words", "plot_neighbours", "Trend.plot", "Comparison.plot", "Classifier.plot_attention")
+    of = c(
+      "plot_words", "plot_neighbours", "Trend.plot", "Comparison.plot", "Classifier.plot_attention"
+    )
   ),
   texts = list(why = "R's predict() calls them newdata", of = "Classifier.predict")
 )
 # These names are other packages' too, or share their options, so they take them through `...`.
 through_dots <- c("Trend.compare", "Trend.report", "LanguageModel.perplexity")
 
-python_functions <- function() {
-  core <- core_module("pyembed", convert = FALSE)
+python_functions <- function(core) {
   inspect <- reticulate::import("inspect")
   found <- list()
   for (name in reticulate::py_to_r(core$`__all__`)) {
@@ -34,7 +35,7 @@ python_functions <- function() {
 }
 
 test_that("each function has its twin, with the same arguments and defaults", {
-  functions <- python_functions()
+  functions <- python_functions(core_module("pyembed", convert = FALSE))
   expect_gt(length(functions), 75)
   expect_in(c(names(renamed), names(no_twin), through_dots), names(functions))
   for (name in setdiff(names(functions), names(no_twin))) {
@@ -53,7 +54,8 @@ test_that("each function has its twin, with the same arguments and defaults", {
     } else {
       expect_identical(setdiff(as.character(names(ours)), "..."), wanted, label = name)
     }
-    for (argument in intersect(wanted, names(Filter(Negate(is.name), ours)))) {
+    constants <- Filter(function(default) !is.name(default) && !length(all.vars(default)), ours)
+    for (argument in intersect(wanted, names(constants))) {
       default <- unlist(as.list(eval(ours[[argument]])))
       expect_equal(default, unlist(theirs[[argument]]$default), label = paste(name, argument))
     }
