@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import glob
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
+from enum import IntEnum
 from fnmatch import fnmatchcase
+from itertools import filterfalse
 from pathlib import Path
 
 from pyembed._errors import InputError, counted, listing, missing_file, warn
@@ -15,6 +17,15 @@ from pyembed.text.store import is_of_store
 from pyembed.text.workbooks import book_and_sheet
 
 
+class _Kind(IntEnum):
+    """Of a folder's files, only those of the highest kind are read."""
+
+    UNKNOWN = 0
+    WORKBOOK = 1
+    ARCHIVE = 2
+    PLAIN = 3
+
+
 def find_files(
     root: Path, any_ending: bool, passed_over: Collection[Path]
 ) -> tuple[Path | None, list[Path]]:
@@ -23,28 +34,45 @@ def find_files(
     if base is None:
         return None, found
     apart = {each.absolute() for each in passed_over}
-    files = [x for x in found if not is_of_store(x) and not (apart and x.absolute() in apart)]
-    files.sort(key=Path.as_posix)
-    skipped = {
-        each
-        for each in files
-        if is_hidden(each.relative_to(base))
-        or each.name == "_SUCCESS"
-        or not (any_ending or format_suffix(each) in FORMAT_OF_SUFFIX)
-    }
+
+    def sifted(paths: Iterable[Path]) -> tuple[list[Path], list[Path]]:
+        files = [x for x in paths if not (is_of_store(x) or (apart and x.absolute() in apart))]
+        hidden = {x for x in files if is_hidden(x.relative_to(base)) or x.name == "_SUCCESS"}
+        kinds = {x: _kind(x, any_ending) for x in files if x not in hidden}
+        # Beside texts, a zip is likely their packed copy, and a workbook a list of them.
+        best = max(kinds.values(), default=_Kind.UNKNOWN)
+        kept = [x for x, kind in kinds.items() if kind == best != _Kind.UNKNOWN]
+        return kept, list(set(files).difference(kept))
+
+    files, skipped = sifted(found)
+    if members := [member for x in files if _is_zip(x) for member in _in_archive(x, x)[1]]:
+        files, others = sifted([*members, *filterfalse(_is_zip, files)])
+        skipped += others
     names = listing(sorted(each.relative_to(base).as_posix() for each in skipped), 5)
-    if len(skipped) == len(files):
-        others = f", only {names}" if skipped else ""
-        raise InputError(f"{root} has no {KINDS} files{others}. Check the path, or set `format`.")
+    if not files:
+        others_only = f", only {names}" if skipped else ""
+        raise InputError(
+            f"{root} has no {KINDS} files{others_only}. Check the path, or set `format`."
+        )
     if skipped:
-        warn(f"Skipped {counted(len(skipped), 'hidden or unknown file')} in {root}: {names}.")
-    kept = [each for each in files if each not in skipped]
-    return (None if _is_zip(root) and len(kept) == 1 else base), kept
+        has_more = any(_kind(each, False) in (_Kind.WORKBOOK, _Kind.ARCHIVE) for each in skipped)
+        advice = " Workbooks and archives beside other texts must be named by a pattern." * has_more
+        warn(
+            f"Skipped {counted(len(skipped), 'hidden or unknown file')} in {root}: {names}.{advice}"
+        )
+    return (None if _is_zip(root) and len(files) == 1 else base), sorted(files, key=Path.as_posix)
+
+
+def _kind(path: Path, any_ending: bool) -> _Kind:
+    format = FORMAT_OF_SUFFIX.get(format_suffix(path))
+    if any_ending or format not in (None, "excel"):
+        return _Kind.PLAIN
+    return _Kind.ARCHIVE if _is_zip(path) else _Kind.WORKBOOK if format else _Kind.UNKNOWN
 
 
 def _listed(root: Path) -> tuple[Path | None, list[Path]]:
     if root.is_dir():
-        return root, list(_with_members(root.rglob("*"), root))
+        return root, list(filterfalse(Path.is_dir, root.rglob("*")))
     if (archive := next(filter(_is_zip, (root, *root.parents)), None)) is not None:
         return _in_archive(archive, root)
     if root.exists() or book_and_sheet(root)[1] is not None:
@@ -52,7 +80,7 @@ def _listed(root: Path) -> tuple[Path | None, list[Path]]:
     if not glob.has_magic(str(root)):
         raise missing_file(root)
     base = next(parent for parent in root.parents if not glob.has_magic(str(parent)))
-    return base, list(_with_members(map(Path, glob.glob(str(root), recursive=True)), base))
+    return base, list(filterfalse(Path.is_dir, map(Path, glob.glob(str(root), recursive=True))))
 
 
 def _in_archive(archive: Path, root: Path) -> tuple[Path | None, list[Path]]:
@@ -62,14 +90,6 @@ def _in_archive(archive: Path, root: Path) -> tuple[Path | None, list[Path]]:
         return archive, [member for member, name in names if fnmatchcase(name, pattern)]
     below = [member for member in members if root in member.parents]
     return (root, below) if below or root == archive else (None, [root])
-
-
-def _with_members(found: Iterable[Path], base: Path) -> Iterator[Path]:
-    for each in found:
-        if _is_zip(each) and not is_hidden(each.relative_to(base)):
-            yield from _in_archive(each, each)[1]
-        elif not each.is_dir():
-            yield each
 
 
 def _is_zip(path: Path) -> bool:

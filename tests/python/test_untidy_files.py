@@ -110,6 +110,15 @@ def test_dates_in_names(tmp_path, names, time, expected):
     )
 
 
+def test_a_packed_copy_and_a_workbook_beside_the_texts_are_not_read(tmp_path):
+    zip_of(folder_of(tmp_path, TEXTS) / "all.zip", TEXTS)
+    TABLE.to_excel(tmp_path / "about.xlsx")
+    with pytest.warns(pe.PyembedWarning, match="Skipped 2 .* about.xlsx, all.zip.*by a pattern"):
+        assert len(pe.read_corpus(tmp_path)) == 2
+    for pattern in ("*.zip", "*.xlsx"):
+        assert documents_of(pe.read_corpus(tmp_path / pattern))[0] == "she flies"
+
+
 def test_a_file_without_a_year_is_counted(tmp_path):
     with pytest.warns(pe.PyembedWarning, match="1 document without a period.*README"):
         pe.read_corpus(folder_of(tmp_path, {**TEXTS, "README.txt": "Ours"}), time="file")
