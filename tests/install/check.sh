@@ -17,6 +17,7 @@ bound() {
 
 same() {
   echo "$1: $2"
+  test -n "$2"  # a study that failed has printed nothing
   test "$2" = "${expected:=$2}"
 }
 
@@ -59,5 +60,6 @@ in_python wheel built/pyembed-*.whl
 in_python sdist built/pyembed-*.tar.gz
 in_python git "git+file://$checkout"
 in_r tarball R CMD INSTALL pyembed_*.tar.gz
-in_r install_git Rscript -e 'remotes::install_git(commandArgs(TRUE), dependencies = FALSE, force = TRUE)' "$checkout"
+in_r install_git Rscript -e 'remotes::install_git(commandArgs(TRUE), dependencies = FALSE, force = TRUE)' \
+  "file://$checkout"
 echo "All five installs work."
