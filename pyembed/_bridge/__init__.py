@@ -22,7 +22,7 @@ from pyembed._extras import MissingExtraError, install_command, require
 from pyembed.explore.projection import map_layout
 from pyembed.report.attention import attention_layout
 from pyembed.report.layout import Layout
-from pyembed.text.columns import find_column, same_name, usual_time_column
+from pyembed.text.columns import DATA_FRAME, find_column, same_name, usual_time_column
 from pyembed.text.tidy import check_groups, grouping_columns, text_column
 
 
@@ -67,7 +67,7 @@ def _columns_needed(names: list[str], text: Any, time: Any) -> list[int]:
         time = usual_time_column(names)
     found = [text_column(names, text)]
     if time is not None:
-        found.append(find_column(names, time, "time", "The data frame"))
+        found.append(find_column(names, time, "time", DATA_FRAME))
     found += [name for name in names if same_name(name, "id")][:1]
     return [names.index(name) + 1 for name in dict.fromkeys(found)]
 

@@ -70,6 +70,8 @@ class Speller:
 
 
 def named_targets(targets: Targets) -> dict[str, Any]:
+    if isinstance(targets, list) and any(isinstance(each, list) for each in targets):
+        raise InputError("`targets` holds several word lists. Give each a name.")
     if not isinstance(targets, Mapping):
         return {"targets": targets}
     if not targets:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 from pyembed._errors import InputError, did_you_mean, quoted
 
 LINES_ABOVE_HEADER = 50
+DATA_FRAME = "The data frame"
 
 
 def same_name(column: Any, name: Any) -> bool:
@@ -16,6 +17,8 @@ def same_name(column: Any, name: Any) -> bool:
 
 def find_column(columns: Sequence[Any], name: Any, argument: str, source: str) -> Any:
     """Return the column called `name`, in any letter case."""
+    if not isinstance(name, Hashable):
+        raise InputError(f"`{argument}` must be a column's name, in quotes, and not its values.")
     matches = [column for column in columns if column == name] or [
         column for column in columns if same_name(column, name)
     ]
@@ -31,9 +34,11 @@ def find_column(columns: Sequence[Any], name: Any, argument: str, source: str) -
 def missing_column(columns: Sequence[Any], name: Any, argument: str, source: str) -> InputError:
     names = [str(column)[:40] for column in columns]
     choice = f"one of its columns: {quoted(names, 20)}" if names else "a column of a table"
+    # Trainers and studies take a data frame too, but have no such argument themselves.
+    where = " in `as_corpus`" * (source == DATA_FRAME and argument == "text")
     return InputError(
         f"{source} has no column {name!r}.{did_you_mean(str(name), names)} "
-        f"Set `{argument}` to {choice}."
+        f"Set `{argument}`{where} to {choice}."
     )
 
 

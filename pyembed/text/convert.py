@@ -12,7 +12,7 @@ from pyembed._checks import flag
 from pyembed._errors import InputError
 from pyembed._parallel import progress_bar, worker_count
 from pyembed.text.build import add_documents, assemble, checked_documents, dated
-from pyembed.text.columns import same_name
+from pyembed.text.columns import DATA_FRAME, same_name
 from pyembed.text.corpus import Corpus
 from pyembed.text.tidy import gather_tokens, holds_single_words, text_column
 from pyembed.text.tokeniser import Tokeniser
@@ -65,7 +65,7 @@ def as_corpus(
     source, unit = "The data", "document"
     metadata: pd.DataFrame | None = None
     if (frame := _as_frame(x)) is not None:
-        source, unit = "The data frame", "row"
+        source, unit = DATA_FRAME, "row"
         column = text_column(list(frame.columns), text)
         if by is not None or (same_name(column, "word") and holds_single_words(frame[column])):
             frame, unit = gather_tokens(frame, column, by), "document"

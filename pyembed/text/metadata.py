@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
+import posixpath
 import unicodedata
 from collections.abc import Callable, Iterator
-from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,9 +23,9 @@ _USUAL_COLUMNS = "year", "date", "file", "filename", "file name", "file_name", "
 # How a table may name a file: by its path, with or without its folders and its ending.
 _FILE_SPELLINGS: tuple[Callable[[str], str], ...] = (
     lambda name: name,
-    lambda name: PurePosixPath(name).name,
-    lambda name: PurePosixPath(name).stem,
-    lambda name: PurePosixPath(name).name.partition(".")[0],
+    posixpath.basename,
+    lambda name: posixpath.splitext(posixpath.basename(name))[0],
+    lambda name: posixpath.basename(name).partition(".")[0],
 )
 
 

@@ -91,7 +91,7 @@ def read_corpus(
         one_of(document, "document", ("line", "file"))
     with holding_archives():
         apart = [as_path(metadata)] if isinstance(metadata, str | os.PathLike) else []
-        sources = Sources(root, text, encoding, format, document, apart)
+        sources = Sources(root, text, encoding, format, document, apart, progress)
 
         def read(output: IO[bytes]) -> Corpus:
             tokeniser.output = output

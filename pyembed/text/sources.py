@@ -12,6 +12,7 @@ import pandas as pd
 
 from pyembed._errors import InputError
 from pyembed._files import format_suffix, open_text
+from pyembed._parallel import progress_bar
 from pyembed._unpacking import on_disk
 from pyembed.text.columns import find_column, same_name
 from pyembed.text.finding import find_files
@@ -28,11 +29,13 @@ class Sources:
         format: str | None,
         document: str | None,
         passed_over: Collection[Path],
+        progress: bool,
     ) -> None:
         self.name = str(root)
         self.file_column: str | None = None
         self._base, paths = find_files(root, format is not None, passed_over)
-        self._formats = [format or _format_of(each, text, encoding) for each in paths]
+        with progress_bar("Looking through", "files", progress, items=paths) as bar:
+            self._formats = [format or _format_of(each, text, encoding) for each in bar]
         if len({name == "text" for name in self._formats}) > 1:
             table = next(x for x, name in zip(paths, self._formats, strict=True) if name != "text")
             raise InputError(

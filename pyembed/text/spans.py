@@ -23,10 +23,13 @@ def label_of(span: Span) -> str:
 def checked_span(pair: Any) -> Span:
     if isinstance(pair, str) and not pair.strip().isdecimal() and span_in(pair):
         pair = years_in(pair)
-    if isinstance(pair, str) or not isinstance(pair, Iterable) or len(years := list(pair)) != 2:
+    years = list(pair) if isinstance(pair, Iterable) and not isinstance(pair, str) else []
+    if len(years) > 2 and all(isinstance(x, Real) for x in years) and set(np.diff(years)) == {1}:
+        years = [years[0], years[-1]]  # as R's 1900:1949
+    if len(years) != 2:
         raise InputError(
             "`periods` must be a width in years, such as 10, or a list of (first, last) pairs, "
-            f"such as (1900, 1949) and (1950, 1999). It holds {pair!r}."
+            f"such as (1900, 1949) and (1950, 1999). It holds {pair!r:.40}."
         )
     first, last = (whole_number(year, "periods", -LAST_YEAR, LAST_YEAR) for year in years)
     if first > last:

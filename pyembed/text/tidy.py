@@ -11,16 +11,18 @@ from numpy.typing import NDArray
 
 from pyembed._checks import strings
 from pyembed._errors import InputError
-from pyembed.text.columns import find_column, same_name
-
-_SOURCE = "The data frame"
+from pyembed.text.columns import DATA_FRAME, find_column, same_name
 
 
 def text_column(columns: Sequence[Any], text: Any) -> Any:
     """Find the column `text`; or tidytext's, if the default is not there."""
-    if text == "text" and not any(same_name(column, text) for column in columns):
+    if (
+        isinstance(text, str)
+        and text == "text"
+        and not any(same_name(column, text) for column in columns)
+    ):
         text = next((column for column in columns if same_name(column, "word")), text)
-    return find_column(columns, text, "text", _SOURCE)
+    return find_column(columns, text, "text", DATA_FRAME)
 
 
 def holds_single_words(column: pd.Series[Any]) -> bool:
@@ -29,7 +31,7 @@ def holds_single_words(column: pd.Series[Any]) -> bool:
 
 def grouping_columns(columns: Sequence[Any], column: Any, by: Any) -> list[Any]:
     if by is not None:
-        return [find_column(columns, name, "by", _SOURCE) for name in strings(by, "by")]
+        return [find_column(columns, name, "by", DATA_FRAME) for name in strings(by, "by")]
     if "n" in columns:
         raise InputError(
             "This table seems to hold counts (column 'n'), in which the words have lost their "

@@ -17,12 +17,13 @@ from pyembed.text.corpus import Corpus
 
 def label_of_value(value: Any) -> str:
     """Spell a value alike however the table was read. A missing one is the empty string."""
-    if pd.api.types.is_scalar(value) and pd.isna(value):
-        return ""
-    if isinstance(value, bool | np.bool_):
-        return str(value).upper()
-    if isinstance(value, Real) and float(value).is_integer():
-        return str(int(float(value)))
+    if not isinstance(value, str):
+        if pd.api.types.is_scalar(value) and pd.isna(value):
+            return ""
+        if isinstance(value, bool | np.bool_):
+            return str(value).upper()
+        if isinstance(value, Real) and float(value).is_integer():
+            return str(int(float(value)))
     return "" if str(value).strip() in ("NA", "#N/A") else str(value).strip()
 
 

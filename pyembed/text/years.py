@@ -49,7 +49,7 @@ class Years(NamedTuple):
 
 class _Mention(NamedTuple):
     span: Span
-    slot: int  # which of the text's runs of digits it starts at
+    slots: set[int]  # which of the text's runs of digits it starts at
     is_date: bool  # whether a month and a day come with it
 
 
@@ -79,8 +79,9 @@ def years_of_files(names: pd.Series[Any], place: Callable[[int], str]) -> Years:
             f"{place(0)}: cannot tell the year of {names.iloc[0]!r}, or of any other file. Put a "
             "four-digit year in each file's or folder's name, or give the years as `metadata`."
         )
-    slots = {mentions[0].slot for mentions in found if len(mentions) == 1}
-    spans = [_covering([x for x in each if {x.slot} == slots] or each) for each in found]
+    plain = [mentions[0].slots for mentions in found if len(mentions) == 1]
+    usual = set.intersection(*plain) if plain else set()
+    spans = [_covering([x for x in each if x.slots & usual] or each) for each in found]
     return Years(*np.array([*spans, _UNKNOWN], np.float64)[codes].T)
 
 
@@ -127,7 +128,11 @@ def _span_of_text(text: str) -> Span | None:
 
 def _likeliest(text: str) -> list[_Mention]:
     """A whole date outweighs a bare number, and a year the decade that it lies in."""
-    found = list({x.span: x for x in sorted(_mentions(text), key=lambda x: x.is_date)}.values())
+    merged: dict[Span, _Mention] = {}
+    for span, slots, is_date in _mentions(text):
+        _, earlier, was_date = merged.get(span, (span, set(), False))
+        merged[span] = _Mention(span, slots | earlier, is_date or was_date)
+    found = list(merged.values())
     found = [x for x in found if x.is_date] or found
     return [
         x
@@ -150,7 +155,7 @@ def _mentions(text: str) -> Iterator[_Mention]:
             last = _range_end(year, end[1])
             used = end.end() if last > year else used
         is_date |= bool(_START_OF_DATE.search(text, max(run.start() - 6, 0), run.start()))
-        yield _Mention((year, last), slot, is_date)
+        yield _Mention((year, last), {slot}, is_date)
 
 
 def _range_end(year: int, digits: str) -> int:

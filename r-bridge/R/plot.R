@@ -28,7 +28,7 @@ line_colours <- c(ink, rust, "#7b4ea3", "#b08900", "#2b9bb3", "#b83a6b", grey)
 #' @export
 plot.pyembed_trend <- function(x, groups = NULL, title = NULL, caption = TRUE, reference = NULL,
                                ...) {
-  refuse_others(..., .function = "plot")
+  refuse_others(..., .function = "plot", .hints = c(path = "Save it with ggplot2::ggsave()."))
   layout <- check_format(x)$layout
   if (!is.null(reference) || !is.null(groups)) {
     layout <- call_core(

@@ -252,6 +252,7 @@ def test_ready_embeddings_are_scored_as_they_are():
         ({"cluster": "author"}, "no column 'author'"),
         ({"by": [1, 2]}, "a value for each of its 120 documents"),
         ({"threads": 2}, "Use `workers`"),
+        ({"targets": [["nurse"], ["judge"]]}, "Give each a name"),
         ({"period": 2}, "Did you mean 'periods'"),
         ({"text": "body"}, "Give it to `as_corpus`"),
         ({"periods": "decade"}, "a width in years, such as 10"),
@@ -269,11 +270,23 @@ def test_mistakes_name_their_cause(planted, options, message):
 
 
 def test_a_phrase_counts_once_it_is_joined(planted):
-    options = {"targets": ["pilot", "She-Nurse"], "periods": ["1900-49", "1950s"], "replicates": 0}
+    options = {
+        "targets": ["pilot", "She-Nurse"],
+        "periods": [range(1900, 1950), "1950s"],
+        "replicates": 0,
+    }
     with pytest.warns(pe.PyembedWarning, match="'she-nurse' is several words.*`join_phrases`"):
         study(planted, **options)
     words = study(pe.join_phrases(planted, ["she-nurse"]), **options).words
     assert words[["word", "period"]].values[-1].tolist() == ["she_nurse", "1950-1959"]
+
+
+def test_a_table_with_other_names_points_to_as_corpus():
+    table = pd.DataFrame({"body": ["she flies"]})
+    with pytest.raises(pe.InputError, match="Set `text` in `as_corpus` to one of"):
+        study(table)
+    with pytest.raises(pe.InputError, match="a column's name, in quotes"):
+        pe.as_corpus(table, table.body)
 
 
 def test_undated_texts_are_refused():
