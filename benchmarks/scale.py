@@ -8,6 +8,7 @@ a process of its own, on Linux. The jobs are store, skipgram, glove, study and w
 
 from __future__ import annotations
 
+import os
 import shutil
 import subprocess
 import sys
@@ -50,6 +51,7 @@ def write_tables(text: Path, folder: Path) -> None:
 
 
 def work(job: str, folder: Path, size: str, workers: int) -> float:
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:workers])
     store = folder / f"{size}.store"
     if job == "store":
         shutil.rmtree(store, ignore_errors=True)

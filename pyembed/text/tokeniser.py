@@ -7,6 +7,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import repeat
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -77,8 +78,14 @@ class Tokeniser:
     def _number(self, split: Future[_Split], goes_on: bool, source: str) -> None:
         spellings, tokens, ends = split.result()
         words = spellings.to_pylist()
-        check_words(words, source, len(self._id_of_word))
-        ids = np.fromiter(map(self._id, words), np.int32, len(words))[tokens]
+        known = np.fromiter(
+            map(self._id_of_word.get, words, repeat(_SKIPPED)), np.int32, len(words)
+        )
+        places = np.flatnonzero(known == _SKIPPED)
+        others = [words[place] for place in places.tolist()]
+        check_words(others, source, len(self._id_of_word))
+        known[places] = list(map(self._id, others))
+        ids = known[tokens]
         kept = ids != _SKIPPED
         lengths = np.diff(ends - np.searchsorted(np.flatnonzero(~kept), ends))
         if goes_on:
@@ -88,8 +95,6 @@ class Tokeniser:
         self.output.write(ids[kept].data)
 
     def _id(self, spelling: str) -> int:
-        if (known := self._id_of_word.get(spelling)) is not None and spelling.isascii():
-            return known
         word = standard_spelling(spelling, self.lowercase)
         if not word or word.isspace() or (self.stop_words and word.lower() in self.stop_words):
             return _SKIPPED

@@ -116,7 +116,7 @@ doctor <- function() {
 #' Set up Python for pyembed
 #'
 #' Makes a Python environment that only pyembed uses, with all that it needs, in
-#' `tools::R_user_dir("pyembed")`. It takes a few minutes and about 700 MB, once. You need not know
+#' `tools::R_user_dir("pyembed")`. It takes a few minutes and about 1 GB, once. You need not know
 #' Python or have it: if the computer has no version 3.11 or later, one is fetched with conda.
 #'
 #' @param extras Any of `"neural"`, for torch, and `"cluster"`, for Dask. On Linux, torch takes
