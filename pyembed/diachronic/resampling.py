@@ -55,12 +55,18 @@ class _Units:
     """Documents, grouped by what is resampled together."""
 
     documents: Documents
-    bounds: NDArray[np.int64]
+    bounds: NDArray[np.int64] | None  # None if each is alone, which spares much memory
 
     def __len__(self) -> int:
-        return len(self.bounds) - 1
+        return len(self.documents) if self.bounds is None else len(self.bounds) - 1
+
+    def n_tokens(self, corpus: Corpus) -> NDArray[np.int64]:
+        lengths = np.diff(corpus.offsets)[self.documents]
+        return lengths if self.bounds is None else np.add.reduceat(lengths, self.bounds[:-1])
 
     def joined(self, places: NDArray[np.int64]) -> Documents:
+        if self.bounds is None:
+            return self.documents[places]
         firsts, sizes = self.bounds[places], np.diff(self.bounds)[places]
         shifts = np.repeat(firsts - (np.cumsum(sizes) - sizes), sizes)
         return np.asarray(self.documents[np.arange(len(shifts)) + shifts])
@@ -96,7 +102,10 @@ class Sampler:
             x.documents[np.argsort(self.clusters[x.documents], kind="stable")] for x in periods
         ]
         is_first = np.concatenate([np.diff(self.clusters[x], prepend=-1) != 0 for x in parts])
-        return _Units(np.concatenate(parts), np.flatnonzero(np.append(is_first, True)))
+        documents = np.concatenate(parts)
+        if np.array_equal(documents, periods[0].documents):
+            documents = periods[0].documents  # one array to hold, and to send to a cluster
+        return _Units(documents, None if is_first.all() else np.flatnonzero(np.r_[is_first, True]))
 
     def n_units(self, period: Period) -> int:
         return len(np.unique(self.clusters[period.documents]))
@@ -141,7 +150,7 @@ class Sampler:
         """Deal all the text into a new first and last period of the same sizes, `n` times."""
         first, last = periods[0], periods[-1]
         units = self._units(periods)
-        lengths = np.add.reduceat(np.diff(self.corpus.offsets)[units.documents], units.bounds[:-1])
+        lengths = units.n_tokens(self.corpus)
         random, samples = self._dealer(first, Purpose.SHUFFLE), []
         for number in range(n):
             before, order = deepcopy(random), random.permutation(len(units))
