@@ -15,7 +15,6 @@ from pyembed._errors import InputError
 from pyembed._files import PathLike, own_folder
 from pyembed.jobs.job import Job, Outcome, code_version
 from pyembed.text.corpus import Corpus
-from pyembed.vectors.convert import embedding_parts
 from pyembed.vectors.embedding import Embedding
 
 _KIND = "fit"
@@ -47,7 +46,8 @@ class Cache:
         """Any other kind of value is an error, so that nothing can be left out of a key."""
         if isinstance(value, Embedding):
             if value not in self._embeddings:
-                self._embeddings[value] = self._digest(embedding_parts(value))
+                used = value.words, value.vectors, value.context_vectors
+                self._embeddings[value] = self._digest([*used, value.settings.get("vectors")])
             return self._embeddings[value]
         digest = hashlib.sha256(type(value).__name__.encode())
         if isinstance(value, np.ndarray):

@@ -112,6 +112,13 @@ def test_whole_embeddings_come_back_from_the_cache(planted, tmp_path, options):
     assert (tmp_path / "a.pyembed").read_bytes() == (tmp_path / "b.pyembed").read_bytes()
 
 
+def test_another_given_embedding_gets_no_stale_fit(planted, tmp_path):
+    for seed in (1, 2):
+        given = pe.train_word2vec(planted, dim=8, epochs=1, seed=seed)
+        options = {"model": "alc", "embedding": given, "budget": None, "checks": False}
+        assert_same_trend(study(planted, cache=tmp_path, **options), study(planted, **options))
+
+
 def test_semantic_change_resumes(planted, tmp_path, trained):
     options = {"dim": 4, "epochs": 1, "shuffles": 2, "cache": tmp_path}
     assert pe.semantic_change(planted, 50, **options).equals(

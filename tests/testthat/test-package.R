@@ -24,6 +24,18 @@ test_that("a Python without the core's packages is named, with the fix", {
   expect_match(paste(printed, collapse = " "), paste0("at ", python, ".*numba +missing.*FALSE$"))
 })
 
+# `make check-install` runs install_pyembed() itself, which takes minutes.
+test_that("the Python of install_pyembed() is preferred once it is complete", {
+  withr::local_envvar(R_USER_DATA_DIR = withr::local_tempdir())
+  dir.create(file.path(own_environment(), "bin"), recursive = TRUE)
+  python <- file.path(own_environment(), "bin", "python")
+  file.create(python)
+  expect_false(identical(preferred_python(), python))
+  file.create(file.path(own_environment(), "ready"))
+  expect_identical(preferred_python(), python)
+  expect_error(install_pyembed("keras"), "can hold", class = "pyembed_error")
+})
+
 test_that("every export has a help page whose example runs", {
   pages <- tools::Rd_db("pyembed")
   aliases <- unlist(lapply(pages, function(page) {
