@@ -66,7 +66,7 @@ def _compact(x: Any) -> Any:
 
 def _fit_glove(model: dict[str, Any], order_draw: float, **options: Any) -> dict[str, Any]:
     glove = text2vec.GlobalVectors(**model)
-    glove._order_draw = order_draw
+    glove._order_draw, glove._owns_counts = order_draw, True
     main = glove.fit_transform(**options)
     parts = {name: getattr(glove, name) for name in ("components", "bias_i", "bias_j")}
     return {"main": main, **parts, "cost_history": np.array(glove.get_history()["cost_history"])}

@@ -113,9 +113,10 @@ def fit_glove(
             "Get one from `count_cooccurrence`."
         )
     fit = GloveFit(cells, settings, random)
+    del cells
     fit.train(epochs, run)
     (main, context, biases), loss = fit.parts(), fit.loss
-    del fit, cells  # makes room for the sums
+    del fit  # makes room for the sums
     embedding = Embedding(
         main,
         source.words,

@@ -84,6 +84,7 @@ class GloveFit:
         n_threads = min(run.threads, SIDE, 1 + self.n_cells // 100_000)
         barrier = threading.Barrier(n_threads, action=self._end_diagonal)
         run([partial(self._work, barrier)] * n_threads, "Training", "cells", total)
+        del self._cells  # makes room for the results, and closes any temporary file
         if non_finite_rows(self.main) or non_finite_rows(self.context):
             raise diverged(len(self.loss) - 1, self._settings.learning_rate)
 

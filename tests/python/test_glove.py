@@ -21,7 +21,8 @@ def random_counts(n_words, density):
 def test_an_epoch_agrees_with_plain_adagrad(dim):
     counts, settings = random_counts(300, 0.02), GloveSettings(dim=dim, x_max=8, alpha=0.6)
     random = np.random.default_rng(1)
-    fit = GloveFit(cells_of_matrix(counts.matrix, settings, random, Run()), settings, random)
+    cells = cells_of_matrix(counts.matrix, settings, random, Run())
+    fit = GloveFit(cells, settings, random)
     main, context = (
         fit.main[:, : dim + 1].astype(float),
         fit.context[:, [*range(dim), dim + 1]].astype(float),
@@ -32,7 +33,7 @@ def test_an_epoch_agrees_with_plain_adagrad(dim):
     fit.train(1, Run())
     random.bit_generator.state = state
     for diagonal in random.permutation(SIDE)[::-1]:
-        squares = (fit._cells.square(band, (band + diagonal) % SIDE) for band in range(SIDE))
+        squares = (cells.square(band, (band + diagonal) % SIDE) for band in range(SIDE))
         for i, j, _, _ in (cell for square in squares for cell in square[:-LOOK_AHEAD].tolist()):
             weight = min(dense[i, j] / 8, 1) ** 0.6
             error = (

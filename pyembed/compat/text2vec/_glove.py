@@ -67,6 +67,7 @@ class GlobalVectors:
         terms = vocabulary.term if isinstance(vocabulary, pd.DataFrame) else vocabulary
         self._terms = None if terms is None else [terms] if isinstance(terms, str) else list(terms)
         self._order_draw: float | None = None  # R sets this, having drawn the start itself
+        self._owns_counts = False  # as it does the copy that R makes for it
         self._history: list[float] = []
         self.components: Any = None
         self.bias_i: Any = None
@@ -132,8 +133,11 @@ class GlobalVectors:
         random = np.random.default_rng(int((self._order_draw or uniform(1)[0]) * 2**32))
         arranged = cells_of_matrix(matrix, self._settings, random, run)
         del matrix
+        if self._owns_counts:  # emptied, since the callers' references would keep it
+            values.resize((0, 0))
+            values.prune()
         fit = GloveFit(arranged, self._settings, random, starts, mirrored)
-        del starts
+        del starts, arranged
 
         def is_done(losses: list[float]) -> bool:
             return len(losses) > 1 and losses[-2] < losses[-1] * (1 + tolerance)
