@@ -42,10 +42,11 @@ test-python: r-package browser
 test-r: r-package
 	cd tests && $(IN_ENV) Rscript testthat.R
 
-# R CMD check runs the tests and the examples. It lets a warning pass, so that is looked for.
+# R CMD check runs the tests, one of which runs the examples. It lets a warning pass, so that is looked for.
 check-r: r-tarball
 	cd "$(CHECK)" && $(IN_ENV) PYEMBED_CHECKOUT="$(CURDIR)" _R_CHECK_TESTS_NLINES_=0 \
-		_R_CHECK_SYSTEM_CLOCK_=false R CMD check --no-manual --no-vignettes pyembed_*.tar.gz
+		_R_CHECK_SYSTEM_CLOCK_=false R CMD check --no-manual --no-examples --no-vignettes \
+		pyembed_*.tar.gz
 	@grep -h "^\[ FAIL" "$(CHECK)/pyembed.Rcheck/tests/testthat.Rout" | tail -n 1
 	@! grep "^Status:.*WARNING" "$(CHECK)/pyembed.Rcheck/00check.log"
 

@@ -11,6 +11,8 @@ ROOT = Path(__file__).parents[2]
 CASES = ROOT / "tests" / "cases"
 DATA = Path(os.environ.get("PYEMBED_TEST_DATA", ROOT.parent / "shared" / "data"))
 
+# R then uses the checkout's core, whose kernels are compiled, in place of its own copy.
+R_WITH_THIS_CORE = 'invisible(reticulate::import("pyembed"))\n'
 FEMALE, MALE = ["she", "her"], ["he", "him"]
 QUICK = {"periods": 50, "dim": 16, "budget": 150_000, "sample": 0, "replicates": 4}
 

@@ -9,7 +9,7 @@ import textwrap
 import numpy as np
 import pandas as pd
 import pytest
-from support import ROOT
+from support import R_WITH_THIS_CORE, ROOT
 
 import pyembed as pe
 from pyembed.cli import main
@@ -19,7 +19,7 @@ WORDS = """she her he him man woman king queen nurse pilot doctor teacher soldie
 wages labor mother father son broadcast immigration new york city civil rights was a the tiger cat
 math algebra poetry art
 """
-R_NAMES = 'library(pyembed); texts <- read.csv("speeches.csv")$text\n'
+R_NAMES = R_WITH_THIS_CORE + 'library(pyembed); texts <- read.csv("speeches.csv")$text\n'
 
 
 def examples(language):

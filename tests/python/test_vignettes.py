@@ -7,7 +7,7 @@ import subprocess
 import numpy as np
 import pytest
 import stand_ins
-from support import ROOT, data_file
+from support import R_WITH_THIS_CORE, ROOT, data_file
 
 # vignette -> its key numbers in Python, and in R
 KEY_NUMBERS = {
@@ -49,7 +49,9 @@ def small(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def knitted(small, tmp_path_factory):
-    (folder := tmp_path_factory.mktemp("knitted")).joinpath("knit.R").write_text(KNIT)
+    (folder := tmp_path_factory.mktemp("knitted")).joinpath("knit.R").write_text(
+        R_WITH_THIS_CORE + KNIT
+    )
     pairs = ((ROOT / "vignettes" / f"{name}.Rmd", code) for name, (_, code) in KEY_NUMBERS.items())
     subprocess.run(
         ["Rscript", "knit.R", *(x for pair in pairs for x in pair)], cwd=folder, check=True

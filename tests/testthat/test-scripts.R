@@ -18,7 +18,10 @@ for (name in names(scripts)) {
     for (needed in c("text2vec", "word2vec", "quanteda", "glmnet")) skip_if_not_installed(needed)
     real <- scripts[[name]]
     theirs <- run_script(name, real, real)
-    for (packages in list("pyembed", c(real, "pyembed"), c("pyembed", real))) {
+    # Each R process takes seconds to start, so text2vec's three scripts share out the two orders.
+    orders <- list(c(real, "pyembed"), c("pyembed", real))
+    own <- switch(name, glove.R = 2, word2vec.R = 1:2, 1)
+    for (packages in c("pyembed", orders[own])) {
       ours <- run_script(name, real, packages)
       expect_equal(ours$same, theirs$same, tolerance = 1e-6)
       expect_equal(ours$close, theirs$close, tolerance = 0.05)

@@ -141,7 +141,8 @@ test_that("T6: the kernel agrees with text2vec in text2vec's order of cells", {
   sides <- list(rows(start$w_i, start$b_i, TRUE), rows(start$w_j, start$b_j, FALSE))
   weights <- pmin(tcm@x / 10, 1)^0.75
   columns <- list(c(tcm@i, tcm@j), c(tcm@j, tcm@i), rep(log(tcm@x), 2), rep(weights, 2))
-  cells <- numpy$rec$fromarrays(lapply(columns, c, 0, 0), dtype = python$CELL)
+  cell <- core_module("pyembed.kernels.glove", convert = FALSE)$CELL
+  cells <- numpy$rec$fromarrays(lapply(columns, c, 0, 0), dtype = cell)
   for (epoch in 1:3) python$glove_steps(sides[[1]], sides[[2]], 9L, cells, 0.15, FALSE)
   theirs <- with_package("text2vec", quote({
     GlobalVectors$new(9, 10, init = start)$fit_transform(tcm, 3, n_threads = 1)
