@@ -74,6 +74,6 @@ pe.plot_words(from_glove, chosen, "coming_from_glove.png", title="GloVe")
 pe.plot_words(skipgram, chosen, "coming_from_skipgram.png", title="Skip-gram")
 
 # %% [markdown]
-# They agree on the groups, and on close pairs such as army and navy, but not on where those lie. On
+# They agree on the groups, and on close pairs such as army and navy, and differ in the detail. On
 # two million words that is usual, and another seed would differ too. Do not expect a published list
 # of neighbours to come back word for word, in this package or in the one that made it.
