@@ -74,7 +74,7 @@ def open_archive(path: PathLike, *kinds: str) -> Iterator[tuple[str, dict[str, A
     try:
         if not zipfile.is_zipfile(file):
             raise ValueError
-        with open_zip(file, file, file.stat().st_size) as archive:
+        with open_zip(file) as archive:
             text = archive.read(_HEADER)
             header = json.loads(text)
             if header["version"] > VERSION:

@@ -25,6 +25,7 @@ from pyembed.train.settings import (
     LstmSettings,
     SvdSettings,
     Word2VecSettings,
+    decisive,
 )
 from pyembed.train.svd import fit_svd, train_svd
 from pyembed.train.word2vec import train_word2vec
@@ -130,12 +131,7 @@ class Model:
     def options(self) -> dict[str, Any]:
         """The settings as plain values. An embedding or a matrix is only described."""
         fixed = _FAMILIES[self.name].fixed
-        return {name: _plain(value) for name, value in self.values.items() if name not in fixed}
-
-    @property
-    def values(self) -> dict[str, Any]:
-        """The settings that can change a result."""
-        return {x.name: getattr(self.settings, x.name) for x in fields(self.settings) if x.compare}
+        return {name: _plain(x) for name, x in decisive(self.settings).items() if name not in fixed}
 
     def fit(self, text: Text, budget: int, random: Generator, advance: Advance) -> Embedding:
         return _FAMILIES[self.name].fit(text, self.settings, budget, random, advance)

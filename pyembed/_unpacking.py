@@ -56,18 +56,20 @@ def _archive(file: Path) -> zipfile.ZipFile:
         held = {}
     if file not in held:
         held.clear()
-        held[file] = open_zip(file, file, file.stat().st_size)
+        held[file] = open_zip(file)
     return held[file]
 
 
-def open_zip(source: Path | IO[bytes], name: Path, size: int) -> zipfile.ZipFile:
+def open_zip(file: Path, content: io.BytesIO | None = None) -> zipfile.ZipFile:
+    """`content` is the file's, if it has been read already."""
+    size = file.stat().st_size if content is None else len(content.getbuffer())
     try:
-        archive = zipfile.ZipFile(source)
+        archive = zipfile.ZipFile(content or file)
     except (*DAMAGE, NotImplementedError, ValueError) as error:
-        raise _damaged(name, error) from None
+        raise _damaged(file, error) from None
     if sum(member.file_size for member in archive.infolist()) > _most_unpacked(size):
         archive.close()
-        raise _too_packed(name)
+        raise _too_packed(file)
     return archive
 
 

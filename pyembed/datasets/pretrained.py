@@ -150,7 +150,7 @@ def _unzipped(archive: Path, progress: bool) -> Path:
         return folder
     partial = Path(tempfile.mkdtemp(prefix=".partial", dir=archive.parent))
     try:
-        with open_zip(archive, archive, archive.stat().st_size) as zipped:
+        with open_zip(archive) as zipped:
             for member in progress_bar("Unpacking", "files", progress, items=zipped.namelist()):
                 zipped.extract(member, partial / folder.name)
         (partial / folder.name).rename(folder)

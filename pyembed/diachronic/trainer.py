@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -65,7 +65,7 @@ class Trainer:
         documents = np.sort(np.concatenate([period.documents for period in self.periods]))
         period = Period((self.periods[0].span[0], self.periods[-1].span[1]), documents)
         sample = Sample(period, Purpose.POOL, SeedSequence([self.design.seed, int(Purpose.POOL)]))
-        return sample, self._size(word_counts(self.corpus, documents))
+        return sample, self._size(reduce(np.add, self.counts.values()))
 
     def sampler(self, clusters: NDArray[np.int64] | None = None) -> Sampler:
         numbers = cluster_numbers(self.corpus, None) if clusters is None else clusters

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Collection, Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -50,15 +51,13 @@ class Sources:
 
     def state(self) -> list[Any]:
         """Anything that changes a file changes this."""
-        stats = [
-            (str(x.absolute()), x.stat().st_size, x.stat().st_mtime_ns) for x in self._on_disk()
-        ]
+        stats = [(str(x.absolute()), x.stat().st_size, x.stat().st_mtime_ns) for x in self._on_disk]
         return [*stats, *(str(file.path.absolute()) for file in self._files)]
 
     def n_bytes(self) -> int:
         """Roughly, once unpacked."""
         is_plain = {".csv", ".tsv", ".txt", ".jsonl", ""}.__contains__
-        return sum(x.stat().st_size * (1 if is_plain(x.suffix) else 4) for x in self._on_disk())
+        return sum(x.stat().st_size * (1 if is_plain(x.suffix) else 4) for x in self._on_disk)
 
     def values(self, time: Any) -> Iterator[Any]:
         """Yield each document. A lone file that lacks `time` is refused now, not hours later."""
@@ -90,6 +89,7 @@ class Sources:
             table[self.file_column] = names.repeat(np.diff(self._starts).tolist()).array
         return table
 
+    @cached_property
     def _on_disk(self) -> list[Path]:
         return list(dict.fromkeys(on_disk(book_and_sheet(x.path)[0]) for x in self._files))
 

@@ -69,7 +69,7 @@ def filled_sheets(path: Path) -> dict[str, list[Row]]:
     with open_bytes(book, unzip=False) as stream:
         content = io.BytesIO(stream.read())
     if zipfile.is_zipfile(content):
-        open_zip(content, book, len(content.getbuffer()))  # which limits its unpacked size
+        open_zip(book, content)  # which limits its unpacked size
     content.seek(0)
     try:
         options: dict[str, Any] = {"header": None, "dtype": object, "na_filter": False}

@@ -16,7 +16,7 @@ from pyembed.train.cost import announce_training
 from pyembed.train.counted import COUNTING, counts_or_text
 from pyembed.train.glove_cells import cells_of_matrix, cells_of_text
 from pyembed.train.glove_fit import GloveFit
-from pyembed.train.settings import GloveSettings
+from pyembed.train.settings import GloveSettings, decisive
 from pyembed.vectors.embedding import Embedding
 
 
@@ -100,7 +100,7 @@ def fit_glove(
     random: np.random.Generator,
     run: Run,
 ) -> Embedding:
-    recorded = settings.recorded()
+    recorded = decisive(settings)
     counting = {name: recorded.pop(name) for name in COUNTING}
     if isinstance(source, Text):
         word_counts, cells = source.vocabulary.counts, cells_of_text(source, settings, random, run)

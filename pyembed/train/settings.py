@@ -20,6 +20,11 @@ _MEMORY_FOR_A_STORE = 0.5  # GB
 _MOST_PASSES = 25  # reaching that on a toy corpus would only waste time
 
 
+def decisive(settings: Any) -> dict[str, Any]:
+    """Return the settings that can change a result."""
+    return {each.name: getattr(settings, each.name) for each in fields(settings) if each.compare}
+
+
 def enough_tokens(epochs: int, size: int) -> int:
     """The default training budget for a text of `size` tokens."""
     return max(epochs * size, min(_ENOUGH_TOKENS, _MOST_PASSES * size))
@@ -131,9 +136,6 @@ class GloveSettings(CountSettings):
     def budget(self, on_disk: bool) -> float:
         """The bytes that the counts may take."""
         return 1e9 * (self.memory or (_MEMORY_FOR_A_STORE if on_disk else math.inf))
-
-    def recorded(self) -> dict[str, Any]:
-        return {each.name: getattr(self, each.name) for each in fields(self) if each.compare}
 
     def __post_init__(self) -> None:
         super().__post_init__()
