@@ -21,7 +21,7 @@ import torch
 import pyembed as pe
 
 PERIODS = [(1840, 1859), (1860, 1879), (1880, 1899), (1900, 1920)]
-NOVELS = {"interval": "bootstrap", "min_count": 10, "sample": 1e-4, "progress": False}
+NOVELS = {"interval": "seeds", "min_count": 10, "sample": 1e-4, "progress": False}
 A_FIT = 16_000_000  # tokens
 WARM_UP = 0.01  # of the work
 

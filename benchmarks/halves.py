@@ -61,7 +61,7 @@ SCENARIOS = {
     "cbow": two_periods(model="cbow", epochs=4),
     "glove": two_periods(model="glove", epochs=10),
     "svd": two_periods(model="svd"),
-    "alc": two_periods(model="alc", algorithm="blocks"),
+    "alc": two_periods(model="alc"),
     "device": two_periods(device="torch-cpu", epochs=2, replicates=20),
     "sizes": Scenario(
         40, (40_000, 70_000, 100_000, 130_000, 160_000), decades(5), {"epochs": 4}, doses=()
@@ -73,7 +73,7 @@ SCENARIOS = {
 
 
 def pool_for(name: str, lines: pe.Corpus) -> Pool:
-    """That of intervals.py, but that the small parts need commoner words."""
+    """The small parts need common words."""
     if name in ("sizes", "small"):
         return Pool(lines, 5, SMALL_PART, 4 * PLANTED_SHARE)
     return Pool(lines, 5, PART)

@@ -1,4 +1,4 @@
-"""How much bias scores vary with the seed, under the two algorithms or on two devices.
+"""How much bias scores vary with the seed, on a device and on the processor.
 
 python benchmarks/noise.py NOVELS [TEXT] [--seeds 30] [--model cbow] [--device torch-cpu]
 
@@ -51,14 +51,12 @@ def main() -> None:
     parser.add_argument("novels", type=Path)
     parser.add_argument("text", type=Path, nargs="?")
     parser.add_argument("--tokens", type=int, default=1_000_000)
-    parser.add_argument("--device")
+    parser.add_argument("--device", default="torch-cpu")
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--seeds", type=int, default=30)
     parser.add_argument("--model", default="skipgram")
     arguments = parser.parse_args()
-    kinds = {x: {"algorithm": x} for x in ("blocks", "tokens")}
-    if arguments.device:
-        kinds = {x: {"device": x} for x in (arguments.device, "cpu")}
+    kinds = {x: {"device": x} for x in (arguments.device, "cpu")}
     for name, corpus in periods(arguments.novels, arguments.text, arguments.tokens).items():
         with ThreadPoolExecutor(arguments.workers) as pool:
             seeds = range(1, arguments.seeds + 1)

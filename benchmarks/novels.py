@@ -56,7 +56,7 @@ def main() -> None:
     corpus, workers = pe.read_corpus(arguments.novels), arguments.workers
     occupations, *groups = (pe.load_words(f"garg-{x}") for x in ("occupations", "female", "male"))
     lists = {"Occupations": occupations}
-    options = {"interval": "bootstrap", "replicates": REPLICATES, "workers": workers}
+    options = {"replicates": REPLICATES, "workers": workers}
     start = time.perf_counter()
     study = pe.train_study(corpus, PERIODS, dim=DIM, **options, **SHARED)
     trained = time.perf_counter()

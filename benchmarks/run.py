@@ -32,8 +32,6 @@ Row = list[str]
 HERE = Path(__file__).parent
 USUAL = {"dim": 100, "window": 5, "negative": 5, "min_count": 5, "sample": 1e-3}
 RATES = {"skipgram": 0.025, "cbow": 0.05, "fasttext": 0.05}
-OTHER_SETTINGS = [{"dim": 32}, {"dim": 300}, {"negative": 10}, {"negative": 15}]
-OTHER_SETTINGS += [{"window": 2}, {"window": 10}]
 AVX2_FEATURES = "64bit sse sse2 sse3 ssse3 sse4.1 sse4.2 popcnt cx16 avx avx2 fma f16c bmi bmi2"
 AVX2 = {
     "NUMBA_CPU_NAME": "haswell",
@@ -135,8 +133,6 @@ def skipgram(bench: Bench) -> Iterator[Row]:
     )
     narrow = bench.python("pyembed_train", bench.text, avx2=True, **options)
     yield row(f"skipgram with AVX2 alone, {same_bits(ours, narrow)}", "gensim", theirs, narrow)
-    tokens = bench.python("pyembed_train", bench.text, algorithm="tokens", **options)
-    yield row("skipgram, algorithm tokens", "gensim", theirs, tokens)
 
 
 def facebook(bench: Bench) -> Iterator[Row]:
@@ -183,18 +179,6 @@ def reading(bench: Bench) -> Iterator[Row]:
     yield row(work, "gensim", theirs, ours)
 
 
-def settings(bench: Bench) -> Iterator[Row]:
-    """The default algorithm against the other, since the peers would take hours."""
-    for model in RATES:
-        for other in OTHER_SETTINGS:
-            options = options_of(model, epochs=2, **other)
-            blocks, tokens = (
-                bench.python("pyembed_train", bench.short, False, algorithm=name, **options)
-                for name in ("blocks", "tokens")
-            )
-            yield row(f"{model}, {describe(other)}", "algorithm tokens", tokens, blocks)
-
-
 def describe(options: Result) -> str:
     return ", ".join(f"{name} {value}" for name, value in options.items())
 
@@ -205,7 +189,6 @@ PARTS = {
     "glove": glove,
     "skipgram-300": lambda bench: against_gensim(bench, "skipgram", dim=300),
     "fasttext": lambda bench: against_gensim(bench, "fasttext"),
-    "settings": settings,
     "reading": reading,
     "r-word2vec": word2vec_in_r,
     "facebook": facebook,

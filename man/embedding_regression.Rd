@@ -17,10 +17,8 @@ embedding_regression(
   level = 0.95,
   seed = 1,
   progress = TRUE,
-  algorithm = NULL,
   axis = NULL,
-  per = "term",
-  interval = "test"
+  per = "term"
 )
 }
 \arguments{
@@ -52,15 +50,10 @@ with \code{FALSE}, each use of the word.}
 
 \item{progress}{Whether work that lasts over two seconds shows a bar.}
 
-\item{algorithm}{That model's, as in \code{\link[=train_word2vec]{train_word2vec()}}.}
-
 \item{axis}{A list of two word lists. Each use's cosine with the axis between them is then
 regressed, so the estimates have a sign, and positive is towards the first list.}
 
 \item{per}{\code{"term"}; or \code{"group"}, to describe each combination of the variables' values instead.}
-
-\item{interval}{\code{"test"}, the squared lengths that the test does not reject; or \code{"jackknife"},
-that of pyembed 0.1, which can disagree with the p-value.}
 }
 \value{
 A data frame with columns \code{term}, \code{estimate}, \code{low}, \code{high}, \code{p_value}, \code{n_uses},

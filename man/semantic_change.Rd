@@ -18,8 +18,7 @@ semantic_change(
   seed = 1,
   workers = NULL,
   cache = NULL,
-  progress = TRUE,
-  numbers_last = TRUE
+  progress = TRUE
 )
 }
 \arguments{
@@ -63,8 +62,6 @@ scheduler, or a Dask client from reticulate, whose cluster runs them.}
 stopped, and more replicates reuse the earlier ones. Another text, setting or seed trains anew.}
 
 \item{progress}{Whether work that lasts over two seconds shows a bar.}
-
-\item{numbers_last}{Whether tokens with a digit are ranked after all words.}
 }
 \value{
 A data frame with columns \code{word}, \code{change}, \code{expected} (the mean change with shuffled
@@ -75,6 +72,7 @@ excess) and \code{p_adjusted}, which controls the false discovery rate over the 
 Ranks words by how far they move from the first period to the last. Rare words move far by
 chance, so the documents are also dealt to the two periods at random, and a word is ranked by
 how much further it moves than it does then. Ready embeddings are ranked by \code{change} alone.
+Tokens with a digit come last, since years and prices always change.
 }
 \examples{
 texts <- data.frame(

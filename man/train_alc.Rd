@@ -14,8 +14,7 @@ train_alc(
   min_count = 5,
   weighting = "log",
   seed = 1,
-  progress = TRUE,
-  algorithm = NULL
+  progress = TRUE
 )
 
 fit_alc(corpus, embedding, window = 6, weighting = "log", progress = TRUE)
@@ -40,8 +39,6 @@ trained on this one.}
 \item{seed}{The same seed, data and settings give the same numbers.}
 
 \item{progress}{Whether work that lasts over two seconds shows a bar.}
-
-\item{algorithm}{That model's, as in \code{\link[=train_word2vec]{train_word2vec()}}.}
 }
 \value{
 An embedding. \code{fit_alc()} gives the matrix T for which T times a word's mean context is

@@ -19,8 +19,7 @@ train_fasttext(
   buckets = 2e+06,
   seed = 1,
   threads = 1,
-  progress = TRUE,
-  algorithm = NULL
+  progress = TRUE
 )
 }
 \arguments{
@@ -53,10 +52,6 @@ train_fasttext(
 repeatable}.}
 
 \item{progress}{Whether work that lasts over two seconds shows a bar.}
-
-\item{algorithm}{\code{"blocks"}, the default, takes one step for a block of up to 32 tokens.
-\code{"tokens"} takes one for each token. It is slower, and gives the numbers of pyembed 0.1. It is
-the default with \code{hierarchical_softmax}, and with a \code{learning_rate} above 0.1.}
 }
 \value{
 An embedding: a list with \code{words}, \code{dim} and the matrix \code{vectors}. A trained one also has

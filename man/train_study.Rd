@@ -56,10 +56,8 @@ your own function of the documents, a list of character vectors, and a seed. It 
 anything that \code{\link[=as_embedding]{as_embedding()}} takes, such as a matrix with the words as row names.}
 
 \item{interval}{\code{"halves"} splits the documents in two at random, many times, and trains on each
-half. An estimate is the mean over those fits. With the others it comes from one fit of the
-whole period, as in pyembed 0.1. \code{"bootstrap"} trains again on documents drawn with
-replacement, and \code{"jackknife"} without a share of them at a time. \code{"seeds"} and \code{"words"} (Garg
-et al.'s bands) say nothing of the choice of texts.}
+half. An estimate is the mean over those fits. With \code{"seeds"} and \code{"words"} (Garg et al.'s
+bands) it comes from one fit of the whole period, and they say nothing of the choice of texts.}
 
 \item{replicates}{How often each period is trained again: by default on 40 halves, and otherwise
 20 times. 0 gives estimates alone, from one fit.}

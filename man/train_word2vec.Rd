@@ -20,7 +20,6 @@ train_word2vec(
   seed = 1,
   threads = 1,
   progress = TRUE,
-  algorithm = NULL,
   device = "cpu"
 )
 }
@@ -59,10 +58,6 @@ rest at random. Its other words are not in the result.}
 repeatable}.}
 
 \item{progress}{Whether work that lasts over two seconds shows a bar.}
-
-\item{algorithm}{\code{"blocks"}, the default, takes one step for a block of up to 32 tokens.
-\code{"tokens"} takes one for each token. It is slower, and gives the numbers of pyembed 0.1. It is
-the default with \code{hierarchical_softmax}, and with a \code{learning_rate} above 0.1.}
 
 \item{device}{\code{"cpu"}; \code{"cuda"} or \code{"mps"}, for an NVIDIA or Apple GPU; \code{"auto"}, for one if
 there is one; or \code{"torch-cpu"}, which runs their code without one, slowly. Each device repeats

@@ -19,8 +19,7 @@ word2vec(
   threads = 1L,
   split = c(" \\n,.-!?:;/\\"#$\%&'()*+<=>@[]\\\\^_`{|}~\\t\\v\\f\\r", ".\\n?!"),
   encoding = "UTF-8",
-  ...,
-  algorithm = NULL
+  ...
 )
 }
 \arguments{
@@ -55,8 +54,6 @@ repeatable}.}
 \item{encoding}{That of a file, or of texts that are not marked with one.}
 
 \item{...}{Nothing: any other argument is an error.}
-
-\item{algorithm}{pyembed's own, as in \code{\link[=train_word2vec]{train_word2vec()}}.}
 }
 \value{
 A model: see \code{\link[=predict.pyembed_word2vec]{predict.pyembed_word2vec()}}. Its vectors have the squared length \code{dim}. The

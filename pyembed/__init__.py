@@ -37,8 +37,6 @@ if TYPE_CHECKING:
     from pyembed.corpus.combining import combine_corpora as combine_corpora
     from pyembed.corpus.convert import as_corpus as as_corpus
     from pyembed.corpus.corpus import Corpus as Corpus
-    from pyembed.corpus.lists import read_dictionary as read_dictionary
-    from pyembed.corpus.lists import read_words as read_words
     from pyembed.corpus.passages import passages as passages
     from pyembed.corpus.read import read_corpus as read_corpus
     from pyembed.counts.cooccurrence import count_cooccurrence as count_cooccurrence
@@ -101,6 +99,8 @@ if TYPE_CHECKING:
     from pyembed.vectors.histwords import read_histwords as read_histwords
     from pyembed.vectors.read import read_embedding as read_embedding
     from pyembed.vectors.write import write_embedding as write_embedding
+    from pyembed.wordlists.lists import read_dictionary as read_dictionary
+    from pyembed.wordlists.lists import read_words as read_words
 
 _MODULE_OF = {
     alias.name: node.module

@@ -20,10 +20,10 @@ from pyembed._bridge.from_r import from_r
 from pyembed._bridge.to_r import Handle, to_r
 from pyembed._errors import InputError, PyembedWarning
 from pyembed._extras import MissingExtraError, install_command, require
-from pyembed.corpus.columns import DATA_FRAME, find_column, same_name, usual_time_column
 from pyembed.corpus.selecting import chosen_rows
 from pyembed.corpus.tidy import check_groups, grouping_columns, text_column
 from pyembed.explore.projection import map_layout
+from pyembed.reading.columns import DATA_FRAME, find_column, same_name, usual_time_column
 from pyembed.report.attention import attention_layout
 from pyembed.report.count_layout import CountLayout
 from pyembed.report.layout import Layout

@@ -16,13 +16,14 @@ from pyembed._bridge.to_r import to_r
 from pyembed._errors import InputError
 from pyembed._extras import require
 from pyembed.change.terms import Formula
+from pyembed.corpus.base import on_disk
 from pyembed.corpus.corpus import Corpus
-from pyembed.corpus.language import Rules
 from pyembed.corpus.originals import HeldTexts, Originals, StoredTexts
 from pyembed.corpus.store import reopened
 from pyembed.counts.matrix import Counts, as_counts, checked_counts
 from pyembed.study.study import Study, read_study, study_from_bytes
 from pyembed.tasks.files import KINDS
+from pyembed.tokenising.language import Rules
 from pyembed.trend.robustness import Robustness
 from pyembed.trend.storage import trend_from_json
 from pyembed.vectors.convert import as_embedding
@@ -60,13 +61,13 @@ def _corpus(
         "years": years,
         "last_years": last_years,
         "metadata": table,
-        "_days": None if days is None else np.asarray(days, np.int16),
-        "_cluster": cluster,
-        "_rules": rules and Rules.from_json(rules),
-        "_originals": originals and _originals(opened, **originals),
+        "days": None if days is None else np.asarray(days, np.int16),
+        "cluster": cluster,
+        "rules": rules and Rules.from_json(rules),
+        "originals": originals and _originals(opened, **originals),
     }
     if opened is not None:
-        return Corpus._on_disk(opened, starts, offsets, **fields)
+        return on_disk(Corpus, opened, starts, offsets, **fields)
     return Corpus(tuple(words), np.asarray(ids) - 1, offsets, **fields)
 
 

@@ -105,30 +105,30 @@ def _fields(result: Any) -> dict[str, Any]:
 
 def _corpus_parts(corpus: Corpus) -> dict[str, Any]:
     """The tokens of a store stay on disk, and R keeps the way to them."""
-    store = corpus._store
+    store = corpus.store
     return {
         "words": list(corpus.words),
         "ids": corpus.ids + 1 if store is None else None,
         "offsets": corpus.offsets.astype(np.float64),
         **{name: getattr(corpus, name) for name in ("years", "metadata", "last_years")},
         "store": store and {"folder": str(store.folder), "digest": store.digest},
-        "starts": _doubles(corpus._in_store),
-        "days": None if corpus._days is None else corpus._days.astype(np.int32),
-        "cluster": corpus._cluster,
-        "rules": corpus._rules and corpus._rules.json(),
+        "starts": _doubles(corpus.in_store),
+        "days": None if corpus.days is None else corpus.days.astype(np.int32),
+        "cluster": corpus.cluster,
+        "rules": corpus.rules and corpus.rules.json(),
         "originals": _original_parts(corpus),
     }
 
 
 def _original_parts(corpus: Corpus) -> dict[str, Any] | None:
-    if (originals := corpus._originals) is None:
+    if (originals := corpus.originals) is None:
         return None
     parts: dict[str, Any] = {"in_characters": originals.in_characters}
-    if corpus._store is None:
+    if corpus.store is None:
         # R's strings cannot hold a zero byte.
         parts["texts"] = [originals.texts[row].replace("\0", " ") for row in range(len(corpus))]
         parts["spans"] = None if originals.spans is None else all_spans(corpus)
-    elif corpus._in_store is not None and isinstance(originals.texts, StoredTexts):
+    elif corpus.in_store is not None and isinstance(originals.texts, StoredTexts):
         parts |= {"bounds": _doubles(originals.texts.bounds), "shifts": _doubles(originals.shifts)}
     return parts
 

@@ -13,8 +13,8 @@ from pyembed._parallel import one_blas_thread
 from pyembed.bias.formulas import Matrix
 from pyembed.bias.scoring import commonest_words
 from pyembed.bias.wordlists import Lists, lists_in, rows_of, word_list
-from pyembed.corpus.patterns import Speller, forms_of
 from pyembed.vectors.embedding import Embedding, require_embedding, unit_rows
+from pyembed.wordlists.patterns import Speller, forms_of
 
 _SPLITS = 200
 _CANDIDATES = 30_000

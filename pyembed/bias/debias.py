@@ -12,8 +12,8 @@ from pyembed._errors import InputError, quoted, warn
 from pyembed.bias.formulas import bias_direction
 from pyembed.bias.question import Request
 from pyembed.bias.wordlists import why_no_vector
-from pyembed.corpus.patterns import Pooled, Speller
 from pyembed.vectors.embedding import Embedding, require_embedding, unit_rows
+from pyembed.wordlists.patterns import Pooled, Speller
 
 _BATCH = 2**16
 

@@ -28,8 +28,8 @@ from pyembed.bias.wordlists import (
     why_no_vector,
     word_list,
 )
-from pyembed.corpus.patterns import Speller
 from pyembed.vectors.embedding import Embedding, unit_rows
+from pyembed.wordlists.patterns import Speller
 
 Vectors = Mapping[str, NDArray[np.floating]]  # of the words that have one
 

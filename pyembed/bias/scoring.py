@@ -13,8 +13,8 @@ from pyembed._checks import one_of, whole_number
 from pyembed.bias.measures import OwnMeasure
 from pyembed.bias.question import Question, Request, vectors_of
 from pyembed.bias.wordlists import Targets, rows_of, word_list
-from pyembed.corpus.patterns import forms_of
 from pyembed.vectors.embedding import Embedding, require_embedding
+from pyembed.wordlists.patterns import forms_of
 
 COMMONEST = 5000  # rarer words would fill the ends of a ranking by their noise
 TOP_COLUMNS = ["group", "rank", "word", "score"]

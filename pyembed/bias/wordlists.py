@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from pyembed._checks import strings
 from pyembed._errors import InputError, counted, quoted, warn
 from pyembed._spelling import standard_spelling
-from pyembed.corpus.patterns import Pooled, Speller, forms_of
 from pyembed.vectors.embedding import Embedding
+from pyembed.wordlists.patterns import Pooled, Speller, forms_of
 
 Lists = dict[str, list[str]]
 Targets = Iterable[str] | Mapping[str, Iterable[str]]

@@ -15,7 +15,6 @@ from pyembed.bias.formulas import Matrix
 from pyembed.bias.intervals import Estimate, Interval
 from pyembed.corpus.originals import Integers
 
-_MOST_SHARES = 200  # of the clusters, in the jackknife
 _NUMBERS_AT_ONCE = 2**21
 _MOST_SWEEPS = 10_000
 
@@ -129,18 +128,6 @@ class Fit:
         """For an outcome of one dimension."""
         error = math.sqrt(self.variance(term))
         return Estimate(self.coefficients[term, 0], error, self.n_clusters - 1).interval(level)
-
-    def without(self, is_left_out: Any) -> Fit:
-        def renumbered(labels: Integers) -> Integers:
-            return np.unique(labels[~is_left_out], return_inverse=True)[1]
-
-        fixed = list(map(renumbered, self.fixed))
-        kept = self.design[~is_left_out], self.outcome[~is_left_out]
-        return Fit(*kept, renumbered(self.units), fixed)
-
-    def dealt(self, random: np.random.Generator) -> Integers:
-        """For each use, its cluster's share in the jackknife."""
-        return np.asarray(random.permutation(self.n_clusters)[self.units] % _MOST_SHARES)
 
     def test(self, term: int, draws: int, level: float, random: np.random.Generator) -> Interval:
         """Fit without the term, and flip the signs of whole clusters' residuals at random.

@@ -10,10 +10,10 @@ import pandas as pd
 from pyembed._checks import whole_number
 from pyembed._errors import InputError, UnknownWordError, listing, warn
 from pyembed._files import PathLike
-from pyembed.corpus.patterns import Speller
 from pyembed.study.precomputed import by_period, has_vector
 from pyembed.study.study import Study
 from pyembed.vectors.embedding import Embedding
+from pyembed.wordlists.patterns import Speller
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -15,23 +15,23 @@ from pyembed._errors import InputError, quoted, warn
 from pyembed._files import PathLike
 from pyembed._parallel import progress_bar
 from pyembed.bias.formulas import Matrix
-from pyembed.corpus.columns import find_column, same_name
 from pyembed.corpus.convert import as_corpus
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.occurrences import Finder, documents_at
 from pyembed.corpus.parts import locate
-from pyembed.corpus.patterns import forms_of
-from pyembed.corpus.sentences import sentence_around
 from pyembed.corpus.spans import in_order_of_time
-from pyembed.corpus.splitting import NOWHERE
 from pyembed.corpus.variables import cluster_numbers, label_of_value
+from pyembed.reading.columns import find_column, same_name
 from pyembed.study.periods import split_into_periods
+from pyembed.tokenising.sentences import sentence_around
+from pyembed.tokenising.splitting import NOWHERE
 from pyembed.uses.models import checked_options, most_uses, warn_of_unscored
 from pyembed.uses.options import VectorOptions
 from pyembed.uses.pretrained import check_readable
 from pyembed.uses.sampling import sample_by_document
 from pyembed.uses.windows import Window, window_around
 from pyembed.vectors.embedding import unit_rows
+from pyembed.wordlists.patterns import forms_of
 
 MAX_USES = 200  # of a word in a period
 _COLUMNS = "word", "period", "text", "start", "end"
@@ -140,7 +140,7 @@ class _Corpus:
         if not words:
             raise InputError("An encoder is too slow for a whole vocabulary. Name the `words`.")
         check_readable(corpus, options)
-        self._corpus, self.clean = corpus, corpus._rules is None or corpus._rules.clean
+        self._corpus, self.clean = corpus, corpus.rules is None or corpus.rules.clean
         split, clusters = split_into_periods(corpus, periods), cluster_numbers(corpus, cluster)
         finder, tables = Finder(corpus), []
         items = {

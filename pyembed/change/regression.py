@@ -14,7 +14,7 @@ from pyembed._errors import InputError, counted, quoted, warn
 from pyembed._limits import MAX_LEVELS, MAX_TERMS
 from pyembed._parallel import Run, one_blas_thread, progress_bar
 from pyembed.bias.formulas import Matrix, semaxis
-from pyembed.bias.intervals import Estimate, Interval
+from pyembed.bias.intervals import Interval
 from pyembed.bias.wordlists import lists_in, rows_of
 from pyembed.change.least_squares import Fit
 from pyembed.change.terms import (
@@ -25,6 +25,7 @@ from pyembed.change.terms import (
     labels_of,
     variables_table,
 )
+from pyembed.corpus.base import ids_at
 from pyembed.corpus.convert import CorpusLike, as_corpus
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.occurrences import Uses, documents_at, uses_of
@@ -52,10 +53,8 @@ def embedding_regression(
     level: float = 0.95,
     seed: int = 1,
     progress: bool = True,
-    algorithm: str | None = None,
     axis: Sequence[Iterable[str]] | None = None,
     per: str = "term",
-    interval: str = "test",
 ) -> pd.DataFrame:
     """Test whether a word is used differently as a variable of the documents varies.
 
@@ -75,7 +74,7 @@ def embedding_regression(
         A formula such as ``"~ party * year | speaker"``, with any fixed effects after the bar; or
         columns of the corpus. A column of numbers gets one term. Any other gets one for each value,
         against its first category, or else the value that sorts first.
-    embedding, transform, window, dim, algorithm
+    embedding, transform, window, dim
         As in `train_alc`.
     cluster : str, values or False, optional
         What is independent: by default the documents; or a column such as speaker; or with False,
@@ -87,9 +86,6 @@ def embedding_regression(
         positive is towards the first list.
     per : {"term", "group"}
         "group" describes each combination of the variables' values instead.
-    interval : {"test", "jackknife"}
-        The squared lengths that the test does not reject; or the jackknife of pyembed 0.1, which
-        can disagree with the p-value.
 
     Returns
     -------
@@ -108,14 +104,10 @@ def embedding_regression(
     Rodriguez, P. L., Spirling, A. and Stewart, B. M. (2023). Embedding regression: Models for
     context-specific description and inference. American Political Science Review 117.
     """
-    settings = AlcSettings(
-        embedding=embedding, transform=transform, dim=dim, window=window, algorithm=algorithm
-    )
+    settings = AlcSettings(embedding=embedding, transform=transform, dim=dim, window=window)
     draws, level = whole_number(draws, "draws", most=10**6), fraction(level, "level")
     random, run = np.random.default_rng(seed_number(seed)), Run(1, flag(progress, "progress"))
     per, poles = one_of(per, "per", ("term", "group")), _poles(axis)
-    if one_of(interval, "interval", ("test", "jackknife")) == "jackknife" and poles:
-        raise InputError("Along an `axis`, the errors are clustered ones. Leave out `interval`.")
     cluster = in_row_order(cluster, corpus)
     corpus, words = as_corpus(corpus, progress=progress), strings(word, "word")
     if not words:
@@ -138,7 +130,8 @@ def embedding_regression(
         outcome = vectors if scores is None else scores[:, None]
         fit, terms = _fitted(formula, rows, documents, outcome, units)
         if scores is None:
-            found = _lengths(fit, list(terms), interval, draws, level, random, progress)
+            with progress_bar("Testing", "terms", progress, items=list(terms)) as bar:
+                found = [fit.test(term, draws, level, random) for term in bar]
         else:
             found = [fit.signed(term, level) for term in terms]
     result = pd.DataFrame(found, columns=list(Interval._fields), dtype=float)
@@ -165,7 +158,7 @@ def _vectors(
         neighbour_counts(corpus, uses, settings.window),
         documents_at(corpus, uses.starts),
     )
-    seen = np.unique(np.append(counts.indices, corpus._ids_at(uses.starts)))
+    seen = np.unique(np.append(counts.indices, ids_at(corpus, uses.starts)))
     vectors = settings.vectors_for([corpus.words[word] for word in seen.tolist()])
     counts, is_complete = counts[:, seen], np.ones(len(documents), bool)
     for _, column in variables.items():
@@ -210,31 +203,6 @@ def _fitted(
     if fit.n_clusters < _FEW_CLUSTERS:
         warn(f"The word is used in only {fit.n_clusters} clusters, so the results are rough.")
     return fit, terms
-
-
-def _lengths(
-    fit: Fit,
-    terms: list[int],
-    interval: str,
-    draws: int,
-    level: float,
-    random: np.random.Generator,
-    progress: bool,
-) -> list[Interval]:
-    shares = fit.dealt(random)  # drawn in any case, so that the p-values are the same
-    with progress_bar("Testing", "terms", progress, items=terms) as bar:
-        found = [fit.test(term, draws, level, random) for term in bar]
-    if interval == "test":
-        return found
-    with progress_bar("Leaving out", "shares", progress, items=np.unique(shares)) as bar:
-        fits = (fit.without(shares == share) for share in bar)
-        again = [
-            [x.squared_length(term) if x.is_determined else np.nan for term in terms] for x in fits
-        ]
-    return [
-        Estimate.of(each.estimate, own, "jackknife").interval(level)._replace(p_value=each.p_value)
-        for each, own in zip(found, np.transpose(again), strict=True)
-    ]
 
 
 def _groups(

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pyembed._checks import flag, one_of, strings, whole_number
+from pyembed._checks import one_of, strings, whole_number
 from pyembed._errors import InputError, counted, quoted, warn
 from pyembed._files import PathLike
 from pyembed._parallel import Advance, Run, one_blas_thread
@@ -21,7 +21,6 @@ from pyembed.change import contextual
 from pyembed.change.alignment import rotation
 from pyembed.change.period_uses import PeriodUses, is_table_of_uses
 from pyembed.corpus.convert import CorpusLike, as_corpus
-from pyembed.corpus.patterns import Speller
 from pyembed.study.backends.executor import Executor
 from pyembed.study.design import Design
 from pyembed.study.model import Model, OwnModel
@@ -38,6 +37,7 @@ from pyembed.study.study import Study
 from pyembed.study.trainer import Trainer
 from pyembed.study.training import Periods
 from pyembed.vectors.embedding import Embedding, unit_rows
+from pyembed.wordlists.patterns import Speller
 
 _MIN_COUNT = 20  # rarer words move so far by chance that nothing stands out
 _SHUFFLES = 10
@@ -59,13 +59,13 @@ def semantic_change(
     workers: Any = None,
     cache: PathLike | None = None,
     progress: bool = True,
-    numbers_last: bool = True,
     **training: Any,
 ) -> pd.DataFrame:
     """Rank words by how far they move from the first period to the last.
 
     Rare words move far by chance. So the documents are also dealt to the two periods at random,
     and a word is ranked by how much further it moves than it does then (Dubossarsky et al. 2017).
+    Tokens with a digit come last, since years and prices always change.
 
     >>> import pyembed as pe
     >>> words = ["she", "her", "he", "him", "pilot"]
@@ -92,8 +92,6 @@ def semantic_change(
         One of `train_study`'s; or "contextual", which needs `words` and has the options of
         `score_uses`, and `cluster`. Its `change` is the mean cosine distance between a use in the
         first period and one in the last (APD), from up to 200 `max_uses` in each and 999 shuffles.
-    numbers_last : bool
-        Whether tokens with a digit are ranked after all words. Years and prices always change.
 
     The other arguments are those of `train_study`, but `min_count` is 20 by default.
 
@@ -116,7 +114,6 @@ def semantic_change(
     Dubossarsky, H., Weinshall, D. and Grossman, E. (2017). Outta control: Laws of semantic change
     and inherent biases in word representation models. Proceedings of EMNLP.
     """
-    numbers_last = flag(numbers_last, "numbers_last")
     words = None if words is None else strings(words, "words")
     running = {"seed": seed, "workers": workers, "cache": cache, "progress": progress}
     if isinstance(model, str) and model == "contextual" and not isinstance(corpus, Study):
@@ -136,7 +133,7 @@ def semantic_change(
         given |= {"budget": budget, "epochs": epochs}
         table = _of_vectors(corpus, words, distance, training, **given, **running)
     table["p_adjusted"] = false_discovery_rates(table.p_value.to_numpy(float))
-    is_last = table.word.str.contains(r"\d").to_numpy(bool) & numbers_last
+    is_last = table.word.str.contains(r"\d").to_numpy(bool)
     subgroups = pd.factorize(table.by)[0] if "by" in table else np.zeros(len(table))
     order = np.lexsort((-table.change, -table.excess, is_last, subgroups))
     return table.iloc[order].reset_index(drop=True)

@@ -13,10 +13,10 @@ from pyembed._checks import strings
 from pyembed._errors import InputError, quoted
 from pyembed._limits import MAX_LEVELS
 from pyembed.bias.formulas import Matrix
-from pyembed.corpus.columns import find_column
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.originals import Integers
 from pyembed.corpus.variables import label_of_value
+from pyembed.reading.columns import find_column
 
 INTERCEPT = "Intercept"
 _BAR = re.compile(r"\|(?![^(]*\))")  # outside brackets
@@ -31,7 +31,7 @@ class Formula(NamedTuple):
 
 def variables_table(corpus: Corpus) -> pd.DataFrame:
     """An empty cell is missing."""
-    table = corpus._table
+    table = corpus.table
     if "year" not in table and not np.isnan(corpus.years).all():
         table = table.assign(year=corpus.years)
     return table.rename(columns=str)

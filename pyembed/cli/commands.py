@@ -12,10 +12,10 @@ import pyembed as pe
 from pyembed._errors import InputError
 from pyembed._files import as_path, writable
 from pyembed.cli import values
-from pyembed.corpus.lists import listed_items
 from pyembed.datasets import sotu
 from pyembed.report.tables import table_path, write_table
 from pyembed.report.text import table_text
+from pyembed.wordlists.lists import listed_items
 
 Options = dict[str, Any]
 

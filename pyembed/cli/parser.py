@@ -211,7 +211,7 @@ def _study_flags(parser: argparse.ArgumentParser) -> None:
     _period_flags(parser, 20)
     add = parser.add_argument
     add("--cluster", metavar="COLUMN", help="resample authors or speakers, not documents")
-    add("--interval", help="halves (the default), bootstrap, jackknife, seeds or words")
+    add("--interval", help="halves (the default), seeds or words")
     add("--no-checks", dest="checks", action="store_false", help="skip the checks that train")
     add("--max-words", type=number, help="keep the vectors of this many words (30,000)")
     _resampling_flags(parser)
@@ -315,7 +315,6 @@ def _model_flags(parser: argparse.ArgumentParser) -> None:
     add("--negative", type=number, help="random words for each real one (5)")
     add("--sample", type=number, help="words commoner than this share are thinned (0.001)")
     add("--hierarchical-softmax", action="store_true", help="word2vec: a tree, not negatives")
-    add("--algorithm", help="blocks (the default), or tokens for the numbers of pyembed 0.1")
     add("--method", help="fastText: skipgram (the default) or cbow")
     add("--min-n", type=number, help="fastText: the shortest n-gram (3)")
     add("--max-n", type=number, help="fastText: the longest n-gram (6)")

@@ -10,10 +10,10 @@ from typing import Any
 from pyembed._errors import InputError
 from pyembed._files import as_path, format_suffix
 from pyembed.cli.parser import number, yes_no_or_within
-from pyembed.corpus.lists import read_words
 from pyembed.corpus.spans import Span, span_in
-from pyembed.corpus.workbooks import is_workbook
 from pyembed.datasets.words import load_words
+from pyembed.reading.workbooks import is_workbook
+from pyembed.wordlists.lists import read_words
 
 _LIST_SUFFIXES = (".txt", ".csv", ".tsv", ".dic", ".dicx", ".yml", ".yaml", ".docx")
 

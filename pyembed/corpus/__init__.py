@@ -1,1 +1,1 @@
-"""From files and data frames to a `Corpus`."""
+"""The `Corpus`: making one from texts or tables, its store, and finding words in it."""

@@ -10,12 +10,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pyembed._errors import InputError, counted, listing, warn
-from pyembed.corpus.columns import same_name
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.dating import Dates, Place
-from pyembed.corpus.language import warn_of_language
-from pyembed.corpus.splitting import Tagged
 from pyembed.corpus.tokeniser import Document, Tokeniser
+from pyembed.reading.columns import same_name
+from pyembed.tokenising.language import warn_of_language
+from pyembed.tokenising.splitting import Tagged
 
 _WORDS_LOOKED_AT = 10_000
 
@@ -98,9 +98,9 @@ def assemble(
         np.full(n_documents, np.nan) if years is None else years,
         metadata,
         last_years,
-        _days=days,
-        _rules=tokeniser.rules,
-        _originals=tokeniser.originals(),
+        days=days,
+        rules=tokeniser.rules,
+        originals=tokeniser.originals(),
     )
 
 

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from pyembed._errors import InputError, quoted, warn
-from pyembed.corpus.columns import stacked
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.duplicates import warn_of_copies
 from pyembed.corpus.originals import HeldTexts, Originals
 from pyembed.corpus.parts import spans_of
+from pyembed.reading.columns import stacked
 
 
 def combine_corpora(
@@ -49,7 +49,7 @@ def combine_corpora(
         raise InputError("`corpora` must be a list of corpora, from `read_corpus` or `as_corpus`.")
     if any(column in part.metadata for part in parts):
         raise InputError(f"A corpus has a variable {column!r} already. Choose another `column`.")
-    rules = [asdict(part._rules) for part in parts if part._rules is not None]
+    rules = [asdict(part.rules) for part in parts if part.rules is not None]
     if differing := [name for own in rules for name in own if own[name] != rules[0][name]]:
         raise InputError(
             f"The corpora were read with different {quoted(dict.fromkeys(differing))}, so a word "
@@ -60,12 +60,12 @@ def combine_corpora(
         np.array([places.setdefault(word, len(places)) for word in part.words], np.int32)[part.ids]
         for part in parts
     ]
-    table = stacked((f"Corpus {name}", part._table) for name, part in named.items())
+    table = stacked((f"Corpus {name}", part.table) for name, part in named.items())
     table[column] = pd.Series(list(named)).repeat(list(map(len, parts))).array
-    is_split = any(part._cluster for part in parts)
+    is_split = any(part.cluster for part in parts)
     if is_split:
         table["parent"] = _parents(parts)
-    days = [np.zeros(len(x), np.int16) if x._days is None else x._days for x in parts]
+    days = [np.zeros(len(x), np.int16) if x.days is None else x.days for x in parts]
     combined = Corpus(
         tuple(places),
         np.concatenate(renumbered),
@@ -73,10 +73,10 @@ def combine_corpora(
         np.concatenate([part.years for part in parts]),
         table,
         np.concatenate([x.years if x.last_years is None else x.last_years for x in parts]),
-        _days=np.concatenate(days) if any(x._days is not None for x in parts) else None,
-        _cluster="parent" if is_split else None,
-        _rules=next(filter(None, (part._rules for part in parts)), None),
-        _originals=_originals(parts),
+        days=np.concatenate(days) if any(x.days is not None for x in parts) else None,
+        cluster="parent" if is_split else None,
+        rules=next(filter(None, (part.rules for part in parts)), None),
+        originals=_originals(parts),
     )
     warn_of_copies(combined, "The combined corpus")
     return combined
@@ -86,15 +86,13 @@ def _parents(parts: Sequence[Corpus]) -> list[int]:
     """Number them anew, or the first documents of two corpora would be one cluster."""
     numbers: list[int] = []
     for part in parts:
-        own = (
-            pd.factorize(part.metadata[part._cluster])[0] if part._cluster else np.arange(len(part))
-        )
+        own = pd.factorize(part.metadata[part.cluster])[0] if part.cluster else np.arange(len(part))
         numbers += (own + max(numbers, default=0) + 1).tolist()
     return numbers
 
 
 def _originals(parts: Sequence[Corpus]) -> Originals | None:
-    kept = [part._originals for part in parts if part._originals is not None]
+    kept = [part.originals for part in parts if part.originals is not None]
     units = {own.spans is not None and own.in_characters for own in kept}
     if len(kept) < len(parts) or len(units) > 1:
         if kept:

@@ -12,13 +12,13 @@ from pyembed._checks import flag
 from pyembed._errors import InputError
 from pyembed._parallel import progress_bar, worker_count
 from pyembed.corpus.build import add_documents, assemble, checked_documents
-from pyembed.corpus.columns import DATA_FRAME, exact_numbers, same_name
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.dating import dated
 from pyembed.corpus.duplicates import warn_of_copies
-from pyembed.corpus.language import OwnTokeniser, Rules
 from pyembed.corpus.tidy import gather_tokens, holds_single_words, text_column
 from pyembed.corpus.tokeniser import Tokeniser
+from pyembed.reading.columns import DATA_FRAME, exact_numbers, same_name
+from pyembed.tokenising.language import OwnTokeniser, Rules
 
 # A corpus, a table with a column of texts, or the texts or token lists themselves.
 CorpusLike = Corpus | pd.DataFrame | Mapping[str, Any] | Iterable[Any]
@@ -99,8 +99,8 @@ def as_corpus(
             raise InputError(
                 "`x` is already a corpus. To change its options, start from the texts."
             )
-        if x._store is not None:
-            x._store.checked_ids(progress)
+        if x.store is not None:
+            x.store.checked_ids(progress)
         return x
     encoder = Tokeniser(rules, worker_count(None), flag(keep_text, "keep_text"), tokeniser)
     source, unit = "The data", "document"

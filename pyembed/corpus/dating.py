@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from pyembed._checks import flag
 from pyembed._errors import InputError, warn
-from pyembed.corpus.columns import find_column, same_name, usual_time_column
 from pyembed.corpus.days import Days, dates_of, days_of
 from pyembed.corpus.years import years_of, years_of_files
+from pyembed.reading.columns import find_column, same_name, usual_time_column
 
 Place = Callable[[int], str]
 
@@ -28,7 +28,7 @@ class Dates(NamedTuple):
     days: Days | None
 
     def fields(self) -> dict[str, Any]:
-        return {"years": self.first, "last_years": self.last, "_days": self.days}
+        return {"years": self.first, "last_years": self.last, "days": self.days}
 
 
 def dated(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,10 +13,8 @@ from numpy.typing import NDArray
 from pyembed._checks import number_in
 from pyembed._errors import counted, warn
 from pyembed._parallel import even_cuts, progress_bar
+from pyembed.corpus.base import CorpusBase, ids_between
 from pyembed.corpus.originals import Integers
-
-if TYPE_CHECKING:
-    from pyembed.corpus.corpus import Corpus
 
 Hashes = NDArray[np.uint64]
 
@@ -29,14 +27,14 @@ _TOKENS_AT_ONCE = 2**18
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
-def first_copies(corpus: Corpus) -> Integers:
+def first_copies(corpus: CorpusBase) -> Integers:
     """For each document, the first one with the same tokens. An empty one has only itself."""
     lengths, firsts = np.diff(corpus.offsets), np.arange(len(corpus))
     rows = np.flatnonzero(lengths)
     # The length and a few tokens rule out nearly all pairs, so that few documents are read whole.
     marks = lengths[rows].astype(np.uint64)
     for eighths in range(9):
-        sampled = corpus._tokens[corpus._starts[rows] + (lengths[rows] - 1) * eighths // 8]
+        sampled = corpus.token_ids[corpus.starts[rows] + (lengths[rows] - 1) * eighths // 8]
         marks = marks * _ODD + sampled.astype(np.uint64)
     seen: dict[bytes, int] = {}
     for row in rows[pd.Series(marks).duplicated(keep=False).to_numpy()].tolist():
@@ -44,7 +42,7 @@ def first_copies(corpus: Corpus) -> Integers:
     return firsts
 
 
-def warn_of_copies(corpus: Corpus, source: str) -> None:
+def warn_of_copies(corpus: CorpusBase, source: str) -> None:
     firsts = first_copies(corpus)
     copies = np.flatnonzero(firsts != np.arange(len(corpus)))
     lengths = np.diff(corpus.offsets)[copies]
@@ -57,7 +55,7 @@ def warn_of_copies(corpus: Corpus, source: str) -> None:
         )
 
 
-def find(corpus: Corpus, similarity: Any, progress: bool) -> pd.DataFrame:
+def find(corpus: CorpusBase, similarity: Any, progress: bool) -> pd.DataFrame:
     least = number_in(similarity, "similarity", _LEAST_SIMILARITY, 1)
     firsts, shares = first_copies(corpus), np.ones(len(corpus))
     if least < 1:
@@ -71,8 +69,8 @@ def find(corpus: Corpus, similarity: Any, progress: bool) -> pd.DataFrame:
     )
 
 
-def _ids(corpus: Corpus, row: int) -> NDArray[np.int32]:
-    return corpus._tokens[corpus._starts[row] : corpus._ends[row]]
+def _ids(corpus: CorpusBase, row: int) -> NDArray[np.int32]:
+    return corpus.token_ids[corpus.starts[row] : corpus.ends[row]]
 
 
 def _mixed(values: Hashes) -> Hashes:
@@ -85,7 +83,7 @@ def _runs(word_hashes: Hashes) -> Hashes:
 
 
 def _near_copies(
-    corpus: Corpus, is_compared: NDArray[np.bool_], least: float, progress: bool
+    corpus: CorpusBase, is_compared: NDArray[np.bool_], least: float, progress: bool
 ) -> dict[int, tuple[int, float]]:
     """A document is compared with the earlier ones that are no copies and share a band with it."""
     # By the words and not their ids, so that a subset finds the same pairs wherever it is held.
@@ -113,12 +111,12 @@ def _near_copies(
     return found
 
 
-def _bands(corpus: Corpus, of_word: Hashes, progress: bool) -> Hashes:
+def _bands(corpus: CorpusBase, of_word: Hashes, progress: bool) -> Hashes:
     factors = _mixed(_mixed(np.arange(1, _BANDS * _BAND_WIDTH + 1, dtype=np.uint64))) | np.uint64(1)
     bands = np.zeros((len(corpus), _BANDS), np.uint64)
     with progress_bar("Hashing", "tokens", progress, corpus.n_tokens) as bar:
         for low, high in pairwise(even_cuts(corpus.offsets, _TOKENS_AT_ONCE)):
-            ids = corpus._ids_between(corpus.offsets[low], corpus.offsets[high])
+            ids = ids_between(corpus, corpus.offsets[low], corpus.offsets[high])
             edges = corpus.offsets[low : high + 1] - corpus.offsets[low]
             rows = np.flatnonzero(np.diff(edges) >= _RUN)
             # Every other range lies between two documents' runs, and is passed over.

@@ -18,11 +18,11 @@ from numpy.typing import NDArray
 from pyembed._checks import strings
 from pyembed._errors import InputError, counted, quoted, warn
 from pyembed._files import as_path
-from pyembed.corpus.columns import find_column, ready_for_gaps, same_name, stacked
-from pyembed.corpus.finding import files_matching
-from pyembed.corpus.readers.formats import whole_table
 from pyembed.corpus.variables import label_of_value
-from pyembed.corpus.workbooks import is_workbook
+from pyembed.reading.columns import find_column, ready_for_gaps, same_name, stacked
+from pyembed.reading.finding import files_matching
+from pyembed.reading.readers.formats import whole_table
+from pyembed.reading.workbooks import is_workbook
 
 _USUAL_COLUMNS = "year", "date", "file", "filename", "file name", "file_name", "id", "doc_id"
 # How a table may name a file: by its path, with or without its folders and its ending.

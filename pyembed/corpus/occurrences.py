@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from pyembed._errors import UnknownWordError
+from pyembed.corpus.base import blocks_of, ids_at
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.originals import Integers
-from pyembed.corpus.patterns import Speller, phrase_parts, pooled_parts
+from pyembed.wordlists.patterns import Speller, phrase_parts, pooled_parts
 
 Slots = list[list[int]]  # for each token of a phrase, the words that may stand there
 
@@ -29,7 +30,7 @@ class Finder:
     def __init__(self, corpus: Corpus) -> None:
         self.corpus = corpus
         self._places = {word: place for place, word in enumerate(corpus.words)}
-        self.speller = Speller([self._places], corpus._rules)
+        self.speller = Speller([self._places], corpus.rules)
 
     def uses(self, lists: Iterable[Sequence[str]]) -> Iterator[Uses]:
         """Yield the uses of each list's items, from one pass over the tokens.
@@ -40,11 +41,11 @@ class Finder:
         is_first = np.zeros(len(self._places), bool)
         is_first[[word for own in slots for each in own for word in each[0]]] = True
         found, done = [np.zeros(0, np.int64)], 0
-        for block in self.corpus._blocks() if is_first.any() else ():
+        for block in blocks_of(self.corpus) if is_first.any() else ():
             found.append(done + np.flatnonzero(is_first[block]))
             done += len(block)
         positions = np.concatenate(found)
-        firsts = self.corpus._ids_at(positions)
+        firsts = ids_at(self.corpus, positions)
         for own in slots:
             singles = [word for each in own if len(each) == 1 for word in each[0]]
             parts = [
@@ -68,7 +69,7 @@ class Finder:
         found: list[tuple[str, ...]] = [()] * len(lengths)
         for step in range(lengths.max(initial=0)):
             longer = np.flatnonzero(lengths > step)
-            ids = self.corpus._ids_at(uses.starts[longer] + step)
+            ids = ids_at(self.corpus, uses.starts[longer] + step)
             for use, word in zip(longer.tolist(), ids.tolist(), strict=True):
                 found[use] += (words[word],)
         return found
@@ -81,7 +82,7 @@ class Finder:
             closings = self.corpus.offsets[documents_at(self.corpus, starts) + 1]
             starts = starts[starts + len(slots) <= closings]
         for step, words in enumerate(slots[1:], start=1):
-            starts = starts[np.isin(self.corpus._ids_at(starts + step), words)]
+            starts = starts[np.isin(ids_at(self.corpus, starts + step), words)]
         return Uses(starts, starts + len(slots))
 
 

@@ -61,7 +61,7 @@ class Originals:
     """
 
     texts: HeldTexts | StoredTexts
-    spans: Any = None  # indexed like the corpus's `_tokens`
+    spans: Any = None  # indexed like the corpus's `token_ids`
     in_characters: bool = True
     shifts: Integers | None = (
         None  # document -> what its spans start from, if it is part of another

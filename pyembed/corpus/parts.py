@@ -5,32 +5,30 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyembed._errors import InputError
 from pyembed._parallel import even_cuts, progress_bar
-from pyembed.corpus.language import Rules
+from pyembed.corpus.base import AnyCorpus, CorpusBase, replaced
 from pyembed.corpus.originals import Integers, Originals
-from pyembed.corpus.splitting import NOWHERE, Places, Span
-
-if TYPE_CHECKING:
-    from pyembed.corpus.corpus import Corpus
+from pyembed.tokenising.language import Rules
+from pyembed.tokenising.splitting import NOWHERE, Places, Span
 
 _TOKENS_AT_ONCE = 2**20
 
 
-def taken(corpus: Corpus, rows: Integers) -> Corpus:
+def taken(corpus: AnyCorpus, rows: Integers) -> AnyCorpus:
     lengths = np.diff(corpus.offsets)[rows]
     offsets, changes = np.append(0, np.cumsum(lengths)), _variables_of(corpus, rows)
-    if (originals := corpus._originals) is not None:
+    if (originals := corpus.originals) is not None:
         shifts = None if originals.shifts is None else originals.shifts[rows]
         originals = replace(originals, texts=originals.texts.take(rows), shifts=shifts)
-    if corpus._store is not None:
-        starts = corpus._starts[rows]
-        return corpus._with(starts=starts, offsets=offsets, _originals=originals, **changes)
+    if corpus.store is not None:
+        starts = corpus.starts[rows]
+        return replaced(corpus, starts=starts, offsets=offsets, originals=originals, **changes)
     positions = np.arange(offsets[-1]) + np.repeat(corpus.offsets[rows] - offsets[:-1], lengths)
     if originals is not None and originals.spans is not None:
         originals = replace(originals, spans=originals.spans[positions])
@@ -39,17 +37,17 @@ def taken(corpus: Corpus, rows: Integers) -> Corpus:
     is_used = np.bincount(ids, minlength=len(corpus.words)) > 0
     words = tuple(corpus.words[word] for word in np.flatnonzero(is_used).tolist())
     ids = (np.cumsum(is_used, dtype=np.int32) - 1)[ids]
-    return corpus._with(words=words, ids=ids, offsets=offsets, _originals=originals, **changes)
+    return replaced(corpus, words=words, ids=ids, offsets=offsets, originals=originals, **changes)
 
 
-def _variables_of(corpus: Corpus, rows: Integers) -> dict[str, Any]:
-    arrays = {name: getattr(corpus, name) for name in ("years", "last_years", "_days")}
+def _variables_of(corpus: CorpusBase, rows: Integers) -> dict[str, Any]:
+    arrays = {name: getattr(corpus, name) for name in ("years", "last_years", "days")}
     found = {name: None if values is None else values[rows] for name, values in arrays.items()}
-    return found | {"metadata": corpus._table.iloc[rows].reset_index(drop=True)}
+    return found | {"metadata": corpus.table.iloc[rows].reset_index(drop=True)}
 
 
-def split(corpus: Corpus, most: int) -> Corpus:
-    if corpus._cluster is None and {"parent", "part"} & set(corpus.metadata):
+def split(corpus: AnyCorpus, most: int) -> AnyCorpus:
+    if corpus.cluster is None and {"parent", "part"} & set(corpus.metadata):
         raise InputError("The corpus has a column parent or part already. Rename it first.")
     lengths = np.diff(corpus.offsets)
     n_parts = np.maximum(-(-lengths // most), 1)
@@ -58,24 +56,24 @@ def split(corpus: Corpus, most: int) -> Corpus:
     firsts = numbers * lengths[rows] // n_parts[rows]
     changes = _variables_of(corpus, rows)
     table = changes["metadata"]
-    table["parent"] = table[corpus._cluster] if corpus._cluster else rows + 1
+    table["parent"] = table[corpus.cluster] if corpus.cluster else rows + 1
     table["part"] = table.groupby("parent").cumcount() + 1
     changes["offsets"] = np.append(corpus.offsets[rows] + firsts, corpus.n_tokens)
-    if corpus._store is not None:
-        changes["starts"] = corpus._starts[rows] + firsts
-    if (originals := corpus._originals) is not None:
+    if corpus.store is not None:
+        changes["starts"] = corpus.starts[rows] + firsts
+    if (originals := corpus.originals) is not None:
         characters, shifts = _text_cuts(corpus, rows, firsts)
         texts = originals.texts.take(rows, characters)
-        changes["_originals"] = replace(originals, texts=texts, shifts=shifts)
-    return corpus._with(_cluster="parent", **changes)
+        changes["originals"] = replace(originals, texts=texts, shifts=shifts)
+    return replaced(corpus, cluster="parent", **changes)
 
 
 def _text_cuts(
-    corpus: Corpus, rows: Integers, firsts: Integers
+    corpus: CorpusBase, rows: Integers, firsts: Integers
 ) -> tuple[Integers, Integers | None]:
     """Return each part's characters in its parent, and what its spans start from."""
-    assert corpus._originals is not None
-    originals, later = corpus._originals, np.flatnonzero(firsts)
+    assert corpus.originals is not None
+    originals, later = corpus.originals, np.flatnonzero(firsts)
     characters = np.tile([0, np.iinfo(np.int64).max], (len(rows), 1))
     located = locate(corpus, rows[later], firsts[later], firsts[later] + 1)
     with progress_bar("Splitting", "parts", True, len(later), items=located) as bar:
@@ -93,19 +91,19 @@ def _text_cuts(
     return characters, shifts if originals.shifts is None else shifts + originals.shifts[rows]
 
 
-def spans_of(corpus: Corpus, row: int) -> NDArray[np.int32]:
+def spans_of(corpus: CorpusBase, row: int) -> NDArray[np.int32]:
     """A document's spans, counted from its own start."""
-    assert corpus._originals is not None
-    originals, first, end = corpus._originals, corpus._starts[row], corpus._ends[row]
+    assert corpus.originals is not None
+    originals, first, end = corpus.originals, corpus.starts[row], corpus.ends[row]
     if originals.spans is None:
         return np.arange(end - first, dtype=np.int32)[:, None] + np.array([0, 1], np.int32)
     spans = np.asarray(originals.spans[first:end], np.int32)
     return spans if originals.shifts is None else spans - np.int32(originals.shifts[row])
 
 
-def joined_originals(corpus: Corpus, lengths: Any, offsets: Integers) -> Originals | None:
+def joined_originals(corpus: CorpusBase, lengths: Any, offsets: Integers) -> Originals | None:
     """For new tokens, each of which takes the place of so many of the corpus's."""
-    if (originals := corpus._originals) is None:
+    if (originals := corpus.originals) is None:
         return None
     if originals.spans is None and len(lengths) == corpus.n_tokens:
         return originals
@@ -120,23 +118,23 @@ def joined_originals(corpus: Corpus, lengths: Any, offsets: Integers) -> Origina
     return Originals(originals.texts, spans, originals.in_characters)
 
 
-def all_spans(corpus: Corpus) -> NDArray[np.int32]:
+def all_spans(corpus: CorpusBase) -> NDArray[np.int32]:
     return np.concatenate([spans_of(corpus, row) for row in range(len(corpus))])
 
 
 def locate(
-    corpus: Corpus, rows: Integers, firsts: Integers, ends: Integers
+    corpus: CorpusBase, rows: Integers, firsts: Integers, ends: Integers
 ) -> Iterator[tuple[str, Span]]:
     """For runs of tokens in rising documents, yield the text and the run's characters."""
-    assert corpus._originals is not None
-    originals = corpus._originals
+    assert corpus.originals is not None
+    originals = corpus.originals
     documents, bounds = np.unique(rows, return_index=True)
     sizes = np.append(0, np.cumsum(np.diff(corpus.offsets)[documents]))
     bounds = np.append(bounds, len(rows))
     for low, high in pairwise(even_cuts(sizes, _TOKENS_AT_ONCE) if len(rows) else ()):
         texts = [originals.texts[row] for row in documents[low:high]]
         is_direct = originals.spans is not None and originals.in_characters
-        places = None if is_direct else Places(texts, corpus._rules or Rules())
+        places = None if is_direct else Places(texts, corpus.rules or Rules())
         for number, text in enumerate(texts):
             spans = spans_of(corpus, documents[low + number])
             for run in range(bounds[low + number], bounds[low + number + 1]):

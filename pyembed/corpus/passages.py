@@ -12,15 +12,16 @@ from numpy.typing import NDArray
 from pyembed._checks import seed_number, strings, whole_number
 from pyembed._errors import InputError
 from pyembed._limits import MAX_WINDOW
+from pyembed.corpus.base import ids_at
 from pyembed.corpus.convert import CorpusLike, as_corpus
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.days import parts_of_year
 from pyembed.corpus.occurrences import Uses, documents_at, uses_of
 from pyembed.corpus.parts import locate
 from pyembed.corpus.selecting import chosen_rows
-from pyembed.corpus.sentences import sentence_around
 from pyembed.corpus.spans import part_in, years_in
-from pyembed.corpus.splitting import NOWHERE
+from pyembed.tokenising.sentences import sentence_around
+from pyembed.tokenising.splitting import NOWHERE
 
 
 def passages(
@@ -85,9 +86,9 @@ def passages(
     n = int(is_kept.sum()) if n is None else whole_number(n, "n")
     uses = drawn(uses.take(is_kept), n, np.random.default_rng(seed_number(seed)))
     table = in_context(corpus, uses, window)
-    others = corpus._table.loc[:, ~corpus.metadata.columns.isin(table.columns)]
+    others = corpus.table.loc[:, ~corpus.metadata.columns.isin(table.columns)]
     parts = [table, others.iloc[table.document].reset_index(drop=True)]
-    if corpus._originals is not None:
+    if corpus.originals is not None:
         rows = [(x[1], "".join(x)) if x else (None, None) for x in quotations(corpus, uses)]
         names = [f"{x}_quoted" if x in others else x for x in ("written", "passage")]
         parts.append(pd.DataFrame(rows, columns=names))
@@ -96,7 +97,7 @@ def passages(
 
 def _in_period(corpus: Corpus, period: Any) -> NDArray[np.bool_]:
     if part := part_in(period):
-        return np.asarray(parts_of_year(corpus.years, corpus._days, part[1]) == part[0])
+        return np.asarray(parts_of_year(corpus.years, corpus.days, part[1]) == part[0])
     first, last = years_in(period)
     return (corpus.years >= first) & (corpus.years <= last)
 
@@ -120,7 +121,7 @@ def drawn(uses: Uses, n: int, random: np.random.Generator) -> Uses:
 
 def in_context(corpus: Corpus, uses: Uses, window: int) -> pd.DataFrame:
     def words(first: int, end: int) -> str:
-        return " ".join(corpus.words[x] for x in corpus._ids_at(np.arange(first, end)).tolist())
+        return " ".join(corpus.words[x] for x in ids_at(corpus, np.arange(first, end)).tolist())
 
     documents = documents_at(corpus, uses.starts)
     rows = [

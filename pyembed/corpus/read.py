@@ -21,19 +21,21 @@ from pyembed._files import PathLike, as_path
 from pyembed._forecast import Forecast
 from pyembed._parallel import progress_bar, worker_count
 from pyembed._unpacking import holding_archives
+from pyembed.corpus.base import on_disk, replaced
 from pyembed.corpus.build import add_documents, assemble, checked_documents
-from pyembed.corpus.corpus import Corpus
+from pyembed.corpus.corpus import Corpus, with_dates
 from pyembed.corpus.dating import Dates, dated
 from pyembed.corpus.duplicates import warn_of_copies
-from pyembed.corpus.file_names import with_name_variables
-from pyembed.corpus.language import OwnTokeniser, Rules
 from pyembed.corpus.metadata import Metadata, file_column_of, read_metadata, with_metadata
-from pyembed.corpus.readers.own import OwnReader
-from pyembed.corpus.readers.source import Options
-from pyembed.corpus.sources import Sources
-from pyembed.corpus.store import Store, StoreWriter, is_store, stored
-from pyembed.corpus.tables import typed_columns
+from pyembed.corpus.store import Store, is_store
+from pyembed.corpus.store_writing import StoreWriter, stored
 from pyembed.corpus.tokeniser import Document, Tokeniser
+from pyembed.reading.file_names import with_name_variables
+from pyembed.reading.readers.own import OwnReader
+from pyembed.reading.readers.source import Options
+from pyembed.reading.sources import Sources
+from pyembed.reading.tables import typed_columns
+from pyembed.tokenising.language import OwnTokeniser, Rules
 
 _BYTES_A_SECOND = 40e6
 
@@ -152,7 +154,7 @@ def read_corpus(
 
 
 def _corpus_of(store: Store) -> Corpus:
-    return Corpus._on_disk(store, **store.variables())
+    return on_disk(Corpus, store, **store.variables())
 
 
 @dataclass(frozen=True)
@@ -197,9 +199,11 @@ class _Dating:
             columns = with_name_variables(columns, columns[files], self.pattern)
         if self.table is not None:
             columns = with_metadata(columns, self.table, files)
-        corpus = corpus._with(metadata=typed_columns(columns.copy()))
+        corpus = replaced(corpus, metadata=typed_columns(columns.copy()))
         is_workbook = bool(self.table and self.table.is_workbook)
-        return corpus._dated(self.time, name, day_first=self.day_first, is_workbook=is_workbook)
+        return with_dates(
+            corpus, self.time, name, day_first=self.day_first, is_workbook=is_workbook
+        )
 
 
 def _read(

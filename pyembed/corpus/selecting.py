@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping, Set
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pyembed._errors import InputError, counted, did_you_mean, quoted, warn
+from pyembed.corpus.base import CorpusBase
 from pyembed.corpus.originals import Integers
 
-if TYPE_CHECKING:
-    from pyembed.corpus.corpus import Corpus
 
-
-def chosen_rows(corpus: Corpus, rows: Any, name: str = "rows") -> Integers:
+def chosen_rows(corpus: CorpusBase, rows: Any, name: str = "rows") -> Integers:
     """Return the documents that a condition, a mask or a list of numbers chooses."""
     values = _condition(corpus, rows, name) if isinstance(rows, str) else rows
     is_list = isinstance(values, Iterable) and not isinstance(values, Mapping)
@@ -44,12 +42,12 @@ def chosen_rows(corpus: Corpus, rows: Any, name: str = "rows") -> Integers:
     return np.asarray(chosen % n, np.int64)
 
 
-def _condition(corpus: Corpus, condition: str, name: str) -> Any:
-    table = corpus._table
+def _condition(corpus: CorpusBase, condition: str, name: str) -> Any:
+    table = corpus.table
     derived = {"year": corpus.years, "n_tokens": np.diff(corpus.offsets)}
     table = table.assign(**{label: x for label, x in derived.items() if label not in table})
     # Dates compare as dates however they were spelled, and years such as 1949/50 as numbers.
-    if "date" in table and corpus._days is not None and not np.isnat(corpus.dates).all():
+    if "date" in table and corpus.days is not None and not np.isnat(corpus.dates).all():
         table["date"] = corpus.dates
     if table["year"].dtype.kind not in "iuf" and not np.isnan(corpus.years).all():
         table["year"] = corpus.years
@@ -67,7 +65,7 @@ def _condition(corpus: Corpus, condition: str, name: str) -> Any:
         ) from None
 
 
-def _in_order(column: pd.Series[Any], corpus: Corpus, name: str) -> pd.Series[Any]:
+def _in_order(column: pd.Series[Any], corpus: CorpusBase, name: str) -> pd.Series[Any]:
     if len(column) != corpus.n_documents:
         raise InputError(
             f"`{name}` has {counted(len(column), 'value')} for "
@@ -81,8 +79,8 @@ def _in_order(column: pd.Series[Any], corpus: Corpus, name: str) -> pd.Series[An
     return column.reset_index(drop=True)
 
 
-def with_variables(corpus: Corpus, variables: Mapping[str, Any]) -> pd.DataFrame:
-    table = corpus._table.copy()
+def with_variables(corpus: CorpusBase, variables: Mapping[str, Any]) -> pd.DataFrame:
+    table = corpus.table.copy()
     for name, given in variables.items():
         values = given(table) if callable(given) else given
         if isinstance(values, Mapping | Set):

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from pyembed._checks import strings
 from pyembed._errors import InputError
-from pyembed.corpus.columns import DATA_FRAME, find_column, same_name
+from pyembed.reading.columns import DATA_FRAME, find_column, same_name
 
 
 def text_column(columns: Sequence[Any], text: Any) -> Any:

@@ -15,9 +15,10 @@ from numpy.typing import NDArray
 
 from pyembed._checks import check_words
 from pyembed._errors import InputError
-from pyembed.corpus.language import OwnTokeniser, Rules
 from pyembed.corpus.originals import HeldTexts, Originals
-from pyembed.corpus.splitting import (
+from pyembed.corpus.store_writing import StoreWriter
+from pyembed.tokenising.language import OwnTokeniser, Rules
+from pyembed.tokenising.splitting import (
     Split,
     Tagged,
     cuts,
@@ -26,7 +27,6 @@ from pyembed.corpus.splitting import (
     split_lists,
     split_texts,
 )
-from pyembed.corpus.store import StoreWriter
 
 Document = str | Tagged | Sequence[str]
 

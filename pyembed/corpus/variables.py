@@ -4,17 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Set
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from pyembed._errors import InputError, counted, warn
-from pyembed.corpus.columns import find_column
-
-if TYPE_CHECKING:
-    from pyembed.corpus.corpus import Corpus
+from pyembed.corpus.base import CorpusBase
+from pyembed.reading.columns import find_column
 
 
 def label_of_value(value: Any) -> str:
@@ -31,7 +29,7 @@ def label_of_value(value: Any) -> str:
     return "" if str(value).strip() in ("NA", "#N/A") else str(value).strip()
 
 
-def document_labels(corpus: Corpus, variable: Any, argument: str) -> NDArray[np.object_]:
+def document_labels(corpus: CorpusBase, variable: Any, argument: str) -> NDArray[np.object_]:
     """Return a label a document, from a column's name or from the values themselves."""
     if isinstance(variable, str):
         column = find_column(list(corpus.metadata), variable, argument, "The corpus")
@@ -56,7 +54,7 @@ def document_labels(corpus: Corpus, variable: Any, argument: str) -> NDArray[np.
     return np.array([label_of_value(value) for value in values], object)
 
 
-def _may_be_reordered(values: pd.Series[Any], corpus: Corpus) -> bool:
+def _may_be_reordered(values: pd.Series[Any], corpus: CorpusBase) -> bool:
     if values.name in corpus.metadata and corpus.metadata[values.name].tolist() == values.tolist():
         return False
     return not values.index.is_monotonic_increasing
@@ -73,9 +71,9 @@ def in_row_order(variable: Any, texts: Any) -> Any:
     return variable
 
 
-def cluster_numbers(corpus: Corpus, cluster: Any) -> NDArray[np.int64]:
+def cluster_numbers(corpus: CorpusBase, cluster: Any) -> NDArray[np.int64]:
     """Number the units that are independent: the values of `cluster`, or else the documents."""
-    cluster = corpus._cluster if cluster is None else cluster
+    cluster = corpus.cluster if cluster is None else cluster
     if cluster is None:
         return np.arange(corpus.n_documents)
     labels = document_labels(corpus, cluster, "cluster")

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyembed._errors import InputError
 from pyembed._parallel import Advance
+from pyembed.corpus.base import replaced
 from pyembed.corpus.corpus import Corpus
 from pyembed.kernels.counting import count_ids
 
@@ -41,16 +42,11 @@ class Vocabulary:
 
 @dataclass(frozen=True)
 class Text:
-    """What one fit reads: some documents of a corpus, and the words to train.
-
-    A fit draws its random numbers for all the `documents`, but learns nothing from those that are
-    `left_out`. With one seed, two fits then differ by those documents alone.
-    """
+    """What one fit reads: some documents of a corpus, and the words to train."""
 
     corpus: Corpus
     documents: Documents
     vocabulary: Vocabulary
-    left_out: Documents = field(default_factory=lambda: np.zeros(0, np.int64))
 
     @classmethod
     def whole(cls, corpus: Corpus, min_count: int) -> Text:
@@ -71,21 +67,8 @@ class Text:
         ids = np.array([places.setdefault(word, len(places)) for word in words], np.int64)
         documents = np.arange(corpus.n_documents)
         if len(places) > len(corpus.words):
-            corpus = corpus._with(words=tuple(places), ids=corpus.ids, _originals=None)
+            corpus = replaced(corpus, words=tuple(places), ids=corpus.ids, originals=None)
         return cls(corpus, documents, Vocabulary(ids, word_counts(corpus, documents)[ids]))
-
-    @property
-    def kept(self) -> Text:
-        """The documents that are not left out, with the same words in the same order."""
-        if not len(self.left_out):
-            return self
-        documents, ids = (
-            self.documents[~np.isin(self.documents, self.left_out)],
-            self.vocabulary.ids,
-        )
-        return Text(
-            self.corpus, documents, Vocabulary(ids, word_counts(self.corpus, documents)[ids])
-        )
 
     @property
     def words(self) -> list[str]:
@@ -103,7 +86,7 @@ def runs_of(
 
     A run is rows of (document start, start, end, document end). Its first and last may be cut.
     """
-    openings, closings = corpus._starts[documents], corpus._ends[documents]
+    openings, closings = corpus.starts[documents], corpus.ends[documents]
     bounds = np.concatenate([[0], np.cumsum(closings - openings + gap)])
     for low in range(0, bounds[-1], size):
         first, end = np.searchsorted(bounds[:-1], [low, low + size - 1], side="right")
@@ -115,7 +98,7 @@ def runs_of(
 
 def piece_counts(corpus: Corpus, pieces: NDArray[np.int64]) -> NDArray[np.int64]:
     counts = np.zeros(len(corpus.words), np.int64)
-    count_ids(corpus._tokens, pieces, counts)
+    count_ids(corpus.token_ids, pieces, counts)
     return counts
 
 
@@ -125,9 +108,9 @@ def word_counts(
     """Count each of the corpus's words in `documents`. `advance` gets the chance to stop it."""
     counts = np.zeros(len(corpus.words), np.int64)
     for pieces in runs_of(corpus, documents, _TOKENS_AT_ONCE):
-        count_ids(corpus._tokens, pieces, counts)
+        count_ids(corpus.token_ids, pieces, counts)
         advance(0)
-    counts[corpus._pads] = 0
+    counts[corpus.pads] = 0
     return counts
 
 

@@ -11,14 +11,15 @@ from numpy.typing import NDArray
 
 from pyembed._checks import number_in, strings, whole_number
 from pyembed._errors import InputError, counted, quoted, warn
-from pyembed.corpus.columns import find_column
+from pyembed.corpus.base import replaced
 from pyembed.corpus.convert import CorpusLike, as_corpus
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.occurrences import Finder
 from pyembed.corpus.parts import joined_originals
-from pyembed.corpus.patterns import Speller, has_wildcard, phrase_parts
 from pyembed.counts.cooccurrence import count_cooccurrence
 from pyembed.kernels.phrases import join_runs
+from pyembed.reading.columns import find_column
+from pyembed.wordlists.patterns import Speller, has_wildcard, phrase_parts
 
 Ids = NDArray[np.int64]
 _MIN_COUNT, _THRESHOLD = 5, 100.0
@@ -110,7 +111,7 @@ def join_phrases(
     if isinstance(phrases, pd.DataFrame):
         phrases = phrases[find_column(list(phrases), "phrase", "phrases", "The table")]
     known = set(corpus.words)
-    speller = Speller([known], corpus._rules)
+    speller = Speller([known], corpus.rules)
     typed = {x: list(map(speller, _words_of(x, speller))) for x in strings(phrases, "phrases")}
     if single := [phrase for phrase, words in typed.items() if len(words) < 2]:
         raise InputError(f"A phrase needs two words or more, parted by spaces: {quoted(single)}.")
@@ -196,8 +197,8 @@ def _rewritten(corpus: Corpus, runs: Mapping[tuple[str, ...], str]) -> Corpus:
         renumbered[place] = words.setdefault(spellings[place], len(words))
     lengths = np.array([*[1] * n_words, *map(len, longer)], np.int32)
     originals = joined_originals(corpus, lengths[ids], offsets)
-    return corpus._with(
-        words=tuple(words), ids=renumbered[ids], offsets=offsets, _originals=originals
+    return replaced(
+        corpus, words=tuple(words), ids=renumbered[ids], offsets=offsets, originals=originals
     )
 
 

@@ -99,6 +99,6 @@ def _indexed(text: Text, pieces: NDArray[np.int64], gap: int, order: Group) -> _
     rows = np.full(size, len(vocabulary), np.int32)
     positions = np.zeros(bounds[-1] + LOOK_AHEAD, np.uint32)
     lay_out(
-        corpus._tokens, pieces, vocabulary.rows(len(corpus.words)), gap, rows, cursors, positions
+        corpus.token_ids, pieces, vocabulary.rows(len(corpus.words)), gap, rows, cursors, positions
     )
     return _Tokens(rows, positions, bounds)

@@ -13,11 +13,12 @@ from scipy import sparse
 from pyembed._checks import strings, whole_number
 from pyembed._errors import counted, quoted, warn
 from pyembed._parallel import even_cuts
+from pyembed.corpus.base import ids_between
 from pyembed.corpus.convert import as_corpus
-from pyembed.corpus.patterns import Speller, has_wildcard
 from pyembed.corpus.vocabulary import Text
 from pyembed.counts.matrix import Counts, Sparse, distinct_words
 from pyembed.kernels.counting import count_documents
+from pyembed.wordlists.patterns import Speller, has_wildcard
 
 _TOKENS_AT_ONCE = 2**22
 
@@ -44,7 +45,7 @@ def count_words(corpus: Any, *, min_count: int = 1, progress: bool = True) -> pd
     offsets, vocabulary = text.corpus.offsets, text.vocabulary
     spread = np.zeros(len(text.corpus.words), np.int64)
     for first, end in pairwise(even_cuts(offsets, _TOKENS_AT_ONCE)):
-        ids = text.corpus._ids_between(offsets[first], offsets[end])
+        ids = ids_between(text.corpus, offsets[first], offsets[end])
         spread += count_documents(ids, offsets[first : end + 1] - offsets[first], len(spread))
     return pd.DataFrame(
         {"word": text.words, "count": vocabulary.counts, "n_documents": spread[vocabulary.ids]}
@@ -130,14 +131,14 @@ def _with_matches(items: list[str], words: tuple[str, ...]) -> list[str]:
 def by_document(text: Text) -> Sparse:
     corpus, n_words = text.corpus, len(text.vocabulary)
     rows = text.vocabulary.rows(len(corpus.words))
-    starts, ends = corpus._starts[text.documents], corpus._ends[text.documents]
+    starts, ends = corpus.starts[text.documents], corpus.ends[text.documents]
     bounds = np.concatenate([[0], np.cumsum(ends - starts)])
     parts: list[Sparse] = [sparse.csr_array((n_words, 0))]
     for first, end in pairwise(even_cuts(bounds, _TOKENS_AT_ONCE)):
         local = bounds[first : end + 1] - bounds[first]
         positions = np.arange(local[-1]) + np.repeat(starts[first:end] - local[:-1], np.diff(local))
         index_type = np.int32 if local[-1] < 2**31 else np.int64
-        cells = np.ones(len(positions)), rows[corpus._tokens[positions]], local.astype(index_type)
+        cells = np.ones(len(positions)), rows[corpus.token_ids[positions]], local.astype(index_type)
         # Turning the matrix over sorts it, after which repeats are side by side.
         part = sparse.csc_array(cells, shape=(n_words + 1, end - first)).tocsr()[:n_words]
         part.sum_duplicates()

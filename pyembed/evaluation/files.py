@@ -13,7 +13,7 @@ import pandas as pd
 
 from pyembed._errors import InputError, quoted
 from pyembed._files import open_text
-from pyembed.corpus.columns import find_column, same_name
+from pyembed.reading.columns import find_column, same_name
 
 Pair = tuple[str, str, float]
 Question = tuple[str, str, str, str]

@@ -13,9 +13,9 @@ from pyembed._errors import InputError, counted, quoted, warn
 from pyembed._files import PathLike
 from pyembed._parallel import one_blas_thread
 from pyembed.bias.wordlists import Targets, rows_of, why_no_vector
-from pyembed.corpus.patterns import Pooled, Speller
 from pyembed.report.word_map import MapLayout
 from pyembed.vectors.embedding import Embedding, require_embedding, unit_rows
+from pyembed.wordlists.patterns import Pooled, Speller
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

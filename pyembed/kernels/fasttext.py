@@ -191,7 +191,7 @@ def fasttext_steps(
 ) -> tuple[float, int]:
     """`cbow_steps` or `skipgram_steps`, on the means of each run's words."""
     unfilled = np.zeros_like(plan.words)
-    local = Plan(unfilled, plan.windows, plan.bounds, plan.outputs, plan.signs, plan.piece_starts)
+    local = Plan(unfilled, plan.windows, plan.bounds, plan.outputs, plan.signs)
     loss, n_predictions, step = 0.0, 0, taken.first
     while step < taken.end:
         first, n_members = step, 0

@@ -24,7 +24,6 @@ class Plan(NamedTuple):
     bounds: NDArray[np.int64]  # step -> where its outputs start
     outputs: NDArray[np.int32]  # rows of the context matrix; the spare row fills a step's last tile
     signs: NDArray[np.float32]  # 1 where an output's score should rise, -1 where it should fall
-    piece_starts: NDArray[np.int64]  # piece -> its first step, and after the last, their number
 
 
 class Steps(NamedTuple):
@@ -82,7 +81,6 @@ def draw_windows(
     n_steps = 0
     end = 0
     for piece in range(len(pieces)):
-        plan.piece_starts[piece] = n_steps
         opening, first, last = pieces[piece, 0], pieces[piece, 1], pieces[piece, 2]
         centres = end + window
         earlier, later = range(first - 1, opening - 1, -1), range(last, pieces[piece, 3])
@@ -99,7 +97,6 @@ def draw_windows(
             windows[3 * n_steps + 1] = centre
             windows[3 * n_steps + 2] = min(centre + reach + 1, end)
             n_steps += 1
-    plan.piece_starts[len(pieces)] = n_steps
     return n_steps
 
 
@@ -151,7 +148,6 @@ def empty_plan(n_tokens: int, n_pieces: int, window: int, n_outputs: int, spare:
         bounds=np.arange(n_steps, dtype=np.int64) * per_step,
         outputs=np.full(n_steps * per_step, spare, np.int32),
         signs=signs,
-        piece_starts=np.zeros(n_pieces + 1, np.int64),
     )
 
 
@@ -169,17 +165,13 @@ class BlockPlan(NamedTuple):
 def draw_spans(
     ids: NDArray[np.int32],
     pieces: NDArray[np.int64],
-    is_read: NDArray[np.bool_],
     lookup: NDArray[np.int32],
     window: int,
     random_reach: bool,
     state: np.uint64,
     plan: BlockPlan,
 ) -> int:
-    """Fill the words and spans of `plan` from `pieces`, as in `draw_windows`; return how many.
-
-    A piece that is not read takes its places and its random numbers, but gets no windows.
-    """
+    """Fill the words and spans of `plan` from `pieces`, as in `draw_windows`; return how many."""
     tokens, table = start(ids), start(lookup)
     words, spans = start(plan.words), start(plan.spans)
     end = window
@@ -214,7 +206,7 @@ def draw_spans(
             if random_reach:
                 state, draw, _ = next_draws(state)
                 reach = 1 + (draw * window >> 31)
-            is_centre = is_read[piece] & (centre >= centres) & (centre < centres + own)
+            is_centre = (centre >= centres) & (centre < centres + own)
             spans[2 * centre] = min(reach, centre - begin) * is_centre
             spans[2 * centre + 1] = min(reach + 1, end - centre) * is_centre
     for at in range(end, len(plan.words)):  # the last block reads on

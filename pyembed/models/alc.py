@@ -32,7 +32,6 @@ class AlcSettings:
     window: int = 6
     min_count: int = 5
     weighting: str | int = "log"
-    algorithm: str | None = None  # of the skip-gram fit, where no embedding is given
 
     def __post_init__(self) -> None:
         self.window = whole_number(self.window, "window", most=MAX_WINDOW)
@@ -41,7 +40,6 @@ class AlcSettings:
             raise InputError("`weighting` must be 'log', or the fewest occurrences that count.")
         if self.weighting != "log":
             self.weighting = whole_number(self.weighting, "weighting")
-        self.algorithm = Word2VecSettings(algorithm=self.algorithm).algorithm
         own = None if self.embedding is None else require_embedding(self.embedding).dim
         if own is not None and self.dim not in (None, own):
             raise InputError(f"`embedding` has {own} dimensions, so leave out `dim`.")
@@ -65,7 +63,7 @@ class AlcSettings:
             if not len(common.vocabulary):
                 raise InputError("There is too little text to train on. Give an `embedding`.")
             budget = enough_tokens(5, text.n_tokens)
-            settings = Word2VecSettings(dim=self.dim or 0, algorithm=self.algorithm)
+            settings = Word2VecSettings(dim=self.dim or 0)
             fit = Word2VecFit(common, settings, budget, random)
             run([fit.run], "Training on all the text", "tokens", budget)
             done = replace(done, embedding=fit.embedding())
@@ -122,14 +120,13 @@ def alc_embedding(text: Text, settings: AlcSettings, run: Run) -> Embedding:
     rows = every.vocabulary.rows(len(text.corpus.words))[text.vocabulary.ids]
     vectors = settings.transformed(np.vstack([contexts, np.zeros(contexts.shape[1])])[rows])
     recorded = {"model": "alc", "window": settings.window, "min_count": settings.min_count}
-    recorded["algorithm"] = settings.algorithm
     return Embedding(vectors, text.words, counts=text.vocabulary.counts, settings=recorded)
 
 
 def fit_in_study(
     text: Text, settings: AlcSettings, budget: int, random: np.random.Generator, advance: Advance
 ) -> Embedding:
-    embedding = alc_embedding(text.kept, settings, RunWithin(advance=advance))
+    embedding = alc_embedding(text, settings, RunWithin(advance=advance))
     advance(budget)
     return embedding
 
@@ -184,7 +181,6 @@ def train_alc(
     weighting: str | int = "log",
     seed: int = 1,
     progress: bool = True,
-    algorithm: str | None = None,
 ) -> Embedding:
     """Give each word the transformed mean of its neighbours' vectors. A few uses are enough.
 
@@ -198,7 +194,7 @@ def train_alc(
     corpus : Corpus, or anything that `as_corpus` takes
     embedding : Embedding, optional
         The neighbours' vectors, best from a much larger corpus. By default skip-gram is trained on
-        this one, with `dim` dimensions (100), `seed` and `algorithm`, as in `train_word2vec`.
+        this one, with `dim` dimensions (100) and `seed`, as in `train_word2vec`.
     transform : matrix, optional
         From `fit_alc`. By default it is fitted on this corpus, with `weighting`.
     window : int
@@ -227,7 +223,6 @@ def train_alc(
         window=window,
         min_count=min_count,
         weighting=weighting,
-        algorithm=algorithm,
     )
     run, random = Run(1, flag(progress, "progress")), np.random.default_rng(seed_number(seed))
     text = Text.whole(as_corpus(corpus, progress=progress), settings.min_count)

@@ -34,9 +34,9 @@ from pyembed.models.sampling import (
 from pyembed.models.schedule import PIECE_TOKENS, Stretch
 from pyembed.models.settings import PredictionSettings
 
-# Given a stretch, which of its pieces are read, and its first and last learning rates, it returns
-# the summed loss and the number of predictions. Each thread has its own.
-Trainer = Callable[[Stretch, NDArray[np.bool_], tuple[float, float]], tuple[float, float]]
+# Given a stretch, and its first and last learning rates, it returns the summed loss and the number
+# of predictions. Each thread has its own.
+Trainer = Callable[[Stretch, tuple[float, float]], tuple[float, float]]
 
 # A step sums many pairs from the same stale rows. These bound the weight that lands on one row.
 _MOST_WEIGHT = 32  # on a negative, in pairs; twice as much made bias scores a fifth noisier
@@ -56,7 +56,7 @@ class InBlocks:
     NAME, LANES = "blocks", simd.WIDE
 
     def __init__(self, text: Text, settings: PredictionSettings) -> None:
-        self._ids, self._keeping = text.corpus._tokens, keeping_table(text, settings.sample)
+        self._ids, self._keeping = text.corpus.token_ids, keeping_table(text, settings.sample)
         self._negatives = EvenNegatives(text.vocabulary.counts)
         self._layout = _block_layout(text.vocabulary.counts, settings)
         self.most_outputs = settings.negative + 1
@@ -73,15 +73,13 @@ class InBlocks:
             means = fasttext.means_for(matrices.inputs, matrices.ngrams, window)
         capacity, turn = 0, None
 
-        def train(
-            stretch: Stretch, is_read: NDArray[np.bool_], rates: tuple[float, float]
-        ) -> tuple[float, float]:
+        def train(stretch: Stretch, rates: tuple[float, float]) -> tuple[float, float]:
             nonlocal plan, capacity, turn
             neighbours = np.minimum(stretch.pieces[:, 1::2] - stretch.pieces[:, ::2], window)
             if (needed := stretch.n_tokens + int(neighbours.sum())) > capacity:
                 capacity = needed + needed // 8
                 plan = empty_block_plan(capacity, window, length, n_negatives)
-            reading = self._ids, stretch.pieces, is_read, self._keeping
+            reading = self._ids, stretch.pieces, self._keeping
             n_blocks = -(-draw_spans(*reading, window, layout.cbow, stretch.seed, plan) // length)
             turn = ~stretch.seed if turn is None else turn
             turn = self._negatives.fill(plan.negatives[: n_blocks * n_negatives], turn)
@@ -122,7 +120,7 @@ class TokenByToken:
 
     def __init__(self, text: Text, settings: PredictionSettings) -> None:
         counts = text.vocabulary.counts
-        self._ids, self._keeping = text.corpus._tokens, keeping_table(text, settings.sample)
+        self._ids, self._keeping = text.corpus.token_ids, keeping_table(text, settings.sample)
         self._window, self._cbow = settings.window, settings.method == "cbow"
         self._objective = (
             HierarchicalSoftmax(counts)
@@ -143,19 +141,12 @@ class TokenByToken:
             means = fasttext.means_for(matrices.inputs, matrices.ngrams, window)
             take = partial(fasttext.fasttext_steps, *both, matrices.ngrams, means, self._cbow)
 
-        def train(
-            stretch: Stretch, is_read: NDArray[np.bool_], rates: tuple[float, float]
-        ) -> tuple[float, float]:
+        def train(stretch: Stretch, rates: tuple[float, float]) -> tuple[float, float]:
             pieces, seed = stretch.pieces, stretch.seed
             n_steps = draw_windows(self._ids, pieces, self._keeping, window, seed, plan)
             self._objective.fill(plan, n_steps, ~seed)
             slope = (rates[1] - rates[0]) / max(n_steps, 1)
-            edges = np.flatnonzero(np.diff(is_read, prepend=False, append=False))
-            outcomes = [
-                take(plan, Steps(first, end, window, rates[0], slope, matrices.frozen))
-                for first, end in plan.piece_starts[edges].reshape(-1, 2).tolist()
-            ]
-            return sum(loss for loss, _ in outcomes), sum(count for _, count in outcomes)
+            return take(plan, Steps(0, n_steps, window, rates[0], slope, matrices.frozen))
 
         return train
 
@@ -163,5 +154,5 @@ class TokenByToken:
 def algorithm_for(text: Text, settings: PredictionSettings) -> InBlocks | TokenByToken:
     """Where one word is much of the text, as in a toy corpus, no block may be short enough."""
     is_crowded = ROWS * _crowding(text.vocabulary.counts, settings) > _TOO_CROWDED
-    kind = TokenByToken if settings.algorithm == "tokens" or is_crowded else InBlocks
+    kind = InBlocks if settings.suits_blocks and not is_crowded else TokenByToken
     return kind(text, settings)

@@ -51,21 +51,21 @@ def _prediction_step(settings: kinds.PredictionSettings, n_words: int) -> float:
     reach = (settings.window + 1) / 6
     outputs = math.log2(n_words + 1) if settings.hierarchical else settings.negative + 1
     kept = 0.6 if 0 < settings.sample <= 1e-4 else 1.0  # of the usual share of the tokens
-    if settings.algorithm == "tokens":
+    if not settings.suits_blocks:
         return _TOKEN_BY_TOKEN[settings.method] * kept * reach * outputs / 6
     negatives = 1 if settings.method == "cbow" else math.ceil(reach * settings.negative / 5.5)
     return _PREDICTING[settings.method] * kept * (reach + negatives) / 2
 
 
 def corpus_bytes(corpus: Corpus) -> float:
-    tokens = 4 * corpus.n_tokens * (corpus._store is None)
+    tokens = 4 * corpus.n_tokens * (corpus.store is None)
     return tokens + 120 * len(corpus.words) + 50 * corpus.n_documents
 
 
 def announce_training(settings: Any, text: Text, epochs: float, run: Run) -> None:
     if getattr(settings, "device", "cpu") != "cpu":
         return  # the progress bar soon has the time
-    on_disk = text.corpus._store is not None
+    on_disk = text.corpus.store is not None
     seconds, memory = fit_cost(settings, text.n_tokens, len(text.vocabulary), epochs, on_disk)
     forecast = Forecast(seconds / run.threads, memory + corpus_bytes(text.corpus))
     forecast.announce("Training", run.progress)

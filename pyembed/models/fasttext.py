@@ -35,7 +35,6 @@ def train_fasttext(
     seed: int = 1,
     threads: int = 1,
     progress: bool = True,
-    algorithm: str | None = None,
 ) -> Embedding:
     """Train fastText (Bojanowski et al. 2017), which gives unseen words and spellings a vector.
 
@@ -79,7 +78,6 @@ def train_fasttext(
         min_n=min_n,
         max_n=max_n,
         buckets=buckets,
-        algorithm=algorithm,
     )
 
     def new_fit(text: Text, budget: int, random: np.random.Generator) -> Word2VecFit:

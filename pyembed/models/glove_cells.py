@@ -92,7 +92,7 @@ def cells_of_text(
     text: Text, settings: GloveSettings, random: np.random.Generator, run: Run
 ) -> Cells:
     """Count and arrange without ever holding the whole matrix. Each stage gets half the memory."""
-    n_words, budget = len(text.vocabulary), settings.budget(text.corpus._store is not None) / 2
+    n_words, budget = len(text.vocabulary), settings.budget(text.corpus.store is not None) / 2
     spool = Spool(budget)
     counted: dict[int, list[list[Spooled]]] = {band: [] for band in range(BANDS)}
 

@@ -27,7 +27,7 @@ class Stretch(NamedTuple):
 
 def cut_into_pieces(corpus: Corpus, documents: Documents) -> NDArray[np.int64]:
     """Return rows of (document start, start, end, document end) that cover every token once."""
-    openings, closings = corpus._starts[documents], corpus._ends[documents]
+    openings, closings = corpus.starts[documents], corpus.ends[documents]
     n_pieces = -(-(closings - openings) // PIECE_TOKENS)
     within = np.arange(n_pieces.sum()) - np.repeat(np.cumsum(n_pieces) - n_pieces, n_pieces)
     openings, closings = np.repeat(openings, n_pieces), np.repeat(closings, n_pieces)

@@ -15,7 +15,6 @@ from pyembed.counts.window import Weights, checked_window
 from pyembed.models.device.choice import checked_device
 from pyembed.vectors.subwords import Hashing
 
-ALGORITHMS = ("blocks", "tokens")
 _FASTEST_IN_BLOCKS = 0.1  # learning rate; at 0.2 blocks diverge, while single tokens still train
 # Scores drift, and can change sign, until about this many tokens have been trained on.
 _ENOUGH_TOKENS = 10_000_000
@@ -55,7 +54,6 @@ class PredictionSettings(_Settings):
     negative: int = 5
     sample: float = 1e-3
     learning_rate: float | None = None
-    algorithm: str | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -64,13 +62,6 @@ class PredictionSettings(_Settings):
         self.negative = whole_number(self.negative, "negative", least, MAX_NEGATIVE)
         self.sample = fraction(self.sample, "sample", zero_allowed=True)
         self.learning_rate = self.first_rate
-        if self.algorithm is None:
-            self.algorithm = "blocks" if self.suits_blocks else "tokens"
-        if one_of(self.algorithm, "algorithm", ALGORITHMS) == "blocks" and self.hierarchical:
-            raise InputError(
-                "Blocks share their negatives, and `hierarchical_softmax` draws none. "
-                "Leave out `algorithm`."
-            )
 
     @property
     def hierarchical(self) -> bool:
@@ -95,17 +86,13 @@ class Word2VecSettings(PredictionSettings):
 
     def __post_init__(self) -> None:
         self.hierarchical_softmax = flag(self.hierarchical_softmax, "hierarchical_softmax")
-        algorithm = self.algorithm
         super().__post_init__()
         unsupported = {
             "`hierarchical_softmax`": self.hierarchical_softmax,
-            "the `algorithm` tokens": algorithm == "tokens",
             f"a `window` above {_WIDEST_ON_A_DEVICE}": self.window > _WIDEST_ON_A_DEVICE,
             f"more than {_MOST_ON_A_DEVICE} as `negative`": self.negative > _MOST_ON_A_DEVICE,
         }
         self.device = checked_device(self.device, unsupported)
-        if self.device != "cpu":
-            self.algorithm = "blocks"
         if self.hierarchical_softmax:
             if self.negative not in (0, PredictionSettings.negative):
                 raise InputError("`hierarchical_softmax` draws no negatives. Leave out `negative`.")
@@ -119,7 +106,7 @@ class Word2VecSettings(PredictionSettings):
     def suits_blocks(self) -> bool:
         # With few neighbours or long rows, gathering CBOW's block costs more than it saves.
         is_slower = self.method == "cbow" and (self.window < 4 or self.dim > 200)
-        return super().suits_blocks and not is_slower
+        return self.device != "cpu" or (super().suits_blocks and not is_slower)
 
 
 @dataclass(kw_only=True)

@@ -36,7 +36,6 @@ def train_word2vec(
     seed: int = 1,
     threads: int = 1,
     progress: bool = True,
-    algorithm: str | None = None,
     device: str = "cpu",
 ) -> Embedding:
     """Train word2vec (Mikolov et al. 2013a, 2013b).
@@ -76,10 +75,6 @@ def train_word2vec(
         More threads update the vectors without locks. That is faster but **not repeatable**.
     progress : bool
         Whether work that lasts over two seconds shows a bar.
-    algorithm : {"blocks", "tokens"}, optional
-        "blocks", the default, takes one step for a block of up to 32 tokens. "tokens" takes one for
-        each token. It is slower, and gives the numbers of pyembed 0.1. It is the default with
-        `hierarchical_softmax`, and with a `learning_rate` above 0.1.
     device : {"cpu", "cuda", "mps", "auto", "torch-cpu"}
         Train on an NVIDIA or Apple GPU, or on one if there is one. "torch-cpu" runs their code
         without one, slowly. Each device repeats its own numbers.
@@ -110,7 +105,6 @@ def train_word2vec(
         sample=sample,
         learning_rate=learning_rate,
         hierarchical_softmax=hierarchical_softmax,
-        algorithm=algorithm,
         device=device,
     )
     if settings.device != "cpu" and threads != 1:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import threading
 from collections import defaultdict
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from pyembed._errors import InputError, counted, diverged, quoted, warn
 from pyembed._parallel import Advance
-from pyembed.corpus.vocabulary import Text, count_tokens
+from pyembed.corpus.vocabulary import Text
 from pyembed.kernels.balance import balance
 from pyembed.kernels.matrices import padded_noise, padded_zeros
 from pyembed.models.algorithms import InBlocks, Matrices, TokenByToken, algorithm_for
@@ -38,9 +38,6 @@ class Word2VecFit:
         # The spare row fills short tiles.
         self._contexts = padded_zeros(len(counts) + 1, dim, lanes)
         self._frozen = self._warm = False
-        self._skipped = text.corpus._starts[text.left_out]
-        # Longer steps make up for the skipped ones, since the amount of training moves a score.
-        self._gain = text.n_tokens / (text.n_tokens - count_tokens(text.corpus, text.left_out))
         pieces = cut_into_pieces(text.corpus, text.documents)
         self._stretches = stretches(pieces, budget, self._algorithm.stretch_tokens, random)
         self._losses: defaultdict[int, float] = defaultdict(float)
@@ -79,8 +76,7 @@ class Word2VecFit:
         train = self._algorithm.trainer(self._matrices())
         while (stretch := self._next_stretch()) is not None:
             rates = self._rate(stretch.done), self._rate(stretch.done + stretch.n_tokens)
-            is_read = ~np.isin(stretch.pieces[:, 0], self._skipped)
-            self._record(stretch.epoch, *train(stretch, is_read, rates))
+            self._record(stretch.epoch, *train(stretch, rates))
             advance(stretch.n_tokens)
 
     def embedding(self, **recorded: object) -> Embedding:
@@ -93,9 +89,9 @@ class Word2VecFit:
             )
         if non_finite_rows(self._inputs) or non_finite_rows(self._contexts):
             raise diverged(max(self._losses), self._settings.first_rate)
-        settings = replace(self._settings, algorithm=self._algorithm.NAME)
+        settings, algorithm = self._settings, self._algorithm.NAME
         # A fit that started from another keeps that one's axes.
-        if self._model() == "skipgram" and settings.algorithm == "blocks" and not self._warm:
+        if self._model() == "skipgram" and algorithm == "blocks" and not self._warm:
             balance(self._inputs, self._contexts[:-1])
         parts = self._parts(self._inputs)
         return Embedding(
@@ -107,7 +103,12 @@ class Word2VecFit:
                 self._losses[epoch] / count if count else math.nan
                 for epoch, count in sorted(self._predictions.items())
             ],
-            settings={"model": self._model(), **asdict(settings), **recorded},
+            settings={
+                "model": self._model(),
+                **asdict(settings),
+                "algorithm": algorithm,
+                **recorded,
+            },
             **parts,
         )
 
@@ -132,7 +133,7 @@ class Word2VecFit:
 
     def _rate(self, done: Any) -> Any:
         share = 1 - (1 - _LAST_RATE_SHARE) * done / self._budget
-        return self._settings.first_rate * self._gain * share
+        return self._settings.first_rate * share
 
     def _record(self, epoch: int, loss: float, n_predictions: float) -> None:
         untrained = math.log(2) * self._algorithm.most_outputs

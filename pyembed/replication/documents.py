@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 from pyembed._errors import InputError
 from pyembed._parallel import progress_bar
 from pyembed.corpus import parts
+from pyembed.corpus.base import blocks_of, replaced
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.variables import document_labels
 
-_DATES = {"year": "years", "last_year": "last_years", "day": "_days"}
+_DATES = {"year": "years", "last_year": "last_years", "day": "days"}
 
 
 def described(corpus: Corpus, variables: Iterable[str], progress: bool) -> dict[str, Any]:
@@ -28,14 +29,14 @@ def described(corpus: Corpus, variables: Iterable[str], progress: bool) -> dict[
     found["variables"] = {x: document_labels(corpus, x, "corpus").tolist() for x in variables}
     # It breaks ties in training, and depends on any documents that were read but not kept.
     found["word_order"] = np.argsort(_by_first_use(corpus)).tolist()
-    is_split = corpus._cluster is not None
+    is_split = corpus.cluster is not None
     return found | {"split_at": int(np.diff(corpus.offsets).max()) if is_split else None}
 
 
 def rebuilt(source: Corpus, documents: Mapping[str, Any], progress: bool) -> Corpus:
     """Pick the described documents from `source`, in their order and with their variables."""
     if documents["split_at"] is not None:
-        source = source._with(metadata=pd.DataFrame(), _cluster=None)
+        source = replaced(source, metadata=pd.DataFrame(), cluster=None)
         source = parts.split(source, documents["split_at"])
     rows = {checksum: row for row, checksum in enumerate(_checksums(source, progress))}
     wanted = documents["checksum"]
@@ -46,7 +47,7 @@ def rebuilt(source: Corpus, documents: Mapping[str, Any], progress: bool) -> Cor
             "joined phrases, do the same first and give the result."
         )
     corpus = parts.taken(source, np.array([rows[checksum] for checksum in wanted], np.int64))
-    changes: dict[str, Any] = {"metadata": pd.DataFrame(documents["variables"]), "_cluster": None}
+    changes: dict[str, Any] = {"metadata": pd.DataFrame(documents["variables"]), "cluster": None}
     for name, field in _DATES.items():
         values, kind = documents[name], np.int16 if name == "day" else np.float64
         changes[field] = None if values is None else np.array(values, kind)
@@ -56,17 +57,17 @@ def rebuilt(source: Corpus, documents: Mapping[str, Any], progress: bool) -> Cor
         renumbered[ordered] = np.arange(len(ordered))
         changes["words"] = tuple(corpus.words[word] for word in ordered.tolist())
         changes["ids"] = renumbered[corpus.ids]
-    return corpus._with(**changes)
+    return replaced(corpus, **changes)
 
 
 def _checksums(corpus: Corpus, progress: bool) -> list[str]:
     spellings = np.array([word.encode(errors="surrogatepass") for word in corpus.words], object)
-    spans = zip(corpus._starts, corpus._ends, strict=True)
+    spans = zip(corpus.starts, corpus.ends, strict=True)
     with progress_bar("Comparing", "documents", progress, len(corpus), spans) as bar:
-        texts = (b"\0".join(spellings[corpus._tokens[start:end]]) for start, end in bar)
+        texts = (b"\0".join(spellings[corpus.token_ids[start:end]]) for start, end in bar)
         return [hashlib.sha256(text).hexdigest()[:20] for text in texts]
 
 
 def _by_first_use(corpus: Corpus) -> NDArray[np.int32]:
-    firsts = [np.zeros(0, np.int32), *map(pd.unique, corpus._blocks())]
+    firsts = [np.zeros(0, np.int32), *map(pd.unique, blocks_of(corpus))]
     return np.asarray(pd.unique(np.concatenate(firsts)))

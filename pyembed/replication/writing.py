@@ -19,10 +19,10 @@ from pyembed import __version__
 from pyembed._checks import flag
 from pyembed._errors import InputError, listing, warn
 from pyembed._files import PathLike, staged, writable
-from pyembed.corpus.columns import same_name
 from pyembed.corpus.convert import CorpusLike, as_corpus
 from pyembed.corpus.corpus import Corpus
 from pyembed.counts.phrases import frequent_phrases, with_phrases
+from pyembed.reading.columns import same_name
 from pyembed.replication.arguments import not_kept, question_arguments, training_arguments
 from pyembed.replication.documents import described
 from pyembed.report.methods_file import write_methods
@@ -83,7 +83,7 @@ def write_replication(
     results = _results(trend, tables)
     texts = _corpus_of(trend, corpus, include_text, progress)
     question, training = question_arguments(trend), training_arguments(trend)
-    rules = asdict(texts._rules) if texts is not None and texts._rules else {}
+    rules = asdict(texts.rules) if texts is not None and texts.rules else {}
     lacking = not_kept(question | (training or {}))
     if rules.get("tokeniser") and not include_text:
         lacking.append("tokeniser")
@@ -140,7 +140,7 @@ def _corpus_of(trend: Trend, given: Any, include_text: bool, progress: bool) -> 
     if settings.get("per_use"):
         words = [x for own in settings.get("typed_lists", trend.word_lists).values() for x in own]
         phrases = frequent_phrases(corpus, words, 1)
-    if with_phrases(corpus, phrases)._digest != settings.get("corpus_checksum"):
+    if with_phrases(corpus, phrases).digest != settings.get("corpus_checksum"):
         raise InputError(
             "`corpus` is not the one that the trend was made from. Read and filter it the same way."
         )

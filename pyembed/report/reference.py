@@ -13,12 +13,12 @@ import pandas as pd
 from pyembed._errors import InputError, counted, quoted, warn
 from pyembed._files import as_path
 from pyembed._spelling import standard_spelling
-from pyembed.corpus.columns import same_name
 from pyembed.corpus.spans import span_in
-from pyembed.corpus.tables import table_rows
 from pyembed.corpus.variables import label_of_value
 from pyembed.corpus.years import years_of
 from pyembed.datasets.words import CENSUS_GROUPS, load_census
+from pyembed.reading.columns import same_name
+from pyembed.reading.tables import table_rows
 
 _WORD, _TIME = ("word", "occupation", "term"), ("year", "period", "decade", "date", "census year")
 _SUBGROUP, _BOUNDS = ("by", "subgroup"), ("low", "high")

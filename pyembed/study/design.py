@@ -11,7 +11,7 @@ from pyembed._errors import InputError, warn
 from pyembed.models.settings import enough_tokens
 from pyembed.study.model import Model
 
-INTERVALS = ("halves", "bootstrap", "jackknife", "seeds", "words")
+INTERVALS = ("halves", "seeds", "words")
 _MOST_SHUFFLES = 10
 _USUAL_HALVES, _USUAL_REPLICATES = 40, 20
 
@@ -79,11 +79,6 @@ class Resampling:
             raise InputError(
                 f"The {model.name} model gives all but the same vectors with any seed, so seeds "
                 "make no interval. Leave out `interval`."
-            )
-        if interval == "jackknife" and not model.family.can_skip:
-            raise InputError(
-                f"The jackknife is far too wide for the {model.name} model, whose random numbers "
-                "change when documents are left out. Leave out `interval`."
             )
         return resampling
 

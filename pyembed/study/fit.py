@@ -50,7 +50,7 @@ class FitJob:
     def identity(self) -> Any:
         sample = self.sample
         cut = None if sample.halved_from is None else sample.halved_from()
-        text = sample.documents, sample.left_out, cut, self.vocabulary, list(self.wanted)
+        text = sample.documents, cut, self.vocabulary, list(self.wanted)
         seed = sample.seed.entropy, sample.seed.spawn_key
         return self.model, text, seed, self.n_tokens, self.kept, self.link
 
@@ -97,9 +97,9 @@ class FitJob:
             is_trained = counts >= least
         is_trained[list(self.wanted)] = True
         vocabulary = Vocabulary.of(counts * is_trained, 1)
-        if not len(vocabulary) or len(sample.left_out) == len(documents):
+        if not len(vocabulary):
             raise InputError(f"No word occurs {least} times. Lower `min_count` or widen `periods`.")
-        return Text(corpus, documents, vocabulary, sample.left_out)
+        return Text(corpus, documents, vocabulary)
 
     @property
     def _random(self) -> Generator:
@@ -122,9 +122,7 @@ class FitJob:
     def _parts(self, text: Text, embedding: Embedding) -> Any:
         if self.kept is None:
             return embedding_parts(embedding)
-        # A word that only the left-out documents use has a row, but it was never trained.
-        read = text.kept.vocabulary
-        ids = np.intersect1d(read.ids[read.counts > 0], self.kept, assume_unique=True)
+        ids = np.intersect1d(text.vocabulary.ids, self.kept, assume_unique=True)
         rows = np.array([embedding._rows.get(text.corpus.words[x], -1) for x in ids.tolist()], int)
         has_vector = (rows >= 0) & (embedding._lengths[rows] > 0)
         vectors = embedding.vectors[rows[has_vector]]
@@ -141,7 +139,7 @@ class AlcBaseJob(FitJob):
     def cost(self, on_disk: bool) -> tuple[float, float]:
         settings = self.model.settings
         if settings.embedding is None:
-            settings = Word2VecSettings(dim=settings.dim, algorithm=settings.algorithm)
+            settings = Word2VecSettings(dim=settings.dim)
         return fit_cost(settings, *self.size, self.n_tokens / self.size[0], on_disk)
 
     def _result(self, text: Text, advance: Advance) -> Any:

@@ -63,8 +63,8 @@ def describe_division(
         # Periods may overlap, so their own sizes do not add up to these.
         "n_documents": len(documents),
         "n_tokens": count_tokens(corpus, documents),
-        **(corpus._rules.settings() if corpus._rules else {}),
-        "corpus_checksum": corpus._digest,
+        **(corpus.rules.settings() if corpus.rules else {}),
+        "corpus_checksum": corpus.digest,
         "seed": sampler.seed,
         "version": __version__,
     }

@@ -57,14 +57,14 @@ def _glove(
 ) -> Embedding:
     run = RunWithin(advance=advance)
     epochs = budget / text.n_tokens
-    embedding = fit_glove(text.kept, settings, epochs, random, run)
+    embedding = fit_glove(text, settings, epochs, random, run)
     advance(budget)
     return embedding
 
 
 def _svd(text: Text, settings: Any, budget: int, random: Generator, advance: Advance) -> Embedding:
     run = RunWithin(advance=advance)
-    counts = count_text(text.kept, settings, run, documents=settings.matrix == "documents")
+    counts = count_text(text, settings, run, documents=settings.matrix == "documents")
     embedding = fit_svd(counts, settings, random, run)
     advance(budget)
     return embedding
@@ -82,7 +82,7 @@ class OwnSettings:
 def _own(
     text: Text, settings: OwnSettings, budget: int, random: Generator, advance: Advance
 ) -> Embedding:
-    documents = [text.corpus.tokens(row) for row in text.kept.documents.tolist()]
+    documents = [text.corpus.tokens(row) for row in text.documents.tolist()]
     embedding = as_embedding(settings.function(documents, int(random.integers(2**31 - 1))))
     advance(budget)
     return embedding
@@ -95,7 +95,6 @@ class _Family(NamedTuple):
     train: Callable[..., Embedding] | None  # the public function
     epochs: int | None  # None if it makes no passes over the text, and so has no budget
     is_random: bool = True  # whether the seed changes more than the last digits
-    can_skip: bool = True  # whether it leaves out documents and keeps its other random numbers
     can_link: bool = False  # whether it can start from another embedding
 
 
@@ -114,10 +113,10 @@ _FAMILIES = {
     "glove": _Family(GloveSettings, {}, _glove, train_glove, 10),
     "svd": _Family(SvdSettings, {}, _svd, train_svd, None, is_random=False),
     "fasttext": _Family(FastTextSettings, {}, _predicting(FastTextFit), train_fasttext, 5),
-    "lstm": _Family(LstmSettings, {"model": "lstm"}, fit_lstm, train_lstm, 5, can_skip=False),
+    "lstm": _Family(LstmSettings, {"model": "lstm"}, fit_lstm, train_lstm, 5),
     "alc": _Family(alc.AlcSettings, {}, alc.fit_in_study, alc.train_alc, None, is_random=False),
 }
-_OWN = _Family(OwnSettings, {"function": None}, _own, None, None, can_skip=False)
+_OWN = _Family(OwnSettings, {"function": None}, _own, None, None)
 MODELS = tuple(_FAMILIES)
 USE_MODELS = "masked", "contextual", "counts"  # which `bias_over_time` takes besides
 # For the hint at an unknown option, which may be meant for the study or the corpus.
@@ -190,7 +189,7 @@ class Model:
         """Of a model that can link or has a device: a fit with `run` and `embedding`."""
         if isinstance(self.settings, GloveSettings):
             run, epochs = RunWithin(advance=advance), budget / text.n_tokens
-            return device_glove(text.kept, self.settings, epochs, random, run, budget)
+            return device_glove(text, self.settings, epochs, random, run, budget)
         return word2vec_fit(text, self.settings, budget, random)
 
     def cost(self, n_tokens: int, n_words: int, budget: int, on_disk: bool) -> tuple[float, float]:

@@ -14,13 +14,13 @@ from numpy.typing import NDArray
 from pyembed._checks import whole_number
 from pyembed._errors import InputError, counted, listing, quoted, warn
 from pyembed._limits import MAX_PERIODS, MAX_SUBGROUPS
-from pyembed.corpus.columns import same_name
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.days import parts_of_year
 from pyembed.corpus.spans import Span, checked_span, label_of, part_label, part_span, span_in
 from pyembed.corpus.variables import document_labels
 from pyembed.corpus.vocabulary import Documents
 from pyembed.corpus.years import LAST_YEAR
+from pyembed.reading.columns import same_name
 
 USUAL_WIDTH = 20  # years
 _MONTHS_IN = {"month": 1, "months": 1, "monthly": 1, "quarter": 3, "quarters": 3, "quarterly": 3}
@@ -59,7 +59,7 @@ def split_into_periods(
         split, is_placed = _by_column(corpus, np.where(has_words, labels, "")), labels != ""
         lacking = "without a value for `periods`"
     elif isinstance(periods, str) and (n_months := _MONTHS_IN.get(periods.strip().lower())):
-        numbers = np.where(has_words, parts_of_year(corpus.years, corpus._days, n_months), np.nan)
+        numbers = np.where(has_words, parts_of_year(corpus.years, corpus.days, n_months), np.nan)
         split, is_placed = _by_parts(numbers, n_months), ~np.isnan(numbers)
         lacking = "without a month"
     else:

@@ -10,24 +10,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pyembed._errors import InputError, warn
+from pyembed._errors import InputError
 from pyembed.bias.wordlists import SPELLING_ADVICE, why_no_vector
-from pyembed.corpus.patterns import Speller
 from pyembed.corpus.spans import Span, in_order_of_time, label_of, span_in
 from pyembed.study.layout import PERIOD_COLUMNS
 from pyembed.study.resampling import Purpose
 from pyembed.study.study import FIT_COLUMNS, Study
 from pyembed.vectors.embedding import Embedding, require_embedding
-
-# Version 0.1 let these values pass without a word, so they get a warning and no error.
-_ONCE_IGNORED: dict[str, list[Any]] = {
-    "periods": [20],
-    "model": ["skipgram"],
-    "replicates": [20],
-    "shuffles": [10],
-    "checks": [True, False],
-    "equal_budget": [True, False],
-}
+from pyembed.wordlists.patterns import Speller
 
 
 class Precomputed:
@@ -115,9 +105,7 @@ def refuse_training(source: Any, options: Mapping[str, Any]) -> None:
         is_plain = isinstance(value, str | int | float)
         if is_plain and name in ("replicates", "shuffles") and value == 0:
             continue
-        if not (is_plain and value in _ONCE_IGNORED.get(name, [])):
-            raise InputError(f"These embeddings are already trained, so leave out `{name}`.")
-        warn(f"These embeddings are already trained, so `{name}` has no effect. Leave it out.")
+        raise InputError(f"These embeddings are already trained, so leave out `{name}`.")
 
 
 def shared_words(one: Embedding, other: Embedding) -> list[str]:

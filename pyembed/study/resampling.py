@@ -11,7 +11,7 @@ import math
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property, partial
 
@@ -56,7 +56,6 @@ class Sample:
     number: int
     seed: SeedSequence
     draw: Draw | None = None  # or else the period's own
-    left_out: Documents = field(default_factory=lambda: np.zeros(0, np.int64))
     cut_to: int = 0  # for a cut, the tokens of the period that it imitates
     halved_from: Draw | None = None  # for half of a cut, the cut, which decides the vocabulary
 
@@ -110,11 +109,9 @@ class Sampler:
         for period, stratum in self.strata.items():
             strata.setdefault(stratum, []).append(period)
         for periods in strata.values():
-            yield from self._replicates_of_stratum(periods, method, n)
+            yield from self._halves_of_stratum(periods, n)
 
-    def _replicates_of_stratum(
-        self, periods: list[Period], method: str, n: int
-    ) -> Iterator[Sample]:
+    def _halves_of_stratum(self, periods: list[Period], n: int) -> Iterator[Sample]:
         units, first_use = np.unique(np.concatenate([self.units[x] for x in periods]), True)
         ends = np.cumsum([len(self.units[period]) for period in periods])
         first_periods = np.searchsorted(ends, first_use, side="right")
@@ -125,18 +122,7 @@ class Sampler:
             for period in periods
             if len(self.units[period]) > 1
         }
-        if method == "jackknife":
-            shares = np.array_split(random.permutation(len(units)), min(n, len(units)))
-            for period, own in places.items():
-                # The estimate's own seed: the jackknife multiplies every difference, chance too.
-                seed = self.seed_of(period, Purpose.WHOLE)
-                for number, share in enumerate(shares):
-                    left_out = period.documents[np.isin(own, share)]
-                    yield Sample(period, Purpose.REPLICATE, number, seed, left_out=left_out)
-            return
-        draws: list[Callable[[Generator], Integers]] = [partial(_with_replacement, len(units))]
-        if method == "halves":
-            draws = [partial(_half, first_periods, side) for side in (0, 1)]
+        draws = [partial(_half, first_periods, side) for side in (0, 1)]
         for first in range(0, n, len(draws)):
             state = deepcopy(random)
             draws[0](random)  # moves the generator on to the next replicate
@@ -207,10 +193,6 @@ class Sampler:
 
     def _generator(self, period: Period, purpose: Purpose) -> Generator:
         return np.random.default_rng(self.seed_of(period, Purpose.DRAWING, purpose))
-
-
-def _with_replacement(n_units: int, random: Generator) -> Integers:
-    return np.bincount(random.integers(n_units, size=n_units), minlength=n_units)
 
 
 def _half(first_periods: Integers, side: int, random: Generator) -> Integers:

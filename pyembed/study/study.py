@@ -23,14 +23,14 @@ from pyembed._files import PathLike, as_path, staged
 from pyembed._unpacking import open_zip
 from pyembed.corpus.convert import CorpusLike, as_corpus
 from pyembed.corpus.corpus import Corpus
-from pyembed.corpus.language import Rules
-from pyembed.corpus.patterns import Speller, forms_of
 from pyembed.corpus.variables import label_of_value
 from pyembed.corpus.vocabulary import Documents
 from pyembed.counts.phrases import with_phrases
 from pyembed.study.layout import PERIOD_COLUMNS
 from pyembed.study.resampling import Purpose
+from pyembed.tokenising.language import Rules
 from pyembed.vectors.embedding import Embedding
+from pyembed.wordlists.patterns import Speller, forms_of
 
 # `cell` is a row of `periods`: a period of the whole corpus, or of one subgroup.
 FIT_COLUMNS = ["purpose", "cell", "number", "cut_to", "n_words", "dim"]
@@ -296,9 +296,9 @@ def _with_corpus(study: Study, texts: CorpusLike | None) -> Study:
     if texts is None:
         return study
     corpus = as_corpus(texts)
-    if corpus._digest != study._digest:
+    if corpus.digest != study._digest:
         corpus = with_phrases(corpus, study.settings.get("phrases", []))
-    if corpus._digest != study._digest:
+    if corpus.digest != study._digest:
         raise InputError(
             "`corpus` is not the one that the study was trained on. Read it with the same "
             "options, or leave it out."

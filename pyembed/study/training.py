@@ -18,7 +18,6 @@ from pyembed._files import PathLike, writable
 from pyembed._spool import Spool
 from pyembed.corpus.convert import CorpusLike, as_corpus, with_columns
 from pyembed.corpus.corpus import Corpus
-from pyembed.corpus.patterns import Speller
 from pyembed.corpus.variables import cluster_numbers, in_row_order
 from pyembed.counts.phrases import frequent_phrases, with_phrases
 from pyembed.study.backends.executor import Executor
@@ -30,6 +29,7 @@ from pyembed.study.periods import Period, split_by, split_into_periods
 from pyembed.study.resampling import Purpose, Sample, Sampler
 from pyembed.study.study import FIT_COLUMNS, FitVectors, Study, read_study
 from pyembed.study.trainer import Trainer
+from pyembed.wordlists.patterns import Speller
 
 Periods = int | str | Sequence[Sequence[int]] | None
 Variable = str | Sequence[Any] | None
@@ -93,12 +93,10 @@ def train_study(
     model : {"skipgram", "cbow", "glove", "svd", "fasttext", "lstm", "alc"}, or function
         Your own model is a function of the documents, each a list of words, and a seed. It returns
         anything that `as_embedding` takes.
-    interval : {"halves", "bootstrap", "jackknife", "seeds", "words"}
+    interval : {"halves", "seeds", "words"}
         "halves" splits the documents in two at random, many times, and trains on each half. An
-        estimate is the mean over those fits. With the others it comes from one fit of the whole
-        period, as in pyembed 0.1. The bootstrap trains again on documents drawn with replacement,
-        and the jackknife without a share of them at a time. "seeds" and "words" (Garg et al.'s
-        bands) say nothing of the choice of texts.
+        estimate is the mean over those fits. With "seeds" and "words" (Garg et al.'s bands) it
+        comes from one fit of the whole period, and they say nothing of the choice of texts.
     replicates : int, optional
         How often each period is trained again: by default on 40 halves, and otherwise 20 times.
         0 gives estimates alone, from one fit.
@@ -210,7 +208,7 @@ class Plan:
     ) -> None:
         design = Design(Model.of(model, training), budget, epochs, equal_budget, seed)
         if cluster is None and isinstance(texts, Corpus):
-            cluster = None if interval in ("seeds", "words") else texts._cluster
+            cluster = None if interval in ("seeds", "words") else texts.cluster
         resampling = Resampling.of(design.model, interval, replicates, checks, cluster is not None)
         self._max_words, self._resampling = whole_number(max_words, "max_words"), resampling
         self._further_words = [] if words is None else strings(words, "words")
@@ -248,7 +246,7 @@ class Plan:
             _strata=np.array([sampler.strata.get(period, -1) for period in periods]),
             _corpus=corpus,
             _documents=[period.documents for period in periods],
-            _digest=corpus._digest,
+            _digest=corpus.digest,
         )
 
     def train(self) -> Study:
@@ -300,7 +298,7 @@ class Plan:
         is_kept = np.zeros(len(frequent), bool)
         is_kept[np.argsort(-totals, kind="stable")[: self._max_words]] = True
         words = [trainer.corpus.words[word] for word in frequent.tolist()]
-        further = set(Speller([set(words)], trainer.corpus._rules).words(self._further_words))
+        further = set(Speller([set(words)], trainer.corpus.rules).words(self._further_words))
         is_kept |= np.array([word in further for word in words])
         return frequent[is_kept], frequent[~is_kept]
 

@@ -11,10 +11,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pyembed._errors import InputError, counted, quoted, warn
-from pyembed.corpus.columns import find_column
 from pyembed.corpus.convert import as_corpus
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.vocabulary import Documents
+from pyembed.reading.columns import find_column
 
 
 @dataclass(frozen=True)

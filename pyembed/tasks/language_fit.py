@@ -34,7 +34,7 @@ class Stream:
         lengths = corpus.offsets[documents + 1] - corpus.offsets[documents]
         self._corpus, self._documents = corpus, documents[lengths > 0]
         self._zeros = np.concatenate([[0], np.cumsum(lengths[lengths > 0] + 1)])
-        self._shifts = np.append(corpus._starts[self._documents], 0) - self._zeros - 1
+        self._shifts = np.append(corpus.starts[self._documents], 0) - self._zeros - 1
         self._renumbered, self._n_words = lexicon.renumbering(corpus), len(lexicon.words)
 
     def __len__(self) -> int:
@@ -42,7 +42,7 @@ class Stream:
 
     def __getitem__(self, places: NDArray[np.int64]) -> NDArray[np.int32]:
         last = np.searchsorted(self._zeros, places, side="right") - 1
-        ids = self._renumbered[self._corpus._tokens[places + self._shifts[last]]]
+        ids = self._renumbered[self._corpus.token_ids[places + self._shifts[last]]]
         return np.where(places == self._zeros[last], np.int32(0), ids)
 
     def counts(self) -> NDArray[np.int64]:

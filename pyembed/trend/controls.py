@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from pyembed.bias.question import Question
-from pyembed.corpus.patterns import forms_of
 from pyembed.study.precomputed import Trained
 from pyembed.trend.pooling import Terms
+from pyembed.wordlists.patterns import forms_of
 
 _SETS = 10
 

@@ -9,11 +9,11 @@ from pyembed.bias.question import Question
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.occurrences import Finder, Uses, documents_at
 from pyembed.corpus.passages import drawn, in_context, quotations
-from pyembed.corpus.patterns import forms_of
 from pyembed.corpus.variables import label_of_value
 from pyembed.study.precomputed import Trained
 from pyembed.study.study import Study
 from pyembed.trend.pooling import Terms
+from pyembed.wordlists.patterns import forms_of
 
 _QUOTATION = ["passage", "start", "end"]
 COLUMNS = ["list", "period", "document", "year", "before", "word", "after", "source", *_QUOTATION]
@@ -56,7 +56,7 @@ def _quoted(corpus: Corpus, positions: pd.Series[int]) -> pd.DataFrame:
     rising = positions.sort_values()
     starts = np.array(rising, np.int64)
     uses = Uses(starts, starts + 1)
-    found = [None] * len(rising) if corpus._originals is None else quotations(corpus, uses)
+    found = [None] * len(rising) if corpus.originals is None else quotations(corpus, uses)
     rows = [("".join(x), len(x[0]), len(x[0] + x[1])) if x else ("", 0, 0) for x in found]
     return pd.DataFrame(rows, rising.index, _QUOTATION)
 

@@ -73,7 +73,7 @@ class UsePlan:
         **options: Any,
     ) -> None:
         if interval not in ("jackknife", "words"):
-            one_of(interval, "interval", ("halves", "bootstrap", "seeds", "jackknife", "words"))
+            one_of(interval, "interval", ("halves", "seeds", "jackknife", "words"))
             raise InputError(
                 f"The {model} model is not trained again, and its intervals come from a jackknife "
                 "over the documents. Leave out `interval`."
@@ -85,7 +85,7 @@ class UsePlan:
         )
         corpus, seed = self._scorer.corpus, self._scorer.setting.seed
         if cluster is None and interval != "words":
-            cluster = corpus._cluster
+            cluster = corpus.cluster
         self._resampling = Resampling.checked(interval, replicates, checks, cluster is not None)
         self._cells = split_into_periods(corpus, periods, step, breaks)
         if by is not None:
@@ -115,7 +115,7 @@ class UsePlan:
             _strata=np.array([0 if cell in units else -1 for cell in self._cells]),
             _corpus=corpus,
             _documents=[cell.documents for cell in self._cells],
-            _digest=corpus._digest,
+            _digest=corpus.digest,
         )
 
     @cached_property

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyembed.bias.wordlists import pooled_vector
-from pyembed.corpus.patterns import forms_of
 from pyembed.study.precomputed import Trained
+from pyembed.wordlists.patterns import forms_of
 
 
 class Terms:

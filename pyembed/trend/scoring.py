@@ -17,7 +17,6 @@ from pyembed.bias.intervals import Values, known_mean
 from pyembed.bias.question import Question, Request
 from pyembed.bias.scoring import TOP_COLUMNS, most_tied
 from pyembed.bias.wordlists import USED_ELSEWHERE, Dropped
-from pyembed.corpus.patterns import Speller
 from pyembed.study.periods import period_name
 from pyembed.study.precomputed import Trained
 from pyembed.study.resampling import Purpose
@@ -26,6 +25,7 @@ from pyembed.trend.controls import control_lists
 from pyembed.trend.pooling import Terms
 from pyembed.trend.scores import Scores
 from pyembed.vectors.embedding import Embedding, unit_rows
+from pyembed.wordlists.patterns import Speller
 
 Flags = NDArray[np.bool_]
 

@@ -28,8 +28,6 @@ from pyembed.trend.tables import DECADE
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from pyembed.trend.robustness import Robustness
-
 # One value; or a pair, the first minus the second, of which each may be several values.
 Chosen = str | float | Sequence[Any] | None
 _MOST_COMPARED = 4  # subgroups, of which a report compares each pair
@@ -388,7 +386,7 @@ class Trend(TrendData):
         groups: Sequence[str] | None = None,
         title: str | None = None,
         estimates: Mapping[str, pd.DataFrame] | None = None,
-        robustness: Robustness | None = None,
+        robustness: RobustnessData | None = None,
     ) -> None:
         """Write the whole study as one HTML page that opens offline.
 

@@ -16,13 +16,13 @@ from pyembed.bias.measures import measure_named
 from pyembed.bias.question import Request
 from pyembed.bias.wordlists import word_list
 from pyembed.corpus.convert import CorpusLike, as_corpus
-from pyembed.corpus.patterns import Speller
 from pyembed.corpus.vocabulary import word_counts
 from pyembed.counts.phrases import frequent_phrases, with_phrases
 from pyembed.uses.counts import CountScorer
 from pyembed.uses.pretrained import ContextualScorer, MaskedScorer
 from pyembed.uses.scorer import Scorer, Setting, term_counts
 from pyembed.uses.static import AlcScorer
+from pyembed.wordlists.patterns import Speller
 
 SCORERS: dict[str, type[Scorer]] = {
     "masked": MaskedScorer,

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from pyembed.bias.formulas import Matrix
+from pyembed.corpus.base import ids_at
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.occurrences import Uses, documents_at
 
@@ -19,8 +20,8 @@ def neighbour_counts(corpus: Corpus, uses: Uses, window: int) -> Any:
     steps = np.arange(window)
     places = np.hstack([uses.starts[:, None] - window + steps, uses.ends[:, None] + steps])
     is_inside = (places >= first[:, None]) & (places < end[:, None])
-    rows, words = np.nonzero(is_inside)[0], corpus._ids_at(places[is_inside])
-    is_word = ~np.isin(words, corpus._pads)
+    rows, words = np.nonzero(is_inside)[0], ids_at(corpus, places[is_inside])
+    is_word = ~np.isin(words, corpus.pads)
     cells = np.ones(is_word.sum()), (rows[is_word], words[is_word])
     return sparse.csr_array(cells, shape=(len(documents), len(corpus.words)))
 

@@ -16,14 +16,14 @@ from pyembed._parallel import Advance, progress_bar
 from pyembed.bias.intervals import Values, known_mean
 from pyembed.bias.question import Question
 from pyembed.bias.wordlists import Lists
-from pyembed.corpus.language import Rules
 from pyembed.corpus.originals import Integers
-from pyembed.corpus.patterns import Speller, forms_of, has_wildcard, pooled_parts
+from pyembed.tokenising.language import Rules
 from pyembed.uses.options import ENCODER, MULTILINGUAL_ENCODER, ContextualOptions, MaskedOptions
 from pyembed.uses.sampling import Drawn, draw_uses
 from pyembed.uses.scorer import ALL, Scorer, Setting, Variant
 from pyembed.uses.static import measured
 from pyembed.uses.windows import Window, require_text, windows_of
+from pyembed.wordlists.patterns import Speller, forms_of, has_wildcard, pooled_parts
 
 if TYPE_CHECKING:
     from pyembed.corpus.corpus import Corpus
@@ -40,7 +40,7 @@ _IN_ANY_LANGUAGE = "{}", "{}."
 
 def check_readable(corpus: Corpus, options: EncoderOptions) -> None:
     require_text(corpus)
-    language = (corpus._rules or Rules()).language
+    language = (corpus.rules or Rules()).language
     if options.encoder == ENCODER and language not in (None, "en"):
         warn(
             f"The corpus's language is {language!r}, but the default encoder knows only English. "
@@ -54,7 +54,7 @@ class _EncoderScorer(Scorer):
     def __init__(self, setting: Setting, options: MaskedOptions | ContextualOptions) -> None:
         super().__init__(setting, options)
         check_readable(self.corpus, options)
-        self._characters, self._rules = options.characters, self.corpus._rules or Rules()
+        self._characters, self._rules = options.characters, self.corpus.rules or Rules()
         is_english = self._rules.language in (None, "en")
         self._neutral = list(options.neutral or (_NEUTRAL if is_english else _IN_ANY_LANGUAGE))
         self._encoder = options.opened(setting.cache, setting.workers)
@@ -100,7 +100,7 @@ class MaskedScorer(_EncoderScorer):
         """A group's words need not be in the corpus, and are never reduced to their stems."""
         parts = (part for item in group_items for part in pooled_parts(item) or [item])
         own = {self._rules.spelled(part.strip()) for part in parts if not has_wildcard(part)}
-        return Speller([set(self.corpus.words), own], self.corpus._rules)
+        return Speller([set(self.corpus.words), own], self.corpus.rules)
 
     def reasons(self, groups: Lists, counts: Mapping[str, int]) -> dict[str, str | None]:
         """Each further piece costs a pass over all the uses. A few long words are not worth it."""

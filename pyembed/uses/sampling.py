@@ -13,7 +13,7 @@ from pyembed.bias.intervals import Values
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.occurrences import Finder, Uses, documents_at
 from pyembed.corpus.originals import Integers
-from pyembed.corpus.patterns import forms_of
+from pyembed.wordlists.patterns import forms_of
 
 
 class Drawn(NamedTuple):

@@ -16,8 +16,8 @@ from pyembed.bias.wordlists import Lists
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.occurrences import Finder
 from pyembed.corpus.originals import Integers
-from pyembed.corpus.patterns import Speller, forms_of
 from pyembed.uses.sampling import Drawn
+from pyembed.wordlists.patterns import Speller, forms_of
 
 
 @dataclass(frozen=True)

@@ -11,13 +11,13 @@ from pyembed._parallel import Run, progress_bar
 from pyembed.bias.intervals import Values
 from pyembed.bias.question import Question, Vectors, vectors_of
 from pyembed.bias.wordlists import why_no_vector
-from pyembed.corpus.patterns import Speller
 from pyembed.corpus.vocabulary import Text
 from pyembed.models.alc import AlcSettings
 from pyembed.uses.neighbours import mean_neighbours, neighbour_counts
 from pyembed.uses.sampling import Drawn
 from pyembed.uses.scorer import ALL, Scorer, Setting, Variant
 from pyembed.vectors.embedding import require_embedding
+from pyembed.wordlists.patterns import Speller
 
 _USES_AT_ONCE = 2**13
 
@@ -36,7 +36,7 @@ class AlcScorer(Scorer):
 
     def speller(self, group_items: Sequence[str]) -> Speller:
         absent = {item for item in group_items if item in self._embedding}
-        return Speller([set(self.corpus.words), absent], self.corpus._rules)
+        return Speller([set(self.corpus.words), absent], self.corpus.rules)
 
     def why_not(self, group_word: str, count: int) -> str | None:
         return why_no_vector(self._embedding, group_word)

@@ -139,7 +139,7 @@ def score_uses(
 
 
 def _passages(corpus: Corpus, drawn: Drawn) -> pd.Series[str]:
-    if corpus._originals is None:
+    if corpus.originals is None:
         tokens = in_context(corpus, drawn.uses, _WINDOW)
         return (tokens.before + " " + tokens.word + " " + tokens.after).str.strip()
     return pd.Series(["".join(x) if x else None for x in quotations(corpus, drawn.uses)])
@@ -157,9 +157,9 @@ def _document_means(uses: pd.DataFrame) -> pd.DataFrame:
 def with_variables(table: pd.DataFrame, corpus: Corpus, last: Mapping[str, Any]) -> pd.DataFrame:
     """Add the documents' own columns. One whose name is taken gets another."""
     documents: Integers = table.document.to_numpy()
-    years, own = corpus.years[documents], corpus._table.iloc[documents].reset_index(drop=True)
+    years, own = corpus.years[documents], corpus.table.iloc[documents].reset_index(drop=True)
     table = table.assign(year=years if np.isnan(years).any() else years.astype(np.int64))
-    if corpus._days is not None:
+    if corpus.days is not None:
         table["date"] = corpus.dates[documents]
     for name in ("year", "date"):
         if name in own and name in table and _say_the_same(own[name], table[name]):

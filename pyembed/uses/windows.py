@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pyembed._errors import InputError
-from pyembed.corpus.cleaning import Cleaned
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.occurrences import Uses, documents_at
 from pyembed.corpus.parts import locate
-from pyembed.corpus.splitting import NOWHERE
+from pyembed.tokenising.cleaning import Cleaned
+from pyembed.tokenising.splitting import NOWHERE
 
 CHARACTERS = 160  # on each side
 
@@ -39,7 +39,7 @@ def _spaced(text: str) -> str:
 
 
 def require_text(corpus: Corpus) -> None:
-    if corpus._originals is None:
+    if corpus.originals is None:
         raise InputError(
             "An encoder reads the original text, but this corpus has only its tokens. Read the "
             "texts again, without turning `keep_text` off."
@@ -50,6 +50,6 @@ def windows_of(corpus: Corpus, uses: Uses, characters: int) -> Iterator[Window |
     """`uses` are in the corpus's order. One that cannot be found in its text gives None."""
     documents = documents_at(corpus, uses.starts)
     starts, ends = (edges - corpus.offsets[documents] for edges in uses)
-    clean = corpus._rules is None or corpus._rules.clean
+    clean = corpus.rules is None or corpus.rules.clean
     for text, span in locate(corpus, documents, starts, ends):
         yield None if span == NOWHERE else window_around(text, *span, characters, clean)

@@ -8,7 +8,6 @@
 #'   trained on this one.
 #' @param transform From `fit_alc()`. By default it is fitted on this corpus.
 #' @param dim The dimensions of that skip-gram model, by default 100.
-#' @param algorithm That model's, as in [train_word2vec()].
 #' @param window How many words on each side are neighbours.
 #' @param min_count Rarer words get no vector. A word with no neighbour in `embedding` gets zeros.
 #' @param weighting `"log"` weighs each word by the logarithm of its count. With a count, such as
@@ -27,8 +26,7 @@
 #' train_alc("a pilot flies a plane", vectors, fit_alc(texts, vectors), min_count = 1)
 #' @export
 train_alc <- function(corpus, embedding = NULL, transform = NULL, dim = NULL, window = 6,
-                      min_count = 5, weighting = "log", seed = 1, progress = TRUE,
-                      algorithm = NULL) {
+                      min_count = 5, weighting = "log", seed = 1, progress = TRUE) {
   corpus <- as_corpus(corpus, progress = progress)
   call_with("train_alc", environment(), list())
 }
@@ -56,8 +54,6 @@ fit_alc <- function(corpus, embedding, window = 6, weighting = "log", progress =
 #' @param axis A list of two word lists. Each use's cosine with the axis between them is then
 #'   regressed, so the estimates have a sign, and positive is towards the first list.
 #' @param per `"term"`; or `"group"`, to describe each combination of the variables' values instead.
-#' @param interval `"test"`, the squared lengths that the test does not reject; or `"jackknife"`,
-#'   that of pyembed 0.1, which can disagree with the p-value.
 #' @inheritParams train_alc
 #' @return A data frame with columns `term`, `estimate`, `low`, `high`, `p_value`, `n_uses`,
 #'   `n_clusters` and `std_error`. Without `axis`, the estimate is the squared length of the term's
@@ -77,8 +73,7 @@ fit_alc <- function(corpus, embedding, window = 6, weighting = "log", progress =
 #' @export
 embedding_regression <- function(corpus, word, variables, embedding = NULL, transform = NULL,
                                  cluster = NULL, window = 6, dim = NULL, draws = 999, level = 0.95,
-                                 seed = 1, progress = TRUE, algorithm = NULL, axis = NULL,
-                                 per = "term", interval = "test") {
+                                 seed = 1, progress = TRUE, axis = NULL, per = "term") {
   corpus <- as_corpus(corpus, progress = progress)
   table <- Filter(function(x) is.atomic(x) && !is.matrix(x), as.list(corpus$metadata))
   if (is.null(table[["year"]]) && !all(is.na(corpus$years))) {

@@ -57,6 +57,7 @@ align <- function(embedding, base = NULL) {
 #' Ranks words by how far they move from the first period to the last. Rare words move far by
 #' chance, so the documents are also dealt to the two periods at random, and a word is ranked by
 #' how much further it moves than it does then. Ready embeddings are ranked by `change` alone.
+#' Tokens with a digit come last, since years and prices always change.
 #'
 #' @param corpus A study, dated texts, or embeddings named by period. With the model `"contextual"`
 #'   it may be a table of uses, with the columns `word`, `period`, `text`, `start` and `end`, where
@@ -64,7 +65,6 @@ align <- function(embedding, base = NULL) {
 #' @param model One of [train_study()]'s; or `"contextual"`, which needs `words` and has the options
 #'   of [score_uses()], and `cluster`. Its `change` is the mean cosine distance between a use in the
 #'   first period and one in the last (APD), from up to 200 `max_uses` in each and 999 shuffles.
-#' @param numbers_last Whether tokens with a digit are ranked after all words.
 #' @param measure `"cosine"`, one minus the cosine of a word's two vectors after alignment; or
 #'   `"neighbours"`, the share of its `k` nearest words that changed.
 #' @param k How many neighbours.
@@ -87,8 +87,7 @@ align <- function(embedding, base = NULL) {
 #' @export
 semantic_change <- function(corpus, periods = NULL, ..., measure = "cosine", k = 25, words = NULL,
                             shuffles = NULL, model = NULL, budget = NULL, epochs = NULL,
-                            seed = 1, workers = NULL, cache = NULL, progress = TRUE,
-                            numbers_last = TRUE) {
+                            seed = 1, workers = NULL, cache = NULL, progress = TRUE) {
   call_with("semantic_change", environment(), uses_or_study_arguments(progress))
 }
 

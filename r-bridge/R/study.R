@@ -20,10 +20,8 @@
 #'   your own function of the documents, a list of character vectors, and a seed. It returns
 #'   anything that [as_embedding()] takes, such as a matrix with the words as row names.
 #' @param interval `"halves"` splits the documents in two at random, many times, and trains on each
-#'   half. An estimate is the mean over those fits. With the others it comes from one fit of the
-#'   whole period, as in pyembed 0.1. `"bootstrap"` trains again on documents drawn with
-#'   replacement, and `"jackknife"` without a share of them at a time. `"seeds"` and `"words"` (Garg
-#'   et al.'s bands) say nothing of the choice of texts.
+#'   half. An estimate is the mean over those fits. With `"seeds"` and `"words"` (Garg et al.'s
+#'   bands) it comes from one fit of the whole period, and they say nothing of the choice of texts.
 #' @param replicates How often each period is trained again: by default on 40 halves, and otherwise
 #'   20 times. 0 gives estimates alone, from one fit.
 #' @param checks Whether to train the further models that [check()] needs, 11 a period.

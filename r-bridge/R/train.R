@@ -21,9 +21,6 @@
 #'   [set.seed()] has no effect.
 #' @param threads More threads update the vectors without locks. That is faster but **not
 #'   repeatable**.
-#' @param algorithm `"blocks"`, the default, takes one step for a block of up to 32 tokens.
-#'   `"tokens"` takes one for each token. It is slower, and gives the numbers of pyembed 0.1. It is
-#'   the default with `hierarchical_softmax`, and with a `learning_rate` above 0.1.
 #' @param device `"cpu"`; `"cuda"` or `"mps"`, for an NVIDIA or Apple GPU; `"auto"`, for one if
 #'   there is one; or `"torch-cpu"`, which runs their code without one, slowly. Each device repeats
 #'   its own numbers.
@@ -45,8 +42,7 @@
 train_word2vec <- function(corpus, method = "skipgram", dim = 100, window = 5, negative = 5,
                            min_count = 5, sample = 1e-3, epochs = 5, learning_rate = NULL,
                            hierarchical_softmax = FALSE, init = NULL, freeze_context = FALSE,
-                           seed = 1, threads = 1, progress = TRUE, algorithm = NULL,
-                           device = "cpu") {
+                           seed = 1, threads = 1, progress = TRUE, device = "cpu") {
   call_on_corpus("train_word2vec", environment())
 }
 
@@ -71,7 +67,7 @@ train_word2vec <- function(corpus, method = "skipgram", dim = 100, window = 5, n
 train_fasttext <- function(corpus, method = "skipgram", dim = 100, window = 5, negative = 5,
                            min_count = 5, sample = 1e-3, epochs = 5, learning_rate = NULL,
                            min_n = 3, max_n = 6, buckets = 2e6, seed = 1, threads = 1,
-                           progress = TRUE, algorithm = NULL) {
+                           progress = TRUE) {
   call_on_corpus("train_fasttext", environment())
 }
 

@@ -8,7 +8,6 @@
 #' @param type `"cbow"` or `"skip-gram"`.
 #' @param iter Passes over the text.
 #' @param lr The first learning rate.
-#' @param algorithm pyembed's own, as in [train_word2vec()].
 #' @param hs Whether to use hierarchical softmax in place of `negative`.
 #' @param stopwords Words to remove.
 #' @param split Two strings: the characters that end a word, and those that end a sentence.
@@ -34,7 +33,7 @@ word2vec <- function(x, type = c("cbow", "skip-gram"), dim = 50,
                      negative = 5L, sample = 0.001, min_count = 5L, stopwords = character(),
                      threads = 1L,
                      split = c(" \n,.-!?:;/\"#$%&'()*+<=>@[]\\^_`{|}~\t\v\f\r", ".\n?!"),
-                     encoding = "UTF-8", ..., algorithm = NULL) {
+                     encoding = "UTF-8", ...) {
   refuse_others(...)
   type <- choice(type)
   is_text <- is.character(x) || is.factor(x)
@@ -50,7 +49,7 @@ word2vec <- function(x, type = c("cbow", "skip-gram"), dim = 50,
       it = tokens_for_python(tokens, TRUE), stopwords = c(stopwords, "", sentence_end),
       method = sub("-", "", type), dim = dim, window = window, epochs = iter, learning_rate = lr,
       hierarchical_softmax = hs, negative = negative, sample = sample, min_count = min_count,
-      threads = threads, seed = sample.int(.Machine$integer.max, 1), algorithm = algorithm
+      threads = threads, seed = sample.int(.Machine$integer.max, 1)
     )
   })
   vectors <- fitted$vectors

@@ -76,13 +76,6 @@ def test_the_regression_agrees_with_the_sandwich_formula(cluster):
     table = pe.embedding_regression(frame, "tax", ["party", "age"], BASE, IDENTITY, cluster=cluster)
     assert table.term.tolist() == ["party: r against l", "age"]
     assert table.estimate.tolist() == pytest.approx(slow_squared_norms(x, y, clusters), abs=1e-6)
-    if cluster == "speaker":
-        kept = (clusters != each for each in range(12))
-        again = np.array([slow_squared_norms(x[k], y[k], clusters[k]) for k in kept])
-        margins = 2.200985 * np.sqrt(11 * again.var(axis=0))
-        options = {"cluster": cluster, "interval": "jackknife"}
-        table = pe.embedding_regression(frame, "tax", ["party", "age"], BASE, IDENTITY, **options)
-        assert (table.high - table.estimate).tolist() == pytest.approx(margins, abs=1e-6)
 
 
 @pytest.mark.filterwarnings("ignore:Left out")

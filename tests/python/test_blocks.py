@@ -6,6 +6,7 @@ import platform
 import subprocess
 import sys
 from collections import Counter
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -20,18 +21,19 @@ from pyembed.kernels.matrices import padded_zeros
 from pyembed.kernels.sampling import draw_spans, empty_block_plan
 from pyembed.models.sampling import EvenNegatives, keeping_table
 from pyembed.models.schedule import cut_into_pieces
+from pyembed.models.settings import Word2VecSettings
 
 N_WORDS = 25  # so few that every block repeats words, and draws some of its own as negatives
 
 
-def planned(documents, layout, sample=0, unread=()):
+def planned(documents, layout, sample=0):
     corpus = pe.as_corpus(documents)
     text = Text.whole(corpus, 1)
     pieces, window = cut_into_pieces(corpus, text.documents), layout.window
     size = corpus.n_tokens + 2 * window * len(pieces)
     plan = empty_block_plan(size, window, layout.length, layout.n_negatives)
-    is_read, keeping = ~np.isin(np.arange(len(pieces)), unread), keeping_table(text, sample)
-    n = draw_spans(corpus.ids, pieces, is_read, keeping, window, layout.cbow, np.uint64(7), plan)
+    keeping = keeping_table(text, sample)
+    n = draw_spans(corpus.ids, pieces, keeping, window, layout.cbow, np.uint64(7), plan)
     EvenNegatives(text.vocabulary.counts).fill(plan.negatives, np.uint64(8))
     return text, plan, -(-n // layout.length)
 
@@ -143,17 +145,6 @@ def test_every_pair_of_a_document_is_met_once_and_no_other():
     assert pairs_of(text, plan) == Counter(near)
 
 
-@pytest.mark.parametrize("cbow", [False, True])
-def test_an_unread_piece_changes_nothing_but_its_own_windows(cbow):
-    random, layout = np.random.default_rng(0), Layout(16, 16, 5, 3, 4, cbow)
-    documents = [[f"{name}{x}" for x in random.integers(9, size=60)] for name in "abc"]
-    (text, whole, _), (_, part, _) = (planned(documents, layout, 0.01, x) for x in ([], [1]))
-    is_unread = np.char.startswith(text.words, "b")[whole.words]
-    assert np.array_equal(whole.words, part.words)
-    assert np.array_equal(part.spans, whole.spans * ~is_unread[:, None])
-    assert whole.spans[is_unread].any()
-
-
 def test_draws_follow_word2vecs_distributions():
     counts = np.array([60_000, 30_000, 8_000, 1_500, 500])
     tokens = np.random.default_rng(0).permutation(np.repeat(list("abcde"), counts))
@@ -187,6 +178,13 @@ def test_balancing_changes_no_score_and_only_one_direction():
     assert ((contexts @ mean) ** 2).sum() / ((inputs @ mean) ** 2).sum() == pytest.approx(1.5, 1e-4)
 
 
+def in_blocks_and_by_tokens(corpus, **options):
+    with mock.patch.object(Word2VecSettings, "suits_blocks", True):
+        blocks = pe.train_word2vec(corpus, **options)
+    with mock.patch.object(Word2VecSettings, "suits_blocks", False):
+        return blocks, pe.train_word2vec(corpus, **options)
+
+
 def test_words_lie_as_close_together_as_in_gensim():
     from gensim.models import Word2Vec
 
@@ -198,8 +196,7 @@ def test_words_lie_as_close_together_as_in_gensim():
     lines = [x[at : at + 100] for x in texts for at in range(0, len(x), 100)]
     theirs = mean_cosine(Word2Vec(lines, vector_size=32, sg=1, alpha=0.05, workers=1).wv.vectors)
     blocks, tokens = (
-        mean_cosine(pe.train_word2vec(lines, dim=32, learning_rate=0.05, algorithm=x).vectors)
-        for x in ("blocks", "tokens")
+        mean_cosine(x.vectors) for x in in_blocks_and_by_tokens(lines, dim=32, learning_rate=0.05)
     )
     assert blocks == pytest.approx(theirs, abs=0.05)
     assert tokens < theirs - 0.1
@@ -225,9 +222,7 @@ def test_small_vocabularies_and_short_texts_train_as_well_as_token_by_token(seed
         "dim": 16,
         "sample": 0,
     }
-    blocks, tokens = (
-        pe.train_word2vec(corpus, algorithm=x, **options) for x in ("blocks", "tokens")
-    )
+    blocks, tokens = in_blocks_and_by_tokens(corpus, **options)
     assert blocks.loss[-1] < 1.05 * tokens.loss[-1]
     assert blocks.similarity("w2", "w4") > blocks.similarity("w2", "w5") + 0.1
 
@@ -236,16 +231,17 @@ def test_the_algorithm_is_chosen_and_recorded(planted):
     def chosen(train=pe.train_word2vec, **options):
         return train(planted, dim=4, **options).settings["algorithm"]
 
-    assert chosen() == chosen(pe.train_fasttext) == chosen(pe.train_alc) == "blocks"
+    assert chosen() == chosen(pe.train_fasttext) == "blocks"
     assert chosen(hierarchical_softmax=True) == chosen(learning_rate=0.15) == "tokens"
+    assert chosen(method="cbow", window=2) == "tokens"
+    assert chosen(pe.train_fasttext, learning_rate=0.15) == "tokens"
     crowded = pe.train_word2vec(["a a a b a c"] * 50, window=10, negative=15, sample=0)
     assert crowded.settings["algorithm"] == "tokens"
-    with pytest.raises(pe.InputError, match="Leave out `algorithm`"):
-        chosen(hierarchical_softmax=True, algorithm="blocks")
-    with pytest.raises(pe.InputError, match="'blocks', 'tokens'"):
-        chosen(algorithm="old")
-    with pytest.raises(pe.InputError, match="diverged in epoch 1"):
-        chosen(algorithm="blocks", learning_rate=0.99, sample=0, window=2, negative=2)
+    with (
+        mock.patch.object(Word2VecSettings, "suits_blocks", True),
+        pytest.raises(pe.InputError, match="diverged in epoch 1"),
+    ):
+        chosen(learning_rate=0.99, sample=0, window=2, negative=2)
 
 
 TEXTS = [f"a{i % 7} bb{i % 5} ccc{i % 3} dddd{i % 11}" for i in range(500)]
@@ -254,22 +250,6 @@ ON_X86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs an x86
 
 def digest(embedding):
     return hashlib.md5(embedding.vectors.tobytes()).hexdigest()[:12]
-
-
-@ON_X86
-@pytest.mark.parametrize(
-    ("train", "options", "released"),
-    [
-        ("train_word2vec", {"algorithm": "tokens"}, "9f10423b0a7b"),
-        ("train_word2vec", {"method": "cbow", "algorithm": "tokens"}, "52411fb04e33"),
-        ("train_fasttext", {"algorithm": "tokens"}, "0ed1a5f9daf8"),
-        ("train_fasttext", {"method": "cbow", "algorithm": "tokens"}, "365fd52d3645"),
-        ("train_word2vec", {"hierarchical_softmax": True}, "e16e751bf048"),
-        ("train_glove", {}, "4a13143b23d9"),
-    ],
-)
-def test_the_numbers_of_version_0_1_stay_reachable(train, options, released):
-    assert digest(getattr(pe, train)(TEXTS, dim=20, **options)) == released
 
 
 @ON_X86

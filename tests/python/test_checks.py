@@ -92,7 +92,7 @@ def test_with_each_periods_own_words_the_word_that_came_in_is_blamed():
 
 
 def test_ready_embeddings_ignore_no_argument_in_silence():
-    with pytest.warns(pe.PyembedWarning, match="`replicates` has no effect"):
+    with pytest.raises(pe.InputError, match="leave out `replicates`"):
         ready(STILL, STILL, replicates=20)
 
 

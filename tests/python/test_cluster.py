@@ -79,7 +79,7 @@ def test_work_in_stages_sends_the_corpus_once(client, sent, planted):
 
 
 def test_workers_that_cannot_see_the_store_are_sent_its_tokens(client, sent, stored, tmp_path):
-    corpus = pe.read_corpus(stored._store.folder.with_name("texts.csv"), store=tmp_path / "store")
+    corpus = pe.read_corpus(stored.store.folder.with_name("texts.csv"), store=tmp_path / "store")
     (tmp_path / "store").rename(tmp_path / "elsewhere")
     assert_same_trend(study(corpus, workers=client), study(stored))
     assert sent == ["store", "jobs", "corpus"]
@@ -94,7 +94,7 @@ def test_an_address_from_the_command_line(client, stored, tmp_path):
         f"--save={tmp_path}/a",
         f"--cache={tmp_path}/c",
     )
-    assert main(["trend", str(stored._store.folder), *flags.split(), *places]) == 0
+    assert main(["trend", str(stored.store.folder), *flags.split(), *places]) == 0
     assert_same_trend(pe.read_trend(tmp_path / "a"), study(stored))
     assert len(list((tmp_path / "c").iterdir())) == 12
 

@@ -90,7 +90,7 @@ def test_a_faulty_condition(corpus, rows, message):
 def test_a_part_of_a_store_trains_as_in_memory_without_a_copy(stored, planted, model):
     rows = np.arange(len(planted)) % 3 > 0
     part = stored.subset(rows)
-    options = QUICK | {"model": model, "interval": "jackknife", "replicates": 2, "checks": False}
+    options = QUICK | {"model": model, "replicates": 2, "checks": False}
     for name in {"glove": ["sample"], "svd": ["sample", "budget"], "alc": ["sample", "budget"]}.get(
         model, []
     ):
@@ -183,7 +183,7 @@ def test_any_corpus_is_saved(corpus, tmp_path):
         assert (documents_of(again), texts_of(again)) == (documents_of(each), texts_of(each))
         assert pe.passages(again, "social*").equals(pe.passages(each, "social*"))
         assert (again.dates == each.dates).all()
-        assert again._cluster == each._cluster
+        assert again.cluster == each.cluster
 
 
 def test_changed_texts_in_a_store_are_noticed(tmp_path):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import pyembed as pe
-from pyembed.corpus import delimited
+from pyembed.reading import delimited
 
 CELLS = [
     "",

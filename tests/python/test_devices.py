@@ -144,9 +144,11 @@ def test_tokens_are_kept_and_negatives_drawn_as_often_as_they_should_be():
 
 def test_a_corpus_too_large_for_the_device_is_read_from_where_it_is(stored):
     meta, places = torch.device("meta"), torch.tensor([5, 0, 9])
-    assert token_reader(stored._tokens, meta, np.inf).__self__.shape == (stored.n_tokens,)
-    assert token_reader(stored._tokens, meta, 100)(places).shape == (3,)
-    assert token_reader(stored._tokens, THERE, 100)(places).tolist() == list(stored.ids[[5, 0, 9]])
+    assert token_reader(stored.token_ids, meta, np.inf).__self__.shape == (stored.n_tokens,)
+    assert token_reader(stored.token_ids, meta, 100)(places).shape == (3,)
+    assert token_reader(stored.token_ids, THERE, 100)(places).tolist() == list(
+        stored.ids[[5, 0, 9]]
+    )
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -228,7 +230,6 @@ def test_divergence_names_the_learning_rate(planted, train, monkeypatch):
         ({"model": "fasttext"}, "the fasttext model"),
         ({"model": "alc"}, "the alc model"),
         ({"hierarchical_softmax": True}, "`hierarchical_softmax`"),
-        ({"algorithm": "tokens"}, "the `algorithm` tokens"),
         ({"window": 33}, "a `window` above 32"),
         ({"model": "glove", "memory": 1}, "`memory`"),
     ],

@@ -1,5 +1,7 @@
 """A file of each stored version must always open, whole."""
 
+import pickle
+
 import numpy as np
 import pytest
 from support import ROOT
@@ -83,4 +85,27 @@ def test_store_version_2():
     assert [corpus.tokens(n) for n in (0, 1)] == [["l", "homme"], ["au_café"]]
     assert [corpus.text(n) for n in (0, 1)] == ["L'homme, ", "au Café."]
     assert pe.passages(corpus, "au café").written[0] == "au Café"
-    assert (list(map(str, corpus.dates)), corpus._cluster) == (["1950-03-31"] * 2, "parent")
+    assert (list(map(str, corpus.dates)), corpus.cluster) == (["1950-03-31"] * 2, "parent")
+
+
+def test_pickles_of_version_0_1():
+    corpus, embedding, trend, comparison = pickle.loads(
+        (ROOT / "tests/formats/objects-0.1.pickle").read_bytes()
+    )
+    assert corpus.tokens(0) == ["she", "flies"]
+    assert embedding["pilot"].tolist() == [1, 3]
+    assert "Change, last period minus first" in repr(trend)
+    assert comparison.words.reference.tolist() == [1, 1]
+    with pytest.raises(pe.InputError, match="made by pyembed 0.1"):
+        trend.estimate_slope()
+
+
+def test_pickled_corpora_of_version_0_2(monkeypatch):
+    monkeypatch.chdir(ROOT / "tests/formats")  # the pickle names its store by a relative path
+    held, store, part = pickle.loads((ROOT / "tests/formats/corpora-0.2.pickle").read_bytes())
+    assert (held.tokens(1), held.text(1)) == (["est", "au", "café"], "est au Café.")
+    assert (held.rules.language, held.cluster, str(held.dates[2])) == ("fr", "parent", "1990-07-01")
+    assert held.digest == held.subset([0, 1, 2]).digest
+    assert [store.tokens(n) for n in (0, 1)] == [["l", "homme"], ["au_café"]]
+    assert (len(part), part.tokens(0), part.text(0)) == (1, ["au_café"], "au Café.")
+    assert pe.passages(part, "au café").written[0] == "au Café"

@@ -6,8 +6,6 @@ from support import FEMALE, MALE, planted_texts
 
 import pyembed as pe
 from pyembed.bias.intervals import Estimate, Stratum
-from pyembed.corpus.vocabulary import Text
-from pyembed.study.model import Model
 
 
 def test_the_jackknife_of_a_mean_is_students_interval_and_its_change_is_welchs():
@@ -53,23 +51,6 @@ def test_the_word_bootstrap_agrees_with_scipy():
         assert (row.low, row.high) == pytest.approx(found.confidence_interval, abs=0.004)
     assert trend.words.low.isna().all()
     assert trend.resampled == "words"
-
-
-@pytest.mark.parametrize("name", ["skipgram", "cbow", "fasttext"])
-def test_a_left_out_document_is_not_learnt_from_and_changes_no_other_draw(name):
-    texts = ["a b c d e " * 80, "x y z " * 30, "a c e " * 200]
-    options = {"min_n": 2} if name == "fasttext" else {}
-
-    def vectors(middle, left_out):
-        corpus = pe.as_corpus([texts[0] + "x y z", middle, texts[2]])
-        whole = Text.whole(corpus, 1)
-        text = Text(corpus, whole.documents, whole.vocabulary, np.array(left_out, int))
-        model = Model.of(name, {"dim": 8, "sample": 0, **options})
-        return model.fit(text, 5000, np.random.default_rng(1), lambda _: None).vectors
-
-    rearranged = "x " * 30 + "y z " * 30
-    assert np.array_equal(vectors(texts[1], [1]), vectors(rearranged, [1]))
-    assert not np.array_equal(vectors(texts[1], []), vectors(rearranged, []))
 
 
 def bursty_corpus(random, sizes):

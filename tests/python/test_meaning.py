@@ -118,7 +118,7 @@ def test_numbers_are_ranked_last_and_p_values_adjusted(planted):
     ]
     corpus = pe.as_corpus(texts, time=planted.years)
     options = {"periods": 50, "model": "svd", "dim": 4, "shuffles": 3}
-    table, old = (pe.semantic_change(corpus, numbers_last=x, **options) for x in (True, False))
-    assert old.word[0] == "1914"
+    table = pe.semantic_change(corpus, **options)
+    assert table.word[table.excess.idxmax()] == "1914"
     assert table.word.str.contains(r"\d").is_monotonic_increasing
     assert table.p_adjusted.tolist() == pytest.approx(false_discovery_control(table.p_value))

@@ -40,7 +40,7 @@ def own_measure(targets, a, b):
 
 STUDIES = {
     "subgroups": {"by": "party", "cluster": "author", "budget": 9000, "seed": 3, "level": 0.9},
-    "own epochs": {"equal_budget": False, "epochs": 2, "interval": "bootstrap", "model": "cbow"},
+    "own epochs": {"equal_budget": False, "epochs": 2, "interval": "seeds", "model": "cbow"},
     "a column": {"periods": "party", "epochs": 1, "common_words": False, "max_words": 3},
     "pairs": {"a": ["she", "she"], "b": ["he", "him"], "measure": "ripa", "epochs": 1},
     "patterns": {"targets": ["pilo*", "new york", "nurse|judge"], "epochs": 1},

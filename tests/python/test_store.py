@@ -12,8 +12,8 @@ from support import FEMALE, MALE, QUICK, assert_same_trend, documents_of
 import pyembed as pe
 from pyembed._spool import Spool
 from pyembed.corpus import tokeniser
-from pyembed.corpus.store import MANIFEST
 from pyembed.counts import runs
+from pyembed.reading.store_files import MANIFEST
 
 TEXTS = st.lists(st.text("ab Cé'\n.她", max_size=40), min_size=1, max_size=8).map(
     lambda texts: [*texts, "a b"]
@@ -108,7 +108,7 @@ def test_damage_is_found_before_any_kernel_runs(source, tmp_path, pattern, harm)
 
 
 def test_opening_reads_no_token_and_a_later_version_is_left_alone(source, tmp_path):
-    store = pe.read_corpus(source, store=tmp_path / "store")._store
+    store = pe.read_corpus(source, store=tmp_path / "store").store
     assert not store._is_checked
     manifest = json.loads((store.folder / MANIFEST).read_text())
     (store.folder / MANIFEST).write_text(json.dumps({**manifest, "version": 99}))

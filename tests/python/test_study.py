@@ -90,7 +90,7 @@ def test_workers_do_not_change_the_numbers_but_the_seed_does(trend, planted):
 
 def test_no_replicates_gives_the_estimates_of_one_fit_alone(planted):
     alone = study(planted, replicates=0)
-    assert alone.table.estimate.equals(study(planted, interval="bootstrap").table.estimate)
+    assert alone.table.estimate.equals(study(planted, interval="seeds").table.estimate)
     assert alone.table.low.isna().all()
     assert alone.change.p_value.isna().all()
     assert alone.resampled == "nothing"
@@ -112,21 +112,7 @@ def test_periods_of_unequal_size_get_the_same_training(fits, options, budgets):
     assert result.periods.budget.tolist() == budgets
 
 
-def test_the_jackknife_leaves_out_each_document_once(fits, planted):
-    study(planted, interval="jackknife", checks=False, workers=1)
-    for first, shares in ((0, fits[2:6]), (60, fits[6:])):
-        assert sorted(np.concatenate([x.left_out for x, _ in shares])) == [
-            *range(first, first + 60)
-        ]
-        assert [len(x.kept.documents) for x, _ in shares] == [45] * 4
-
-
-def test_the_bootstrap_draws_from_its_own_period_and_seeds_change_no_text(fits, planted):
-    study(planted, interval="bootstrap", replicates=2, checks=False, workers=1)
-    one, two = (text.documents.tolist() for text, _ in fits[4:])
-    assert len(one) == len(two) == 60
-    assert set(one) < set(range(60, 120))
-    assert one != two
+def test_seeds_change_no_text(fits, planted):
     seeds = study(planted, interval="seeds", replicates=2, checks=False, workers=1)
     assert [text.documents.tolist() for text, _ in fits[-2:]] == [[*range(60, 120)]] * 2
     assert seeds.resampled == "seeds"
@@ -134,12 +120,11 @@ def test_the_bootstrap_draws_from_its_own_period_and_seeds_change_no_text(fits, 
     assert "ignores the choice of texts" in " ".join(repr(seeds).split())
 
 
-@pytest.mark.parametrize("interval", ["halves", "bootstrap", "jackknife"])
-def test_clusters_are_resampled_whole(fits, interval):
+def test_clusters_are_resampled_whole(fits):
     texts = planted_texts().assign(Author=np.arange(120) // 5)
-    result = study(texts, cluster="author", interval=interval, checks=False, workers=1)
+    result = study(texts, cluster="author", checks=False, workers=1)
     for text, _ in fits[2:]:
-        drawn = texts.Author[text.kept.documents].value_counts()
+        drawn = texts.Author[text.documents].value_counts()
         assert len(drawn) < 12
         assert set(drawn % 5) == {0}
     assert result.periods.n_units.tolist() == [12, 12]
@@ -167,9 +152,7 @@ def test_several_groups_are_each_set_against_the_rest(trend, planted):
 @pytest.mark.parametrize("measure", MEASURES)
 def test_a_study_gives_each_measure_of_its_periods_embeddings(planted, measure):
     lists = {"x": ["pilot", "f1", "f2", "the"], "y": ["judge", "m1", "m2", "and"]}
-    result = study(
-        planted, lists, measure=measure, interval="bootstrap", checks=False, budget=30_000
-    )
+    result = study(planted, lists, measure=measure, interval="seeds", checks=False, budget=30_000)
     last = pe.train_periods(planted, 50, dim=16, sample=0, budget=30_000)["1950-1999"]
     for per, table in (("word", result.words), ("list", result.table)):
         expected = pe.measure_bias(last, lists, FEMALE, MALE, measure, per=per).score
@@ -204,9 +187,6 @@ def test_only_words_of_every_period_count():
 def test_a_word_of_one_document_gets_a_warning():
     texts = planted_texts()
     texts.loc[[0, 60], "text"] += " she coder her" * 5
-    with pytest.warns(pe.PyembedWarning, match="no score for 'coder'"):
-        words = study(texts, ["nurse", "coder"], interval="jackknife", budget=20_000).words
-    assert words.low.isna().tolist() == (words.word == "coder").tolist()
     with pytest.warns(pe.PyembedWarning, match="'coder'.*may be too narrow"):
         study(texts, ["nurse", "coder"], replicates=20, budget=20_000, checks=False)
 

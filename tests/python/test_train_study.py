@@ -91,24 +91,21 @@ def test_periods_from_a_step_breaks_or_a_column():
         split([(1900, 1909), (1909, 1930)])
 
 
-@pytest.mark.parametrize("method", ["halves", "bootstrap", "jackknife"])
 @pytest.mark.parametrize("seed", range(3))
-def test_a_unit_has_one_weight_in_every_period(method, seed):
+def test_a_unit_has_one_weight_in_every_period(seed):
     random = np.random.default_rng(seed)
     corpus = pe.as_corpus(["a"] * 200, time=random.integers(1900, 1930, 200))
     authors = random.integers(30, size=200)
     periods = split_into_periods(corpus, 20, 5)
     weights = {}
-    for sample in Sampler(corpus, periods, authors, seed).replicates(method, 6):
+    for sample in Sampler(corpus, periods, authors, seed).replicates("halves", 6):
         counts = np.bincount(sample.documents, minlength=200)
-        counts[sample.left_out] = 0
         for document in sample.period.documents:
             key = sample.number, authors[document]
             assert weights.setdefault(key, counts[document]) == counts[document]
     table = pd.Series(weights).unstack().to_numpy()
-    assert (table.sum(axis=1) == {"halves": 15, "bootstrap": 30, "jackknife": 25}[method]).all()
-    if method == "halves":
-        assert (table[::2] + table[1::2] == 1).all()
+    assert (table.sum(axis=1) == 15).all()
+    assert (table[::2] + table[1::2] == 1).all()
 
 
 def test_a_thin_subgroup_takes_neither_its_words_nor_the_study_from_the_others():
@@ -211,7 +208,7 @@ def test_a_budget_below_one_pass_is_called_undertraining(planted):
 
 
 def test_the_command_line_trains_once_and_asks(stored, study, tmp_path, capsys):
-    source, saved = str(stored._store.folder), str(tmp_path / "a.study")
+    source, saved = str(stored.store.folder), str(tmp_path / "a.study")
     flags = ["--periods=50", "--dim=8", "--budget=3e4", "--sample=0", "--replicates=4"]
     lists = ["--targets=pilot,nurse", "--a=she,her", "--b=he,him"]
     assert main(["study", source, "-o", saved, *flags]) == 0

@@ -196,7 +196,7 @@ def test_a_store_and_the_command_line_give_the_same_uses(stored, planted, tmp_pa
     right = pe.score_uses(planted, "pilot", **COUNTS)
     pd.testing.assert_frame_equal(pe.score_uses(stored, "pilot", **COUNTS), right)
     lists = ["--targets", "pilot", "--a", "she,her", "--b", "he,him", "--model", "counts"]
-    assert main(["uses", str(stored._store.folder), *lists, "-o", str(tmp_path / "a.csv")]) == 0
+    assert main(["uses", str(stored.store.folder), *lists, "-o", str(tmp_path / "a.csv")]) == 0
     assert pd.read_csv(tmp_path / "a.csv").score.tolist() == pytest.approx(right.score.tolist())
 
 

@@ -63,7 +63,7 @@ class Dealer:
     ) -> None:
         self._fits, self._n_slots, self._device = fits, n_slots, device
         corpus = fits[0].text.corpus
-        self._read = token_reader(corpus._tokens, device, room)
+        self._read = token_reader(corpus.token_ids, device, room)
         sizes = np.array([len(fit.text.vocabulary) for fit in fits])
         self._firsts = self._by_slot(1 + 2 * (np.cumsum(sizes) - sizes))
         self._sizes, self._before = self._by_slot(sizes), self._by_slot(np.cumsum(sizes) - sizes)
@@ -135,12 +135,11 @@ class Dealer:
     ) -> tuple[Tensor, Tensor, list[int]]:
         """Slot, place -> the word and the piece of each token that subsampling keeps."""
         parts = []
-        for slot, (fit, stretch) in enumerate(zip(self._fits, stretches, strict=True)):
+        for slot, stretch in enumerate(stretches):
             if stretch is not None:
-                openings, starts, ends, _ = stretch.pieces.T
+                _, starts, ends, _ = stretch.pieces.T
                 lengths = ends - starts
-                # A piece that the jackknife skips keeps its places and its random numbers.
-                numbers = np.where(np.isin(openings, fit._skipped), -1, np.arange(len(starts)))
+                numbers = np.arange(len(starts))
                 within = np.cumsum(lengths) - lengths
                 parts.append(
                     np.stack([np.full(len(starts), slot), starts, lengths, within, numbers])

@@ -27,7 +27,7 @@ class Cache:
         self._embeddings: dict[Embedding, bytes] = {}  # many jobs may share a large one
 
     def file_of(self, job: Job, corpus: Corpus) -> Path:
-        key = self._digest([code_version(TRAINING_CODE), corpus._digest, job.identity()])
+        key = self._digest([code_version(TRAINING_CODE), corpus.digest, job.identity()])
         return self.folder / f"{key.hex()[:40]}.fit"
 
     def get(self, file: Path) -> Outcome | None:

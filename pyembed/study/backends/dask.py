@@ -22,6 +22,7 @@ import pandas as pd
 from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 
 from pyembed._errors import InputError
+from pyembed.corpus.base import on_disk
 from pyembed.corpus.corpus import Corpus, bare_corpus
 from pyembed.corpus.store import Store
 from pyembed.study.backends.job import Job, Outcome, code_version, outcome_of
@@ -56,7 +57,7 @@ def _as_corpus(sent: Any) -> Corpus:
         return bare_corpus(*sent)
     store.checked_ids()
     years = np.full(len(offsets) - 1, np.nan)
-    return Corpus._on_disk(store, starts, offsets, years=years, metadata=pd.DataFrame())
+    return on_disk(Corpus, store, starts, offsets, years=years, metadata=pd.DataFrame())
 
 
 def _on_worker(corpus_name: str, jobs_name: str, number: int) -> Outcome | None:
@@ -110,10 +111,10 @@ class Cluster:
         ended: queue.SimpleQueue[Any] = queue.SimpleQueue()
         running: dict[Any, int] = {}
         returned: Counter[int] = Counter()
-        on_disk = corpus._store, corpus._in_store, corpus.offsets
+        by_reference = corpus.store, corpus.in_store, corpus.offsets
 
         def submit(number: int, by_path: bool) -> None:
-            text = on_disk if by_path else (corpus.words, corpus.ids, corpus.offsets)
+            text = by_reference if by_path else (corpus.words, corpus.ids, corpus.offsets)
             names = self._sent("store" if by_path else "corpus", text), self._sent("jobs", jobs)
             future = self._client.submit(_on_worker, *names, number, pure=False)
             running[future] = number
@@ -123,7 +124,7 @@ class Cluster:
             if self._progress and not self.n_threads():
                 print("Waiting for the first Dask worker to start.", file=sys.stderr, flush=True)
             for number in jobs:
-                submit(number, by_path=corpus._store is not None)
+                submit(number, by_path=corpus.store is not None)
             while running:
                 report(0)
                 if self._client.status != "running":

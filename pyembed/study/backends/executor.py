@@ -127,7 +127,7 @@ class Executor:
         return files
 
     def _announce(self, jobs: Sequence[Job], corpus: Corpus, label: str) -> None:
-        seconds, sizes = zip(*(job.cost(corpus._store is not None) for job in jobs), strict=True)
+        seconds, sizes = zip(*(job.cost(corpus.store is not None) for job in jobs), strict=True)
         slots = self.run.threads if self._cluster is None else max(self._cluster.n_threads(), 1)
         at_once = min(slots, len(jobs))
         here = at_once if self._cluster is None else 1

@@ -1,0 +1,1 @@
+"""Word lists: their files, and what their patterns stand for."""

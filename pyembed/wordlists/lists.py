@@ -1,0 +1,187 @@
+"""Word lists typed in a file."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from itertools import compress, dropwhile
+from pathlib import Path
+
+from pyembed._checks import check_words
+from pyembed._errors import InputError, quoted, warn
+from pyembed._files import PathLike, as_path, open_text
+from pyembed.reading.columns import find_column
+from pyembed.reading.readers.documents import word_paragraphs
+from pyembed.reading.tables import table_rows
+from pyembed.reading.workbooks import filled_sheets, is_workbook, only_sheet
+from pyembed.wordlists.dictionaries import categories_in, category_of, is_dictionary
+
+_HEADINGS = ("word", "words", "phrase", "phrases")
+# These may also be words of a list, and so count only in its first line. R heads a vector with x.
+_FIRST_HEADINGS = ("x", "v1", "term", "terms", "keyword", "keywords", "token", "tokens", "lemma")
+_LINES_ABOVE_HEADING = 5
+_SEPARATOR = re.compile(r"[,;\t]|\|(?![^(]*\))")  # but not the bar of (nurse|nurses)
+
+
+def read_words(path: PathLike, column: str | None = None, *, encoding: str = "utf-8") -> list[str]:
+    r"""Read a word list from a text, CSV, Excel or Word file, or from a dictionary.
+
+    The words are one to a line, or parted by commas or, on a single line, by spaces. A line that
+    starts with # is a comment. In a table, `column` is the heading of the list: by default, word.
+    In a dictionary of LIWC's (.dic, .dicx) or quanteda's (.yml), it is the category.
+
+    >>> from pathlib import Path
+    >>> import pyembed as pe
+    >>> _ = Path("jobs.txt").write_text("nurse\npilot\n")
+    >>> pe.read_words("jobs.txt")
+    ['nurse', 'pilot']
+
+    Returns
+    -------
+    list of str
+        The words, phrases and patterns, in the file's order.
+
+    See Also
+    --------
+    read_dictionary, load_words
+    """
+    file = as_path(path)
+    if is_dictionary(file, encoding):
+        words = category_of(categories_in(file, encoding), column, file)
+    elif column is not None:
+        header, *rows = (cells for _, cells in table_rows(file, [column], encoding, "column"))
+        at = header.index(find_column(header, column, "column", str(file)))
+        words = [word for cells in rows if (word := _bare(cells[at]))]
+    elif len(words := listed_items(file, encoding)) == 1:
+        words = words[0].split()
+    if not words:
+        raise InputError(f"{file} holds no words. Check that it is the file you meant.")
+    check_words(words, file)
+    return words
+
+
+def read_dictionary(path: PathLike, *, encoding: str = "utf-8") -> dict[str, list[str]]:
+    r"""Read several named word lists: a dictionary of LIWC's or quanteda's, or a table.
+
+    A table has a column for each list, or a column word and one other that names each word's list.
+    Nested categories get names such as ``"gender.female"``.
+
+    >>> from pathlib import Path
+    >>> import pyembed as pe
+    >>> _ = Path("lists.csv").write_text("women,men\nshe,he\nher,him")
+    >>> pe.read_dictionary("lists.csv")
+    {'women': ['she', 'her'], 'men': ['he', 'him']}
+
+    Returns
+    -------
+    dict
+        Each list's words and patterns, by its name.
+
+    See Also
+    --------
+    read_words, match_words
+    """
+    file = as_path(path)
+    lists = (
+        categories_in(file, encoding) if is_dictionary(file, encoding) else _columns(file, encoding)
+    )
+    if not (lists := {name: words for name, words in lists.items() if words}):
+        raise InputError(f"{file} holds no word lists. Check that it is the file you meant.")
+    check_words([word for words in lists.values() for word in words], file)
+    return lists
+
+
+def _columns(file: Path, encoding: str) -> dict[str, list[str]]:
+    rows = _filled_rows(file, encoding)
+    if not (rows := list(dropwhile(lambda row: sum(map(bool, row)) < 2, rows))):
+        raise InputError(f"{file} has fewer than two columns. Read one list with `read_words`.")
+    header, *below = (cells for _, cells in table_rows(file, list(filter(None, rows[0])), encoding))
+    columns = [(name, [_bare(row[at]) for row in below]) for at, name in enumerate(header) if name]
+    named = [name.lower() in (*_HEADINGS, *_FIRST_HEADINGS[2:]) for name, _ in columns]
+    pairs: Iterable[tuple[str, str]] = ((name, word) for name, own in columns for word in own)
+    if any(named):
+        if sorted(named) != [False, True]:
+            raise InputError(
+                f"{file} has the columns {quoted(header)}. Keep that of the words, and one that "
+                "names each word's list."
+            )
+        pairs = zip(columns[named.index(False)][1], columns[named.index(True)][1], strict=True)
+    lists: dict[str, list[str]] = {}
+    for name, word in (pair for pair in pairs if pair[1]):
+        if not name:
+            raise InputError(
+                f"{file} names no list for {word!r}. Fill that cell, or delete its row."
+            )
+        lists.setdefault(name, []).append(word)
+    return lists
+
+
+def listed_items(file: Path, encoding: str) -> list[str]:
+    rows = _filled_rows(file, encoding)
+    for above, row in enumerate(rows[: min(_LINES_ABOVE_HEADING, len(rows) - 1)]):
+        at = next(at for at, cell in enumerate(row) if cell)
+        at = next((at for at, cell in enumerate(row) if cell.lower() in _HEADINGS), at)
+        is_heading = row[at].lower() in (*_HEADINGS, *_FIRST_HEADINGS[: 1 if above else None])
+        if is_heading and (not any(row[:at]) or _is_table(rows[above:])):
+            below = [cell for cells in rows[above + 1 :] for cell in cells[at : at + 1] if cell]
+            if below:  # the last may be a spreadsheet's total
+                warn(f"{file}: took {row[at]!r} for a heading, and read down to {below[-1]!r}.")
+            return below
+    if _is_table(rows):
+        warn(
+            f"{file} has several columns, which start {quoted(filter(None, rows[0]), 5)}. All were "
+            "read as one list. If those are headings, choose one as the `column`."
+        )
+        return [cell for row in rows for cell in row if cell]
+    return _without_titles([cell for row in rows for cell in row if cell], file)
+
+
+def _without_titles(items: list[str], file: Path) -> list[str]:
+    """A title ends in a colon or is underlined. One that differs only in case may be a word."""
+    is_rule = [bool(re.fullmatch(r"[-=_]{3,}", item)) for item in [*items, ""]]
+    is_title = [bool(re.fullmatch(r"\w.*:", x)) or is_rule[at + 1] for at, x in enumerate(items)]
+    if titles := list(compress(items, is_title)):
+        warn(f"{file}: took {quoted(titles)} for a heading, and read all else as one list.")
+    words = [x for at, x in enumerate(items) if not (is_title[at] or is_rule[at])]
+    if len(words) > 2 and not titles:
+        stands_out = words[0][0].isupper() and not any(word[0].isupper() for word in words[1:])
+        names_file = re.sub(r"[\W_]", "", words[0].lower()) == re.sub(
+            r"[\W_]", "", file.stem.lower()
+        )
+        if stands_out and (names_file or " " in words[0]):
+            warn(f"{file}: took {words[0]!r} for a heading.")
+            return words[1:]
+        if stands_out or names_file:
+            warn(
+                f"{file}: read {words[0]!r} as a word. If it is a heading, give it as the `column`."
+            )
+    return words
+
+
+def _filled_rows(file: Path, encoding: str) -> list[list[str]]:
+    return [x for x in _rows(file, encoding) if any(x) and not x[0].startswith(("#", "```"))]
+
+
+def _rows(file: Path, encoding: str) -> list[list[str]]:
+    if is_workbook(file):
+        sheets = filled_sheets(file)
+        return [list(map(_bare, cells)) for _, cells in sheets[only_sheet(file, list(sheets))]]
+    if file.suffix.lower() == ".docx":
+        paragraphs = word_paragraphs(file)
+        marked = (f"{x}:" if re.match("(?i)heading|title", style) else x for style, x in paragraphs)
+        lines = "\n".join(marked).split("\n")
+    else:
+        with open_text(file, encoding) as stream:
+            lines = stream.read().split("\n")
+    if any("\0" in line for line in lines):
+        raise InputError(f"{file} is not {encoding.upper()} text. Try utf-16 as the `encoding`.")
+    lines = [line for line in lines if not re.fullmatch(r"sep=.\s*", line)]  # Excel's hint
+    return [list(map(_bare, _SEPARATOR.split(line))) for line in lines]
+
+
+def _bare(cell: str) -> str:
+    return cell.strip().strip('"\u201c\u201d').strip()
+
+
+def _is_table(rows: list[list[str]]) -> bool:
+    return len(rows) > 1 and len(set(map(len, rows))) == 1 and sum(map(bool, rows[0])) > 1
