@@ -12,7 +12,8 @@ import pyarrow as pa
 
 from pyembed._errors import InputError, counted, listing, warn
 from pyembed.reading.delimited import delimited_rows
-from pyembed.reading.workbooks import Row, is_workbook, workbook_rows
+from pyembed.reading.merged_cells import Row
+from pyembed.reading.workbooks import is_workbook, workbook_rows
 
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?")
 _ROWS_AT_ONCE = 2**14
@@ -20,12 +21,20 @@ _CELL = pd.ArrowDtype(pa.large_string())  # which also marks a column as not yet
 
 
 def table_rows(
-    path: Path, known: Sequence[str], encoding: str, argument: str = "text", is_book: bool = False
+    path: Path,
+    known: Sequence[str],
+    encoding: str,
+    argument: str = "text",
+    is_book: bool = False,
+    single: str | None = None,
 ) -> Iterator[Row]:
-    """Yield the header, which has one of the `known` names, and then each row that is not blank."""
+    """Yield the header, which has one of the `known` names, and then each row that is not blank.
+
+    In a workbook, a cell that is merged over rows counts in each, except in the column `single`.
+    """
     is_book = is_book or is_workbook(path)
     rows = (
-        workbook_rows(path, known, argument)
+        workbook_rows(path, known, argument, single)
         if is_book
         else delimited_rows(path, known, encoding, argument)
     )

@@ -49,7 +49,8 @@ def read_words(path: PathLike, column: str | None = None, *, encoding: str = "ut
     if is_dictionary(file, encoding):
         words = category_of(categories_in(file, encoding), column, file)
     elif column is not None:
-        header, *rows = (cells for _, cells in table_rows(file, [column], encoding, "column"))
+        table = table_rows(file, [column], encoding, "column", single=column)
+        header, *rows = (cells for _, cells in table)
         at = header.index(find_column(header, column, "column", str(file)))
         words = [word for cells in rows if (word := _bare(cells[at]))]
     elif len(words := listed_items(file, encoding)) == 1:
@@ -165,7 +166,8 @@ def _filled_rows(file: Path, encoding: str) -> list[list[str]]:
 def _rows(file: Path, encoding: str) -> list[list[str]]:
     if is_workbook(file):
         sheets = filled_sheets(file)
-        return [list(map(_bare, cells)) for _, cells in sheets[only_sheet(file, list(sheets))]]
+        sheet = sheets[only_sheet(file, list(sheets))]
+        return [list(map(_bare, cells)) for _, cells in sheet.rows]
     if file.suffix.lower() == ".docx":
         paragraphs = word_paragraphs(file)
         marked = (f"{x}:" if re.match("(?i)heading|title", style) else x for style, x in paragraphs)

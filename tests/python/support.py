@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import pyembed as pe
+
 ROOT = Path(__file__).parents[2]
 CASES = ROOT / "tests" / "cases"
 DATA = Path(os.environ.get("PYEMBED_TEST_DATA", ROOT.parent / "shared" / "data"))
@@ -21,6 +23,11 @@ def data_file(name):
     if not (DATA / name).exists():
         pytest.skip(f"needs the reference data file {name}; set PYEMBED_TEST_DATA to its folder")
     return DATA / name
+
+
+def our_warnings(caught):
+    """`pytest.warns` also records those of other libraries."""
+    return [str(x.message) for x in caught if x.category is pe.PyembedWarning]
 
 
 def planted_texts(seed=0, documents=(60, 60)):

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import FEMALE, MALE, assert_same_trend
+from support import FEMALE, MALE, assert_same_trend, our_warnings
 
 import pyembed as pe
 from pyembed import _forecast
@@ -148,7 +148,7 @@ def test_a_fits_warning_is_repeated_from_the_cache(planted, tmp_path, monkeypatc
     for _ in range(2):
         with pytest.warns(pe.PyembedWarning, match="Rough") as caught:
             study(planted, cache=tmp_path)
-        assert len(caught) == 1
+        assert len(our_warnings(caught)) == 1
 
 
 def test_long_work_says_what_it_will_take(planted, capsys, monkeypatch):

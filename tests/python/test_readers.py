@@ -18,7 +18,7 @@ from documents import (
     word_xml,
 )
 from matplotlib.figure import Figure
-from support import documents_of
+from support import documents_of, our_warnings
 
 import pyembed as pe
 
@@ -113,7 +113,7 @@ def test_pdf_with_and_without_text(tmp_path):
     figure.savefig(tmp_path / "1960.pdf")
     with pytest.warns(pe.PyembedWarning) as caught:
         corpus = pe.read_corpus(tmp_path, time="file")
-    assert "1950.pdf has no text on 1 of its 1 page" in str(caught[0].message)
+    assert "1950.pdf has no text on 1 of its 1 page" in our_warnings(caught)[0]
     assert documents_of(corpus) == ["", "she flies home"]
 
 

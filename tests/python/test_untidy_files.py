@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import documents_of
+from support import documents_of, our_warnings
 
 import pyembed as pe
 from pyembed.report.reference import as_reference
@@ -67,7 +67,8 @@ def test_sheets_dates_and_full_cells(tmp_path):
     book = workbook(tmp_path / "a.xlsx", Notes=[["By us"]], Texts=rows)
     with pytest.warns(pe.PyembedWarning, match="not 'Notes'|1 full cell .row 2") as caught:
         corpus = pe.read_corpus(book)
-    assert (len(caught), corpus.years.tolist(), corpus.tokens(1)) == (2, [1950, 1660], ["12"])
+    assert len(our_warnings(caught)) == 2
+    assert (corpus.years.tolist(), corpus.tokens(1)) == ([1950, 1660], ["12"])
     for path, message in [
         (workbook(tmp_path / "b.xlsx", One=rows, Two=rows), "sheets 'One', 'Two'. Name one"),
         (book / "Third", "no sheet 'Third'"),

@@ -35,7 +35,7 @@ _DATED_LINE = re.compile(r"\d{4}(?:-\d\d-\d\d)?[,;]")
 
 def read_table(file: SourceFile) -> Iterator[Any]:
     text, encoding = file.options.text, file.options.encoding
-    rows = table_rows(file.path, [text], encoding, is_book=file.unit == "row")
+    rows = table_rows(file.path, [text], encoding, is_book=file.unit == "row", single=text)
     names = file.names = next(rows)[1]
     at = names.index(find_column(names, text, "text", str(file.path)))
     others = Cells(names[:at] + names[at + 1 :])
