@@ -18,8 +18,9 @@ words.}
 \item{path}{A file that ends in .docx, .tex, .md or .txt. It gets the paragraph, followed by the
 works that it cites.}
 
-\item{bibliography}{A .bib file to write, with those works in BibTeX. A .tex paragraph then cites
-them with natbib's commands, and does not list them itself.}
+\item{bibliography}{A .bib file, to which those works are added unless it has them. Its own
+entries stay as they are, and where one has the same key, ours ends in \code{-pyembed}. A .tex
+paragraph then cites the works with natbib's commands, and does not list them itself.}
 }
 \value{
 \code{methods_paragraph()} gives one string, and \code{write_methods()} the trend, invisibly.

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 
 from pyembed._errors import InputError
 from pyembed._files import PathLike, replacing, writable
+from pyembed.report.bibliography import Entry, add_entries
 from pyembed.report.data import TrendData
 from pyembed.report.methods import methods_paragraph
 from pyembed.report.references import works_cited
@@ -47,8 +48,9 @@ def write_methods(
     path : str or path
         A file that ends in .docx, .tex, .md or .txt.
     bibliography : str or path, optional
-        A .bib file to write, with those works in BibTeX. A .tex paragraph then cites them with
-        natbib's commands, and does not list them itself.
+        A .bib file, to which those works are added unless it has them. Its own entries stay as they
+        are, and where one has the same key, ours ends in -pyembed. A .tex paragraph then cites the
+        works with natbib's commands, and does not list them itself.
 
     See Also
     --------
@@ -62,13 +64,14 @@ def write_methods(
     works = works_cited(paragraph)
     parts = list(map(_ESCAPES[suffix], [paragraph, "References", *(x.reference for x in works)]))
     if bibliography is not None:
-        entries = [*(work.bibtex for work in works), _SOFTWARE.format(**trend.settings)]
-        with replacing(bibliography) as stream:
-            stream.write("\n".join(entries).encode())
+        entries = [Entry(x.key, [x.fields["title"]], x.bibtex) for x in works]
+        marks = "pyembed", f"Version {trend.settings['version']}"
+        entries.append(Entry("pyembed", marks, _SOFTWARE.format(**trend.settings)))
+        keys = add_entries(writable(bibliography), entries)
         if suffix == ".tex":
             del parts[1:]
             for work in works:
-                parts[0] = parts[0].replace(work.citation, rf"\citealp{{{work.key}}}")
+                parts[0] = parts[0].replace(work.citation, rf"\citealp{{{keys[work.key]}}}")
     with replacing(path) as stream:
         stream.write(_in_word(parts) if suffix == ".docx" else "\n\n".join(parts).encode() + b"\n")
 

@@ -8,8 +8,9 @@
 #'   words.
 #' @param path A file that ends in .docx, .tex, .md or .txt. It gets the paragraph, followed by the
 #'   works that it cites.
-#' @param bibliography A .bib file to write, with those works in BibTeX. A .tex paragraph then cites
-#'   them with natbib's commands, and does not list them itself.
+#' @param bibliography A .bib file, to which those works are added unless it has them. Its own
+#'   entries stay as they are, and where one has the same key, ours ends in `-pyembed`. A .tex
+#'   paragraph then cites the works with natbib's commands, and does not list them itself.
 #' @return `methods_paragraph()` gives one string, and `write_methods()` the trend, invisibly.
 #' @seealso [write_replication()], [write_table()].
 #' @examples
