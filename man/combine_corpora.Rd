@@ -32,7 +32,10 @@ A corpus.
 \code{combine_corpora()} puts corpora end to end, in memory. They must have been tokenised in the same
 way. \code{split_documents()} cuts each long document into even parts. Its new variable \code{parent}
 numbers the documents that they came from, and studies take it as their \code{cluster}.
-\code{write_corpus()} writes a store: a folder that \code{\link[=read_corpus]{read_corpus()}} opens, in R or Python.
+\code{write_corpus()} writes a store: a folder that \code{\link[=read_corpus]{read_corpus()}} opens, in R or Python. It keeps
+nothing of the documents that a subset lacks, not even the order in which they used their words.
+That order breaks ties in training, so a saved subset gives slightly other numbers than the
+subset itself, as another seed would.
 }
 \examples{
 both <- combine_corpora(list(news = as_corpus("She flies."), novels = as_corpus("He cooks.")))

@@ -107,7 +107,8 @@ def _corpus_parts(corpus: Corpus) -> dict[str, Any]:
     """The tokens of a store stay on disk, and R keeps the way to them."""
     store = corpus.store
     return {
-        "words": list(corpus.words),
+        # R's saved objects must not list the words of documents that a subset lacks.
+        "words": list(corpus.words) if corpus.in_store is None else None,
         "ids": corpus.ids + 1 if store is None else None,
         "offsets": corpus.offsets.astype(np.float64),
         **{name: getattr(corpus, name) for name in ("years", "metadata", "last_years")},

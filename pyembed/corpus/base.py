@@ -66,9 +66,16 @@ class CorpusBase:
             vars(self)["ids"] = np.concatenate([np.zeros(0, np.int32), *blocks_of(self)])
             return self.ids
 
+    def __getstate__(self) -> dict[str, Any]:
+        # The store has these, and its words include those of documents that a subset lacks.
+        in_store = () if self.store is None else ("words", "ids")
+        return {name: value for name, value in vars(self).items() if name not in in_store}
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         # In earlier pickles, the names of the interface start with an underscore.
         vars(self).update({name.removeprefix("_"): value for name, value in state.items()})
+        if self.store is not None:
+            vars(self)["words"] = self.store.words
 
     def __len__(self) -> int:
         return self.n_documents

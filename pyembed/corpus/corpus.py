@@ -5,6 +5,7 @@ from __future__ import annotations
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,13 +14,12 @@ import pandas as pd
 from pyembed._checks import flag, whole_number
 from pyembed._errors import InputError, counted
 from pyembed._files import PathLike
-from pyembed._parallel import progress_bar
 from pyembed.corpus import duplicates, parts, selecting
-from pyembed.corpus.base import CorpusBase, blocks_of, replaced
+from pyembed.corpus.base import CorpusBase, replaced
 from pyembed.corpus.dating import dated
 from pyembed.corpus.metadata import file_column_of, read_metadata, with_metadata
 from pyembed.corpus.store import are_below
-from pyembed.corpus.store_writing import StoreWriter, stored
+from pyembed.corpus.store_writing import copy_into, stored
 from pyembed.reading.tables import typed_columns
 
 
@@ -254,6 +254,10 @@ class Corpus(CorpusBase):
     def save(self, path: PathLike, *, progress: bool = True) -> None:
         """Write a store: a folder that `read_corpus` opens, in Python or R.
 
+        It keeps nothing of the documents that `subset` removed, not even the order in which they
+        used their words. That order breaks ties in training, so a saved subset gives slightly
+        other numbers than the subset itself, as another seed would.
+
         >>> import pyembed as pe
         >>> corpus = pe.as_corpus({"year": [1950, 1990], "text": ["She flies.", "He cooks."]})
         >>> corpus.save("speeches.store")
@@ -264,19 +268,7 @@ class Corpus(CorpusBase):
         --------
         read_corpus
         """
-
-        def fill(writer: StoreWriter) -> Corpus:
-            for block in blocks_of(self):
-                writer.tokens.write(block.data)
-            if (originals := self.originals) is not None:
-                with progress_bar("Saving", "documents", progress, items=range(len(self))) as bar:
-                    for row in bar:
-                        writer.add_text(originals.texts[row])
-                        if originals.spans is not None:
-                            writer.spans.write(parts.spans_of(self, row).tobytes())
-            return self
-
-        stored(path, uuid.uuid4().hex, fill)
+        stored(path, uuid.uuid4().hex, partial(copy_into, corpus=self, progress=progress))
 
     def __repr__(self) -> str:
         sizes = [counted(self.n_documents, "document"), counted(self.n_tokens, "token")]

@@ -23,7 +23,9 @@ import pyarrow.parquet as pq
 
 from pyembed._errors import InputError, quoted
 from pyembed._files import PathLike, needing_room, own_folder, remove_abandoned, replacing
-from pyembed.corpus.base import CorpusBase, blocks_of
+from pyembed._parallel import progress_bar
+from pyembed.corpus.base import CorpusBase, blocks_of, replaced
+from pyembed.corpus.parts import spans_of
 from pyembed.corpus.store import (
     CHECKED_BYTES,
     VERSION,
@@ -114,6 +116,25 @@ def stored(path: PathLike, source: str, fill: Callable[[StoreWriter], CorpusBase
     return ready or Store(folder)
 
 
+def copy_into(writer: StoreWriter, corpus: CorpusBase, progress: bool) -> CorpusBase:
+    """Number the words as if its documents alone had been read. A subset has its source's."""
+    new_ids = np.full(len(corpus.words), -1, np.int32)
+    words: list[str] = []
+    for block in blocks_of(corpus):
+        unseen = pd.unique(block[new_ids[block] < 0])
+        new_ids[unseen] = len(words) + np.arange(len(unseen))
+        words += (corpus.words[word] for word in unseen.tolist())
+        writer.tokens.write(new_ids[block].data)
+    if (originals := corpus.originals) is not None:
+        with progress_bar("Saving", "documents", progress, items=range(len(corpus))) as bar:
+            for row in bar:
+                writer.add_text(originals.texts[row])
+                if originals.spans is not None:
+                    writer.spans.write(spans_of(corpus, row).tobytes())
+    ids = np.memmap(writer.tokens, np.int32, "r") if words else np.zeros(0, np.int32)
+    return replaced(corpus, words=tuple(words), ids=ids)
+
+
 def _remove_abandoned(folder: Path, current: str | None) -> None:
     """A run that is still at work may not have written to all of its files for long."""
     others = [x for x in _files(folder) if x.stem != current]
@@ -144,6 +165,8 @@ def _made_from(folder: Path, source: str) -> Store | None:
 
 def _column(values: pd.Series[Any]) -> Any:
     """Parquet has one plain type to a column, so lists and mixed values are kept as text."""
+    if isinstance(values.dtype, pd.CategoricalDtype):  # it may name what a subset removed
+        values = values.cat.remove_unused_categories()
     with suppress(pa.ArrowException, OverflowError):
         if not pa.types.is_nested((column := pa.array(values)).type):
             return column

@@ -241,7 +241,10 @@ from_quanteda <- function(name, x) {
 #' `combine_corpora()` puts corpora end to end, in memory. They must have been tokenised in the same
 #' way. `split_documents()` cuts each long document into even parts. Its new variable `parent`
 #' numbers the documents that they came from, and studies take it as their `cluster`.
-#' `write_corpus()` writes a store: a folder that [read_corpus()] opens, in R or Python.
+#' `write_corpus()` writes a store: a folder that [read_corpus()] opens, in R or Python. It keeps
+#' nothing of the documents that a subset lacks, not even the order in which they used their words.
+#' That order breaks ties in training, so a saved subset gives slightly other numbers than the
+#' subset itself, as another seed would.
 #'
 #' @param corpora A list of corpora, which may have names.
 #' @param column The new variable that tells each document's corpus, by its name or number.

@@ -1,4 +1,6 @@
 import pickle
+import re
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -363,3 +365,24 @@ def test_months_need_the_order_of_day_and_month():
         pe.as_corpus(["a", "a b"], time=times, day_first=True), "a", "month"
     )
     assert counts.period.tolist() == ["2020M02", "2020M04"]
+
+
+@pytest.mark.parametrize("on_disk", [False, True])
+def test_a_saved_subset_keeps_nothing_of_the_other_documents(tmp_path, on_disk):
+    texts = ["zanzibar she told the nurse", "nurse the told she", "he told"]
+    names = pd.Categorical(["quixote", "b", "c"])
+    corpus = pe.as_corpus({"year": [1900, 1950, 1960], "name": names, "text": texts})
+    if on_disk:
+        corpus.save(tmp_path / "whole")
+        corpus = pe.read_corpus(tmp_path / "whole")
+    part = corpus.subset([1, 2])
+    part.save(tmp_path / "part")
+    again = pe.read_corpus(tmp_path / "part")
+    assert again.words == ("nurse", "the", "told", "she", "he")
+    assert documents_of(again) == texts[1:]
+    assert again.digest == pe.as_corpus(texts[1:]).digest
+    assert not re.search(
+        b"zanzibar|quixote", b"".join(map(Path.read_bytes, tmp_path.glob("part/*")))
+    )
+    assert b"zanzibar" not in (pickled := pickle.dumps(part))
+    assert documents_of(pickle.loads(pickled)) == texts[1:]

@@ -132,3 +132,15 @@ test_that("a study takes patterns, and quotes sentences", {
   expect_true(all(mapply(grepl, trend$passages$passage, texts$text[trend$passages$document])))
   expect_gt(min(nchar(trend$passages$passage)), 100)
 })
+
+test_that("a saved subset lists no word of the other documents", {
+  held <- as_corpus(data.frame(year = c(1900, 1950), text = c("zanzibar she", "she flies")))
+  folder <- withr::local_tempdir()
+  write_corpus(held, folder)
+  for (corpus in list(held, read_corpus(folder))) {
+    saved <- serialize(subset(corpus, year > 1900), NULL)
+    expect_length(grepRaw("zanzibar", saved), 0)
+    expect_identical(tokens(unserialize(saved), 1), c("she", "flies"))
+    expect_output(print(unserialize(saved)), "1 document, 2 tokens")
+  }
+})
