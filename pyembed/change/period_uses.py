@@ -26,6 +26,7 @@ from pyembed.study.periods import split_into_periods
 from pyembed.tokenising.sentences import sentence_around
 from pyembed.tokenising.splitting import NOWHERE
 from pyembed.uses.models import checked_options, most_uses, warn_of_unscored
+from pyembed.uses.opening import open_encoder
 from pyembed.uses.options import VectorOptions
 from pyembed.uses.pretrained import check_readable
 from pyembed.uses.sampling import sample_by_document
@@ -91,7 +92,7 @@ class PeriodUses:
         self, cache: PathLike | None, workers: Any, progress: Any, settings: dict[str, Any]
     ) -> Iterator[tuple[str, pd.DataFrame, Matrix]]:
         """Yield each word, its uses and their unit vectors. `settings` gets the encoder's."""
-        encoder, n_unscored = self.options.opened(cache, workers), 0
+        encoder, n_unscored = open_encoder(self.options, cache, workers), 0
         settings |= {"model": "contextual", **encoder.settings, "seed": self.seed}
         with progress_bar("Encoding", "uses", flag(progress, "progress"), len(self.table)) as bar:
             for word, own in self.table.groupby("word", sort=False):

@@ -27,6 +27,7 @@ from pyembed.corpus.originals import Integers
 from pyembed.corpus.variables import cluster_numbers, in_row_order
 from pyembed.counts.phrases import frequent_phrases, with_phrases
 from pyembed.uses.models import checked_options, warn_of_unscored
+from pyembed.uses.opening import open_encoder
 from pyembed.uses.options import VectorOptions
 from pyembed.uses.pretrained import check_readable
 from pyembed.uses.sampling import draw_uses
@@ -123,7 +124,7 @@ def ceat_test(
     is_target = drawn.terms < sum(sizes[:2])
     if is_target.sum() * (~is_target).sum() > _MOST_COSINES:
         raise InputError(f"These lists have {len(is_target):,} uses to compare. Lower `max_uses`.")
-    encoder = checked.opened(cache, workers)
+    encoder = open_encoder(checked, cache, workers)
     pieces = encoder.pieces(list(windows_of(texts, drawn.uses, checked.characters)))
     with progress_bar("Encoding", "uses", progress, len(pieces)) as bar:
         vectors = encoder.vectors(pieces, bar.update)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import hashlib
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -16,10 +18,8 @@ from pyembed._device import choose_device, computing
 from pyembed._parallel import Advance, run_tasks
 from pyembed.uses.encodings import Encodings
 from pyembed.uses.loading import load
+from pyembed.uses.options import LOCAL, EncoderOptions
 from pyembed.uses.windows import Window
-
-if TYPE_CHECKING:
-    from pyembed.uses.options import EncoderOptions
 
 Floats = NDArray[np.float32]
 
@@ -56,7 +56,7 @@ class Encoder:
         self._layer = loaded.layer
         self._identity = loaded.revision, self._device.type, self._precision
         self.settings = {
-            "encoder": name,
+            "encoder": LOCAL + Path(os.path.abspath(name)).name if Path(name).is_dir() else name,
             "revision": loaded.revision,
             **({} if masked else {"layer": self._layer}),
             "characters": options.characters,

@@ -5,22 +5,18 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pyembed._checks import one_of, strings, whole_number
 from pyembed._errors import InputError
-from pyembed._extras import require
 from pyembed._files import PathLike
 from pyembed._limits import MAX_WINDOW
-from pyembed._parallel import worker_count
-from pyembed.uses.encodings import Encodings
 from pyembed.uses.windows import CHARACTERS
-
-if TYPE_CHECKING:
-    from pyembed.uses.encoder import Encoder
 
 ENCODER = "google-bert/bert-base-uncased"
 MULTILINGUAL_ENCODER = "google-bert/bert-base-multilingual-cased"
+# Results give a folder as this and its name, which no model on the hub can have. A path is private.
+LOCAL = "local:"
 
 
 @dataclass(kw_only=True)
@@ -37,16 +33,13 @@ class EncoderOptions:
         if not isinstance(self.encoder, str | os.PathLike):
             raise InputError("`encoder` must be the name of a model on the hub, or its folder.")
         self.encoder = os.path.expanduser(self.encoder)
+        if self.encoder.startswith(LOCAL):
+            raise InputError(
+                f"The encoder was read from a folder named {self.encoder.removeprefix(LOCAL)!r}, "
+                "whose place no result keeps. Set `encoder` to the path of your copy."
+            )
         self.characters = whole_number(self.characters, "characters", most=10 * MAX_WINDOW)
         one_of(self.precision, "precision", ("auto", "float32", "bfloat16"))
-
-    def opened(self, cache: PathLike | None, workers: Any) -> Encoder:
-        encodings, n_workers = Encodings(cache), worker_count(workers)
-        require("torch")
-        require("transformers")
-        from pyembed.uses.encoder import Encoder  # torch is slow to load
-
-        return Encoder(self, encodings, n_workers)
 
 
 @dataclass(kw_only=True)

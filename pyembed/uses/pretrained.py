@@ -18,6 +18,7 @@ from pyembed.bias.question import Question
 from pyembed.bias.wordlists import Lists
 from pyembed.corpus.originals import Integers
 from pyembed.tokenising.language import Rules
+from pyembed.uses.opening import open_encoder
 from pyembed.uses.options import ENCODER, MULTILINGUAL_ENCODER, ContextualOptions, MaskedOptions
 from pyembed.uses.sampling import Drawn, draw_uses
 from pyembed.uses.scorer import ALL, Scorer, Setting, Variant
@@ -57,7 +58,7 @@ class _EncoderScorer(Scorer):
         self._characters, self._rules = options.characters, self.corpus.rules or Rules()
         is_english = self._rules.language in (None, "en")
         self._neutral = list(options.neutral or (_NEUTRAL if is_english else _IN_ANY_LANGUAGE))
-        self._encoder = options.opened(setting.cache, setting.workers)
+        self._encoder = open_encoder(options, setting.cache, setting.workers)
         self._written: dict[int, Counter[str]] = defaultdict(Counter)
         self.settings = self._encoder.settings | {"neutral": self._neutral}
 

@@ -1,6 +1,8 @@
 """The pretrained encoders, against plain calls of transformers."""
 
+import gzip
 import json
+import pickle
 import shutil
 
 import numpy as np
@@ -317,3 +319,34 @@ def test_ceat_with_one_use_of_each_word_is_the_weat(real):
     assert combined(np.array([0, np.sqrt(21.6)]), np.array([1, 0.2])) == pytest.approx(
         np.sqrt(21.6) * 11.2 / 21.6
     )
+
+
+def test_no_result_gives_the_place_of_a_folder(tiny, tmp_path):
+    folder = shutil.copytree(tiny[0], tmp_path / "zanzibar" / "bert")
+    corpus = pe.as_corpus(
+        [f"So she or he is a nurse of {n}." for n in range(24)], time=[1900, 1950] * 12
+    )
+    options, lists = REAL | {"encoder": folder}, (["nurse"], ["she"], ["he"])
+    trend = pe.bias_over_time(corpus, *lists, 50, model="masked", checks=False, **options)
+    assert trend.settings["encoder"] == "local:bert"
+    (out := tmp_path / "out").mkdir()
+    pe.write_methods(trend, out / "methods.md")
+    pe.write_table(trend, out / "table.html")
+    trend.report(out / "report.html")
+    trend.save(out / "a.trend")
+    pe.write_replication(trend, archive := tmp_path / "a.zip", corpus)
+    shutil.unpack_archive(archive, out / "archive")
+    tables = [
+        pe.score_uses(corpus, *lists, **options),
+        pe.semantic_change(corpus, 50, words="nurse", model="contextual", **options),
+        pe.word_senses(corpus, "nurse", 50, **options),
+        pe.ceat_test(corpus, "nurse", "so", "she", "he", **options),
+    ]
+    written = [x.read_bytes() for x in out.rglob("*") if x.is_file()]
+    written = [gzip.decompress(x) if x.startswith(b"\x1f\x8b") else x for x in written]
+    written += map(pickle.dumps, [trend, str(trend), *tables])
+    assert sum(b"local:bert" in x for x in written) >= 10
+    assert not any(b"zanzibar" in x for x in written)
+    with pytest.raises(pe.InputError, match="folder named 'bert'.*Set `encoder`"):
+        pe.run_replication(archive, corpus)
+    assert pe.run_replication(archive, corpus, encoder=folder).matches.all()
