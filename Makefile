@@ -1,18 +1,26 @@
 # Environments live outside the checkout: R CMD build would copy them.
 CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/pyembed
 PYTHON ?= python3
-# Never the test environment's own copy, which goes when that is rebuilt.
+# Never a test environment's own copy, which goes when that is rebuilt.
 # Nor what the environment says: GitHub's machines set CONDA to a folder.
-CONDA = $(firstword $(filter-out $(TEST_ENV)/%,$(foreach name,micromamba mamba conda,\
+CONDA = $(firstword $(filter-out $(CACHE)/%,$(foreach name,micromamba mamba conda,\
 	$(wildcard $(addsuffix /$(name),$(subst :, ,$(PATH))))) $(MAMBA_EXE) $(CONDA_EXE)))
+
+# The tests' versions are locked for Linux on x86-64. Other systems get the newest.
+NEWEST := $(filter-out Linux-x86_64,$(shell uname -s)-$(shell uname -m))
+LOCK := tests/environment
+CONDA_CREATE := $(if $(NEWEST),env create --file environment.yml,\
+	create --override-channels --channel conda-forge --file $(LOCK)/conda.txt)
+PIP_LOCK := $(if $(NEWEST),,--constraint $(LOCK)/pip.txt)
+R_WITHOUT_DEPENDENCIES := r-modelsummary=2.5.0 r-tables=0.9.31 r-tinytable=0.13.0
 
 # An environment is brought up to date when its recipe changes, or another checkout last used it.
 fingerprint = $(firstword $(shell (pwd; cat $(1)) | cksum))
 DEMO_ENV := $(CACHE)/demo-env
-TEST_ENV := $(CACHE)/test-env
+TEST_ENV := $(CACHE)/test-env$(if $(NEWEST),-newest)
 CHECK := $(CACHE)/check
 DEMO_STAMP := $(call fingerprint,pyproject.toml)
-TEST_STAMP := $(call fingerprint,pyproject.toml environment.yml)
+TEST_STAMP := $(call fingerprint,pyproject.toml $(if $(NEWEST),environment.yml,$(LOCK)/*.txt))
 IN_ENV := env PATH="$(TEST_ENV)/bin:$$PATH" RETICULATE_PYTHON="$(TEST_ENV)/bin/python" \
 	R_LIBS="$(TEST_ENV)/lib/R/library" PYTHONNOUSERSITE=1
 # Two checks run at once, and idle threads of BLAS would spin on the other's core.
@@ -20,7 +28,7 @@ IN_ENV := env PATH="$(TEST_ENV)/bin:$$PATH" RETICULATE_PYTHON="$(TEST_ENV)/bin/p
 IN_TEST := $(IN_ENV) OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE=
 
 .PHONY: demo demo-r test lint test-python test-core test-examples test-r check-r benchmark r-help
-.PHONY: docs vignettes check-install
+.PHONY: docs vignettes check-install test-newest lock
 .PHONY: demo-env test-env r-package r-tarball browser
 
 demo: demo-env
@@ -31,6 +39,15 @@ demo-r: r-package
 
 test:
 	$(MAKE) -j2 test-core check-r test-examples lint docs
+
+test-newest:
+	rm -rf "$(CACHE)/test-env-newest"
+	$(MAKE) test NEWEST=yes
+
+# It records the environment that test-newest last built.
+lock:
+	$(MAKE) test-env NEWEST=yes
+	"$(CACHE)/test-env-newest/bin/python" -I $(LOCK)/lock.py $(R_WITHOUT_DEPENDENCIES)
 
 lint: r-package
 	$(IN_ENV) ruff check
@@ -109,10 +126,10 @@ test-env:
 		exit 1; }
 	@test -f "$(TEST_ENV)/ready-$(TEST_STAMP)" || { \
 		echo "Installing into $(TEST_ENV)" && rm -rf "$(TEST_ENV)" && \
-		"$(CONDA)" env create --quiet --yes --prefix "$(TEST_ENV)" --file environment.yml && \
+		"$(CONDA)" $(CONDA_CREATE) --quiet --yes --prefix "$(TEST_ENV)" && \
 		"$(CONDA)" install --quiet --yes --prefix "$(TEST_ENV)" --channel conda-forge --no-deps \
-			r-modelsummary=2.5.0 r-tables=0.9.31 r-tinytable=0.13.0 && \
-		$(IN_ENV) python -m pip install --quiet --editable ".[dev]" && \
+			$(R_WITHOUT_DEPENDENCIES) && \
+		$(IN_ENV) python -m pip install --quiet $(PIP_LOCK) --editable ".[dev]" && \
 		$(IN_ENV) python -m pip install --quiet --no-deps wefe==1.0.1 && \
 		touch "$(TEST_ENV)/ready-$(TEST_STAMP)"; }
 # reticulate runs this script whenever R starts Python. It takes seconds to look for Java, unused here.

@@ -1,4 +1,5 @@
-# The environment that `make test` builds: R from conda-forge, Python packages from pyproject.toml.
+# What the tests need: R from conda-forge, Python packages from pyproject.toml.
+# `make test` installs the versions in tests/environment, so after a change here run `make lock`.
 name: pyembed
 channels: [conda-forge, nodefaults]
 dependencies:
