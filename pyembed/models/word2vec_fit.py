@@ -75,7 +75,7 @@ class Word2VecFit:
     def run(self, advance: Advance) -> None:
         train = self._algorithm.trainer(self._matrices())
         while (stretch := self._next_stretch()) is not None:
-            rates = self._rate(stretch.done), self._rate(stretch.done + stretch.n_tokens)
+            rates = self.rate(stretch.done), self.rate(stretch.done + stretch.n_tokens)
             self._record(stretch.epoch, *train(stretch, rates))
             advance(stretch.n_tokens)
 
@@ -112,6 +112,10 @@ class Word2VecFit:
             **parts,
         )
 
+    def rate(self, done: Any) -> Any:
+        share = 1 - (1 - _LAST_RATE_SHARE) * done / self._budget
+        return self._settings.first_rate * share
+
     def _choose_algorithm(self) -> InBlocks | TokenByToken:
         return algorithm_for(self._text, self._settings)
 
@@ -130,10 +134,6 @@ class Word2VecFit:
     def _next_stretch(self) -> Stretch | None:
         with self._lock:
             return next(self._stretches, None)
-
-    def _rate(self, done: Any) -> Any:
-        share = 1 - (1 - _LAST_RATE_SHARE) * done / self._budget
-        return self._settings.first_rate * share
 
     def _record(self, epoch: int, loss: float, n_predictions: float) -> None:
         untrained = math.log(2) * self._algorithm.most_outputs

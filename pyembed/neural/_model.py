@@ -19,9 +19,9 @@ from pyembed.neural._data import Examples, as_array, example_weights
 from pyembed.neural._flow import Pass
 from pyembed.neural._graph import Graph
 from pyembed.neural._history import History
+from pyembed.neural._network import Compiled, Network
 from pyembed.neural._summary import summary_of
-from pyembed.neural._training import Compiled, Loop, line_of
-from pyembed.neural._weights import Variable, assign
+from pyembed.neural._training import Loop, line_of
 from pyembed.neural.callbacks import Callback
 from pyembed.neural.layers._base import Layer, Node, new_name
 from pyembed.neural.metrics import _resolved
@@ -29,7 +29,7 @@ from pyembed.neural.metrics import _resolved
 Verbose = int | str  # 0 is silent, 2 prints a line an epoch, and 1 or "auto" adds a bar
 
 
-class Model:
+class Model(Network):
     """A functional model, with one or more inputs and one output.
 
     >>> from pyembed.neural import Input, layers
@@ -41,8 +41,6 @@ class Model:
     `device` is "auto" for a GPU where there is one, or a name such as "cpu" or "cuda:1".
     """
 
-    _compilation: Compiled | None = None
-
     def __init__(self, inputs: Any, outputs: Any, name: str | None = None) -> None:
         sources, ends = (
             list(each) if isinstance(each, list | tuple) else [each] for each in (inputs, outputs)
@@ -52,14 +50,10 @@ class Model:
         if len(ends) != 1:
             raise InputError(f"pyembed's models have one output, not {len(ends)}. Make one each.")
         self.name = name or new_name("Functional")
-        self._joined: Graph | None = Graph(sources, ends[0])
+        self._joined = Graph(sources, ends[0])
 
     def __repr__(self) -> str:
         return f"<Model {self.name!r}: {listing(layer.name for layer in self.layers)}>"
-
-    @property
-    def layers(self) -> list[Layer]:
-        return self._graph.layers
 
     @property
     def input(self) -> Node | list[Node]:
@@ -94,62 +88,6 @@ class Model:
             names = listing((layer.name for layer in layers), 50)
             raise InputError(f"{len(found) or 'No'} layers are called {name!r}. There are {names}.")
         return found[0]
-
-    def get_weights(self) -> list[NDArray[np.float32]]:
-        """Copy the weights of all layers, in Keras's order and layout.
-
-        >>> from pyembed.neural import Sequential, layers
-        >>> model = Sequential([layers.Embedding(10, 4), layers.Dense(1)])
-        >>> [each.shape for each in model.get_weights()]
-        [(10, 4), (4, 1), (1,)]
-
-        Returns
-        -------
-        list of arrays
-            The first layer's come first.
-
-        See Also
-        --------
-        set_weights, save_weights
-        """
-        return [variable.array() for variable in self._variables]
-
-    def set_weights(self, weights: Any) -> None:
-        """Replace the weights of all layers, from a list like that of `get_weights`.
-
-        >>> from pyembed.neural import Sequential, layers
-        >>> model = Sequential([layers.Embedding(2, 1)])
-        >>> model.set_weights([[[0.5], [2.0]]])
-        >>> model.predict([[1]]).tolist()
-        [[[2.0]]]
-
-        See Also
-        --------
-        get_weights, load_weights
-        """
-        assign(
-            [each for layer in self._graph.layers for each in layer._variables],
-            weights,
-            "The model",
-        )
-
-    def count_params(self) -> int:
-        """Count the model's weights, frozen ones included.
-
-        >>> from pyembed.neural import Sequential, layers
-        >>> Sequential([layers.Embedding(10, 4), layers.Dense(1)]).count_params()
-        45
-
-        Returns
-        -------
-        int
-            The sum over the layers.
-
-        See Also
-        --------
-        summary
-        """
-        return sum(layer.count_params() for layer in self.layers)
 
     def summary(self) -> None:
         """Print each layer with the shape of its output and its number of weights.
@@ -365,27 +303,6 @@ class Model:
         save_weights, load_model
         """
         self.set_weights(_saving.read_weights(filepath))
-
-    @property
-    def _graph(self) -> Graph:
-        if self._joined is None:
-            raise InputError(
-                "The model's shapes are not known yet. Start it with an `input_shape`, or fit it."
-            )
-        return self._joined
-
-    @property
-    def _compiled(self) -> Compiled:
-        if self._compilation is None:
-            raise InputError("Call `compile` on the model first, with an optimizer and a loss.")
-        return self._compilation
-
-    @property
-    def _variables(self) -> list[Variable]:
-        return [variable for layer in self.layers for variable in layer._variables]
-
-    def _trained(self) -> list[Variable]:
-        return [variable for layer in self.layers for variable in layer._trained()]
 
     def _arrays(self, x: Any) -> tuple[list[Any], Any]:
         return self._graph.arrays(x)

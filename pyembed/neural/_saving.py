@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pyembed._archive import Arrays, open_archive, write_archive
 from pyembed._files import PathLike
 from pyembed.neural._config import as_plain
+from pyembed.neural._network import Network
 from pyembed.neural.layers._base import Layer
-
-if TYPE_CHECKING:
-    from pyembed.neural._model import Model
 
 Parts = dict[str, Any]
 
@@ -20,7 +18,7 @@ def layer_parts(layer: Layer) -> Parts:
     return {**as_plain(layer), "built_for": as_plain(layer._built_for), "weights": weights}
 
 
-def model_parts(model: Model, *, with_optimizer: bool = True, with_layers: bool = True) -> Parts:
+def model_parts(model: Network, *, with_optimizer: bool = True, with_layers: bool = True) -> Parts:
     """A sequential model has no `steps`. A step is a layer's place and those of its inputs."""
     layers, steps, compiled = model.layers, None, None
     if hasattr(model, "_source"):  # it is sequential
@@ -47,11 +45,11 @@ def model_parts(model: Model, *, with_optimizer: bool = True, with_layers: bool 
     }
 
 
-def save_model(model: Model, path: PathLike) -> None:
+def save_model(model: Network, path: PathLike) -> None:
     write_archive(path, "network", model_parts(model))
 
 
-def save_weights(model: Model, path: PathLike) -> None:
+def save_weights(model: Network, path: PathLike) -> None:
     write_archive(path, "weights", {"layers": [{"weights": model.get_weights()}]})
 
 

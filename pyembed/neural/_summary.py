@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from pyembed.neural._flow import shown
-
-if TYPE_CHECKING:
-    from pyembed.neural._model import Model
+from pyembed.neural._network import Network
 
 
-def summary_of(model: Model) -> str:
+def summary_of(model: Network) -> str:
     graph = model._joined
     nodes = {layer: node for node, layer in graph.steps} if graph else {}
     rows = [("Layer (type)", "Output Shape", "Param #", "Connected to")]

@@ -6,7 +6,7 @@ import math
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import torch
@@ -17,30 +17,15 @@ from pyembed._parallel import progress_bar
 from pyembed.neural._data import Examples, Rows, batch_of
 from pyembed.neural._flow import Flow, Pass
 from pyembed.neural._history import History
+from pyembed.neural._network import Compiled as Compiled  # earlier pickles name it here
+from pyembed.neural._network import Network
 from pyembed.neural._random import current_random
-
-if TYPE_CHECKING:
-    from pyembed.neural._model import Model
-    from pyembed.neural.callbacks import Callback
-    from pyembed.neural.losses import Loss
-    from pyembed.neural.metrics import Metric
-    from pyembed.neural.optimizers import Optimizer
-
-
-@dataclass
-class Compiled:
-    optimizer: Optimizer
-    loss: Loss
-    metrics: list[Metric]
-
-    @property
-    def names(self) -> list[str]:
-        return ["loss", *(str(metric.name) for metric in self.metrics)]
+from pyembed.neural.callbacks import Callback
 
 
 @dataclass
 class Loop:
-    model: Model
+    model: Network
     device: torch.device
     batch_size: int
     shows_bar: bool

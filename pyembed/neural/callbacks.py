@@ -6,14 +6,13 @@ import math
 import os
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from pyembed._errors import InputError, listing
 from pyembed._files import as_path, writable
 from pyembed.neural._config import Configurable, Flag, Share, Size, String, Whole, among
-
-if TYPE_CHECKING:
-    from pyembed.neural._model import Model
+from pyembed.neural._network import Network
+from pyembed.neural._saving import save_model, save_weights
 
 __all__ = ["EarlyStopping", "ModelCheckpoint", "ReduceLROnPlateau"]
 
@@ -26,11 +25,11 @@ class Callback(Configurable):
     def _begin(self, names: list[str]) -> None:
         """Start a fit that will report these measures."""
 
-    def _after_epoch(self, model: Model, epoch: int, logs: Mapping[str, float]) -> bool:
+    def _after_epoch(self, model: Network, epoch: int, logs: Mapping[str, float]) -> bool:
         """Return whether to stop. `epoch` counts from 0."""
         return False
 
-    def _end(self, model: Model) -> None:
+    def _end(self, model: Network) -> None:
         """Finish the fit."""
 
 
@@ -71,7 +70,7 @@ class EarlyStopping(Callback):
         self._weights: list[Any] | None = None
         self.best_epoch = self.stopped_epoch = 0
 
-    def _after_epoch(self, model: Model, epoch: int, logs: Mapping[str, float]) -> bool:
+    def _after_epoch(self, model: Network, epoch: int, logs: Mapping[str, float]) -> bool:
         if epoch < self.start_from_epoch:
             return False
         if self._best.is_beaten_by(logs):
@@ -83,7 +82,7 @@ class EarlyStopping(Callback):
                 print(f"Stopped after epoch {epoch + 1}; the best was {self.best_epoch + 1}.")
         return self.stopped_epoch > 0
 
-    def _end(self, model: Model) -> None:
+    def _end(self, model: Network) -> None:
         if self._weights is not None:
             model.set_weights(self._weights)
 
@@ -110,11 +109,11 @@ class ModelCheckpoint(Callback):
         first.parent.mkdir(parents=True, exist_ok=True)
         writable(first)
 
-    def _after_epoch(self, model: Model, epoch: int, logs: Mapping[str, float]) -> bool:
+    def _after_epoch(self, model: Network, epoch: int, logs: Mapping[str, float]) -> bool:
         if self._best is None or self._best.is_beaten_by(logs):
             path = as_path(self.filepath.format(epoch=epoch + 1, **logs))
             path.parent.mkdir(parents=True, exist_ok=True)
-            (model.save_weights if self.save_weights_only else model.save)(path)
+            (save_weights if self.save_weights_only else save_model)(model, path)
             if self.verbose:
                 print(f"Saved epoch {epoch + 1} as {path}")
         return False
@@ -137,7 +136,7 @@ class ReduceLROnPlateau(Callback):
         self._best = _Best(self.monitor, self.mode, names, self.min_delta)
         self._waited = self._cooling = 0
 
-    def _after_epoch(self, model: Model, epoch: int, logs: Mapping[str, float]) -> bool:
+    def _after_epoch(self, model: Network, epoch: int, logs: Mapping[str, float]) -> bool:
         self._cooling = max(self._cooling - 1, 0)
         if self._best.is_beaten_by(logs) or self._cooling:
             self._waited = 0

@@ -109,3 +109,10 @@ def test_pickled_corpora_of_version_0_2(monkeypatch):
     assert [store.tokens(n) for n in (0, 1)] == [["l", "homme"], ["au_café"]]
     assert (len(part), part.tokens(0), part.text(0)) == (1, ["au_café"], "au Café.")
     assert pe.passages(part, "au café").written[0] == "au Café"
+
+
+def test_pickled_network_of_version_0_2():
+    model = pickle.loads((ROOT / "tests/formats/network-0.2.pickle").read_bytes())
+    weights, bias = model.get_weights()
+    assert model.predict([[1.0, 1.0]], verbose=0)[0] == pytest.approx(weights.sum() + bias)
+    assert model._compiled.optimizer.iterations == 1

@@ -33,9 +33,13 @@ def test_the_import_and_the_help_load_no_library():
 
 
 def test_no_two_files_import_each_other():
-    """lint-imports holds the order of the parts, and this that of the files within them."""
-    graph = grimp.build_graph("pyembed", exclude_type_checking_imports=True, cache_dir=None)
+    """lint-imports holds the order of the parts, and this that of the files within them.
+
+    Both count the imports behind TYPE_CHECKING, except for the package's own list of names.
+    """
+    graph = grimp.build_graph("pyembed", cache_dir=None)
     imports = {name: graph.find_modules_directly_imported_by(name) for name in graph.modules}
+    imports["pyembed"] = set()
     assert len(list(TopologicalSorter(imports).static_order())) == len(imports) > 200
 
 
@@ -104,3 +108,12 @@ def test_each_function_s_help_has_an_example_its_result_and_its_relatives(module
         assert ("\nReturns\n---" in text) == (function.__annotations__["return"] != "None"), name
         for related in re.search("See Also\n-+\n(.+)", text)[1].split(", "):
             assert related in public or f"{name.partition('.')[0]}.{related}" in public, name
+
+
+def test_the_lock_has_every_dependency():
+    """pip takes the lock as constraints, and so would install the newest of one that it lacks."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    declared = [*project["dependencies"], *project["optional-dependencies"]["dev"]]
+    locked = "".join(x.read_text() for x in (ROOT / "tests/environment").glob("*.txt"))
+    names = {re.match(r"[\w-]+", each)[0] for each in declared}
+    assert names - set(re.findall(r"(?m)^([\w-]+)=", locked.replace("_", "-"))) == set()

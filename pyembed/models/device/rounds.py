@@ -6,23 +6,35 @@ A random number is a hash of a stretch's seed and a place in it, so no fit affec
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from pyembed.corpus.vocabulary import Text
 from pyembed.models.device.lanes import LANE
 from pyembed.models.sampling import keeping_chances, noise_weights
 from pyembed.models.schedule import Stretch
-
-if TYPE_CHECKING:
-    from pyembed.models.device.word2vec import DeviceWord2Vec
+from pyembed.models.settings import Word2VecSettings
 
 Tensor = torch.Tensor
 
 _CIRCLE = 2**32
 _GOLDEN = 0x9E3779B9  # of the circle; steps of this length spread evenly
+
+
+class Fit(Protocol):
+    """What dealing needs of a fit."""
+
+    text: Text
+    settings: Word2VecSettings
+    is_cbow: bool
+    lanes: int
+    n_negatives: int
+
+    def rate(self, done: Any) -> Any:
+        """The learning rate after so many tokens."""
 
 
 class Round(NamedTuple):
@@ -59,7 +71,7 @@ class Dealer:
     """The fits share their corpus and settings. In the table, each has inputs and then contexts."""
 
     def __init__(
-        self, fits: Sequence[DeviceWord2Vec], n_slots: int, device: torch.device, room: float
+        self, fits: Sequence[Fit], n_slots: int, device: torch.device, room: float
     ) -> None:
         self._fits, self._n_slots, self._device = fits, n_slots, device
         corpus = fits[0].text.corpus
@@ -121,7 +133,7 @@ class Dealer:
         for slot, (each, stretch) in enumerate(zip(self._fits, stretches, strict=True)):
             if stretch is not None:
                 shares = np.minimum(np.arange(n_rounds) * size / max(n_kept[slot], 1), 1)
-                rates[:, slot] = each._rate(stretch.done + shares * stretch.n_tokens)
+                rates[:, slot] = each.rate(stretch.done + shares * stretch.n_tokens)
         by_lane = torch.from_numpy(rates).to(self._device).repeat_interleave(lanes, 1)
         return Round(
             by_round(rows),
