@@ -13,6 +13,8 @@ theme:
   features: [content.code.copy, content.tabs.link, navigation.sections]
 extra_css: [wide.css]
 markdown_extensions:
+  - pymdownx.snippets:
+      check_paths: true
   - pymdownx.superfences
   - pymdownx.blocks.tab:
       alternate_style: true
@@ -53,5 +55,5 @@ nav:
       [choosing.md, study.md, questions.md, uses.md, intervals.md, measures.md, dictionaries.md, paper.md]
   - Data: [corpus.md, files.md, clusters.md, gpu.md]
   - Models: [models.md, meaning.md, neural.md, evaluation.md]
-  - Look up: [troubleshooting.md, r.md, compatibility.md, command-line.md, api.md]
+  - Look up: [troubleshooting.md, r.md, compatibility.md, command-line.md, api.md, changelog.md]
   - Background: [validation.md, performance.md, contributing.md, storage.md]
