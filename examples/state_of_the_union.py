@@ -13,7 +13,6 @@ trend = pe.bias_over_time(
     b=["he", "his", "him", "man", "men"],
     periods=[(1790, 1859), (1860, 1899), (1900, 1944), (1945, 1989), (1990, 2026)],
     dim=48,
-    budget=5_000_000,
 )
 print(trend)
 trend.plot("pyembed-demo.png")

@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # The one list of public names. Type checkers follow it, and the code below reads it, so that a name
 # loads on first use and `pyembed --help` does not wait for numba and pandas. lazy_loader does the
@@ -75,6 +75,12 @@ if TYPE_CHECKING:
     from pyembed.report.methods import methods_paragraph as methods_paragraph
     from pyembed.report.methods_file import write_methods as write_methods
     from pyembed.report.tables import write_table as write_table
+    from pyembed.results.bias_over_time import bias_over_time as bias_over_time
+    from pyembed.results.comparison import Comparison as Comparison
+    from pyembed.results.robustness import Robustness as Robustness
+    from pyembed.results.robustness import robustness as robustness
+    from pyembed.results.storage import read_trend as read_trend
+    from pyembed.results.trend import Trend as Trend
     from pyembed.study.embeddings import train_periods as train_periods
     from pyembed.study.study import Study as Study
     from pyembed.study.study import read_study as read_study
@@ -86,12 +92,6 @@ if TYPE_CHECKING:
     from pyembed.tasks.language import train_language_model as train_language_model
     from pyembed.tasks.language import train_lstm as train_lstm
     from pyembed.tasks.language_model import LanguageModel as LanguageModel
-    from pyembed.trend.bias_over_time import bias_over_time as bias_over_time
-    from pyembed.trend.comparison import Comparison as Comparison
-    from pyembed.trend.robustness import Robustness as Robustness
-    from pyembed.trend.robustness import robustness as robustness
-    from pyembed.trend.storage import read_trend as read_trend
-    from pyembed.trend.trend import Trend as Trend
     from pyembed.uses.ceat import ceat_test as ceat_test
     from pyembed.uses.table import score_uses as score_uses
     from pyembed.vectors.convert import as_embedding as as_embedding

@@ -22,6 +22,7 @@ from pyembed._unpacking import DAMAGE, open_zip
 Arrays = list[NDArray[Any]]
 
 VERSION = 1
+_LATER_VERSIONS = {"study": 2}  # of the kinds that have changed since
 _ARRAY = re.compile(
     rb"\x93NUMPY\x01\x00(?s:..)\{'descr': '([<>|][biufU]\d+)', 'fortran_order': (\w+), "
     rb"'shape': \(([\d, ]*)\), \} *\n"
@@ -74,7 +75,9 @@ def pack_archive(
     others: Iterable[tuple[str, NDArray[Any]]] = (),
 ) -> None:
     """`others` are named arrays, too many to hold at once, which `read_array` gives back."""
-    text, arrays = packed({"version": VERSION, "kind": kind, "parts": parts})
+    text, arrays = packed(
+        {"version": _LATER_VERSIONS.get(kind, VERSION), "kind": kind, "parts": parts}
+    )
     with zipfile.ZipFile(file, "w") as archive:
         archive.writestr(zipfile.ZipInfo(_HEADER), text, zipfile.ZIP_DEFLATED)
         for name, array in chain(enumerate(arrays), others):
@@ -103,7 +106,7 @@ def read_parts(
 ) -> tuple[str, dict[str, Any]]:
     text = archive.read(_HEADER)
     header = json.loads(text)
-    if header["version"] > VERSION:
+    if header["version"] > _LATER_VERSIONS.get(header["kind"], VERSION):
         raise InputError(
             f"{source} has format version {header['version']}, from a later pyembed. "
             "Update the package."

@@ -23,11 +23,11 @@ from pyembed._extras import MissingExtraError, install_command, require
 from pyembed.corpus.selecting import chosen_rows
 from pyembed.corpus.tidy import check_groups, grouping_columns, text_column
 from pyembed.explore.projection import map_layout
+from pyembed.figures.attention import attention_layout
+from pyembed.figures.count_layout import CountLayout
+from pyembed.figures.senses_layout import SenseLayout
 from pyembed.reading.columns import DATA_FRAME, find_column, same_name, usual_time_column
-from pyembed.report.attention import attention_layout
-from pyembed.report.count_layout import CountLayout
 from pyembed.report.layout import Layout
-from pyembed.report.senses_layout import SenseLayout
 
 _R_NAMES = {
     **dict.fromkeys(["None", "NoneType"], "NULL"),

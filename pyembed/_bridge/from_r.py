@@ -21,11 +21,11 @@ from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.originals import HeldTexts, Originals, StoredTexts
 from pyembed.corpus.store import reopened
 from pyembed.counts.matrix import Counts, as_counts, checked_counts
-from pyembed.study.study import Study, read_study, study_from_bytes
+from pyembed.results.robustness import Robustness
+from pyembed.results.storage import trend_from_json
+from pyembed.study.study import Study, fingerprint, read_study, study_from_bytes
 from pyembed.tasks.files import KINDS
 from pyembed.tokenising.language import Rules
-from pyembed.trend.robustness import Robustness
-from pyembed.trend.storage import trend_from_json
 from pyembed.vectors.convert import as_embedding
 from pyembed.vectors.embedding import Embedding
 from pyembed.vectors.subwords import Hashing, Subwords
@@ -146,7 +146,7 @@ def _study(
     if path is None:
         return study_from_bytes(b"".join(content), corpus)
     study = read_study(path, corpus)
-    if study._fingerprint != digest:
+    if fingerprint(study) != digest:
         raise InputError(f"{path} now holds another study. Open it again with `read_study`.")
     return study
 

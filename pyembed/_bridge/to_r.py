@@ -17,20 +17,20 @@ from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.originals import StoredTexts
 from pyembed.corpus.parts import all_spans
 from pyembed.counts.matrix import Counts
+from pyembed.figures.count_layout import CountLayout
+from pyembed.figures.senses_layout import SenseLayout
+from pyembed.figures.word_map import MapLayout
 from pyembed.report import text
-from pyembed.report.count_layout import CountLayout
 from pyembed.report.curve import curve_layout
 from pyembed.report.layout import Layout
 from pyembed.report.scatter import scatter_points
-from pyembed.report.senses_layout import SenseLayout
-from pyembed.report.word_map import MapLayout
-from pyembed.study.study import Study
+from pyembed.results.comparison import Comparison
+from pyembed.results.robustness import Robustness
+from pyembed.results.trend import Trend
+from pyembed.study.study import Study, fingerprint, study_bytes
 from pyembed.tasks.classifier import Classifier
 from pyembed.tasks.language_model import LanguageModel
-from pyembed.trend.comparison import Comparison
-from pyembed.trend.robustness import Robustness
 from pyembed.trend.saving import trend_json
-from pyembed.trend.trend import Trend
 from pyembed.vectors.embedding import Embedding
 from pyembed.vectors.subwords import Subwords
 
@@ -171,14 +171,15 @@ def _trend_parts(trend: Trend) -> dict[str, Any]:
 
 def _study_parts(study: Study) -> dict[str, Any]:
     """R keeps the file's name or, so that `saveRDS` needs no file, its content."""
-    state: dict[str, Any] = {"digest": study._fingerprint}
-    if study._path is None:
-        content = memoryview(study._bytes())
+    state: dict[str, Any] = {"digest": fingerprint(study)}
+    if study.path is None:
+        content = memoryview(study_bytes(study))
         starts = range(0, len(content), _LONGEST_RAW)
         state["content"] = [bytearray(content[at : at + _LONGEST_RAW]) for at in starts]
     else:
-        state["path"] = str(study._path)
-    return {**_fields(study), "text": repr(study), "state": state}
+        state["path"] = str(study.path)
+    shown = {name: getattr(study, name) for name in ("periods", "words", "settings", "resampled")}
+    return {**shown, "text": repr(study), "state": state}
 
 
 _PARTS: dict[type, Callable[[Any], dict[str, Any]]] = {

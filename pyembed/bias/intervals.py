@@ -6,7 +6,6 @@ A value may be an array, such as one for each word. Its replicates then have one
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +14,6 @@ from scipy import special
 
 Values = NDArray[np.float64]
 WORD_DRAWS = 5000  # as in Garg et al.
-_MOST_NOISE = 0.7  # the share of the halves' variance that may be subtracted
 
 
 class Interval(NamedTuple):
@@ -27,40 +25,23 @@ class Interval(NamedTuple):
     df: Any = math.nan  # degrees of freedom
 
 
-class Stratum(NamedTuple):
-    """The replicates of a part of an estimate that is independent of its other parts."""
-
-    replicates: Values
-    units: float = math.inf  # how many documents or clusters were resampled
-
-
 class Estimate(NamedTuple):
     value: Any
     error: Any = math.nan
     degrees: Any = math.nan  # of freedom
 
     @classmethod
-    def of(
-        cls, value: Any, replicates: ArrayLike, method: str, units: float = math.inf
-    ) -> Estimate:
-        return cls.of_strata(value, [Stratum(np.asarray(replicates, float), units)], method)
-
-    @classmethod
-    def of_strata(cls, value: Any, strata: Sequence[Stratum], method: str) -> Estimate:
-        """Add up the variances, with Satterthwaite's degrees of freedom."""
+    def of_resamples(cls, value: Any, replicates: ArrayLike, units: float) -> Estimate:
+        """The bootstrap's. Resamples of a few `units` vary less than new samples would."""
+        squares, n = spread(np.asarray(replicates, float))
         with np.errstate(divide="ignore", invalid="ignore"):
-            if method == "halves":
-                variance, degrees = _from_halves(strata)
-            else:
-                parts = [_variance(stratum, method) for stratum in strata]
-                variance = sum(part for part, _ in parts)
-                degrees = variance**2 / sum(part**2 / own for part, own in parts)
-        return cls(value, np.sqrt(variance), degrees)
+            variance = np.where(n >= 2, squares, np.nan) / (n - 1) / (1 - 1 / np.float64(units))
+        return cls(value, np.sqrt(variance), np.minimum(n, units) - 1)
 
     @classmethod
-    def beyond(cls, value: Any, mean: Any, spread: Any, n: Any) -> Estimate:
+    def beyond(cls, value: Any, mean: Any, deviation: Any, n: Any) -> Estimate:
         """The excess of `value` over `n` shuffles, with the error that one more shuffle has."""
-        return cls(value - mean, spread * np.sqrt(1 + 1 / np.maximum(n, 1)), n - 1)
+        return cls(value - mean, deviation * np.sqrt(1 + 1 / np.maximum(n, 1)), n - 1)
 
     def interval(self, level: float, size_matched: Any = math.nan) -> Interval:
         """With a `size_matched` value, the interval and p-value hold whichever is right."""
@@ -79,45 +60,10 @@ def known_mean(values: Any, axis: int) -> Any:
         return np.where(is_known, values, 0).sum(axis) / is_known.sum(axis)
 
 
-def _spread(values: Values) -> tuple[Any, Any]:
+def spread(values: Values) -> tuple[Any, Any]:
     """Return the sum of squares about the mean, and how many values are known."""
     squares = np.nansum((values - known_mean(values, 0)) ** 2, axis=0)
     return squares, (~np.isnan(values)).sum(axis=0)
-
-
-def _variance(stratum: Stratum, method: str) -> tuple[Any, Any]:
-    squares, n = _spread(stratum.replicates)
-    squares = np.where(n >= 2, squares, np.nan)
-    degrees = np.minimum(n, stratum.units) - 1
-    if method == "jackknife":
-        # It has no answer if one share of the documents holds all the evidence.
-        return np.where(n == len(stratum.replicates), squares * (n - 1) / n, np.nan), degrees
-    if method == "seeds":
-        return squares / (n - 1), n - 1
-    # Resamples of a few units vary less than new samples would, and say little of the spread.
-    return squares / (n - 1) / (1 - 1 / np.float64(stratum.units)), degrees
-
-
-def _from_halves(strata: Sequence[Stratum]) -> tuple[Any, Any]:
-    """Return the variance of the mean over halves, and its degrees of freedom.
-
-    The two halves of a split are independent samples, so half their difference shows how much a
-    mean of two halves varies. Part of that is training noise and the luck of the split. It also
-    makes the splits' means differ, and averaging over the splits removes most of it.
-    """
-    total = noise = of_total = of_noise = of_units = np.float64(0)  # "of": the terms' uncertainty
-    for replicates, units in strata:
-        one, other = replicates[0::2], replicates[1::2]
-        squares, n_pairs = _spread((one + other) / 2)
-        own_total, own_noise = known_mean(((one - other) / 2) ** 2, 0), squares / n_pairs
-        total, noise = total + own_total, noise + own_noise
-        of_total = of_total + own_total**2 / n_pairs
-        of_noise = of_noise + own_noise**2 / np.maximum(n_pairs - 1, 1)
-        of_units = of_units + own_total**2 / np.float64(units - 1)
-    variance = total - np.minimum(noise, _MOST_NOISE * total)
-    # A variance that is low by chance would otherwise get next to no degrees of freedom.
-    by_splits = np.maximum(variance**2 / (of_total + of_noise), total**2 / of_total / 2)
-    return variance, np.maximum(1 / (1 / by_splits + of_units / total**2), 1)
 
 
 def percentile_interval(value: float, draws: Values, level: float) -> Interval:

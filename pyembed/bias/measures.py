@@ -32,6 +32,7 @@ class Measure(NamedTuple):
     fewest_words: int = 1  # in a list
     needs_b: bool = True
     has_vectors: bool = True
+    is_smooth: bool = True  # whether a list's value has a slope in the vectors; ranks have none
 
     @property
     def is_mean(self) -> bool:
@@ -110,6 +111,7 @@ MEASURES = {
         formulas.coherence,
         reading="1 means that the groups rank the words alike",
         word_title="Difference of cosines",
+        is_smooth=False,
         fewest_words=2,
     ),
     "rnsb": Measure(

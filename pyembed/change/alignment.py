@@ -13,7 +13,7 @@ from scipy.linalg import orthogonal_procrustes
 from pyembed._errors import InputError, counted
 from pyembed._parallel import one_blas_thread
 from pyembed.bias.formulas import Matrix
-from pyembed.study.precomputed import by_period, shared_words
+from pyembed.study.ready import by_period, shared_words
 from pyembed.vectors.embedding import Embedding, require_embedding, unit_rows
 
 

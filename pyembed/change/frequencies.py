@@ -14,7 +14,7 @@ from pyembed.bias.wordlists import Targets, named_targets, word_list
 from pyembed.corpus.convert import CorpusLike, as_corpus
 from pyembed.corpus.occurrences import Finder, documents_at
 from pyembed.corpus.variables import in_row_order
-from pyembed.report.count_layout import CountLayout
+from pyembed.figures.count_layout import CountLayout
 from pyembed.study.periods import Period, split_by, split_into_periods
 
 if TYPE_CHECKING:
@@ -114,6 +114,6 @@ def plot_counts(
     --------
     count_by_period
     """
-    from pyembed.report.count_figure import draw_counts
+    from pyembed.figures.count_figure import draw_counts
 
     return draw_counts(CountLayout.of(counts, value), path, title)

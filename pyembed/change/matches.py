@@ -11,8 +11,9 @@ import pandas as pd
 from pyembed.bias.wordlists import Targets, named_targets, word_list
 from pyembed.corpus.convert import as_corpus
 from pyembed.corpus.occurrences import Finder
-from pyembed.study.precomputed import Precomputed, Trained, are_embeddings
+from pyembed.study.ready import Ready, are_embeddings
 from pyembed.study.study import Study
+from pyembed.study.tally import Counted
 from pyembed.vectors.embedding import Embedding
 
 
@@ -47,9 +48,9 @@ def match_words(x: Any, words: Targets) -> pd.DataFrame:
     ]
     patterns = [pattern for _, pattern in items]
     if isinstance(x, Study):
-        found = _in_vocabulary(x, patterns)
+        found = _in_vocabulary(x.fits, patterns)
     elif isinstance(x, Embedding) or are_embeddings(x):
-        found = _in_vocabulary(Precomputed({"": x} if isinstance(x, Embedding) else x), patterns)
+        found = _in_vocabulary(Ready({"": x} if isinstance(x, Embedding) else x), patterns)
     else:
         finder = Finder(as_corpus(x))
         found = (
@@ -67,7 +68,7 @@ def _commonest_first(counts: dict[str, Any]) -> list[tuple[str | None, Any]]:
     return sorted(sorted(counts.items()), key=lambda pair: -pair[1])
 
 
-def _in_vocabulary(trained: Trained, patterns: Iterable[str]) -> Iterator[dict[str, Any]]:
+def _in_vocabulary(trained: Counted, patterns: Iterable[str]) -> Iterator[dict[str, Any]]:
     for pattern in patterns:
-        words = list(filter(trained._speller.knows, trained._speller.words([pattern])))
-        yield dict(zip(words, trained._counts_of(words).sum(axis=0).tolist(), strict=True))
+        words = list(filter(trained.speller.knows, trained.speller.words([pattern])))
+        yield dict(zip(words, trained.counts_of(words).sum(axis=0).tolist(), strict=True))

@@ -10,8 +10,8 @@ import pandas as pd
 from pyembed._checks import whole_number
 from pyembed._errors import InputError, UnknownWordError, listing, warn
 from pyembed._files import PathLike
-from pyembed.study.precomputed import by_period, has_vector
-from pyembed.study.study import Study
+from pyembed.study.ready import by_period, has_vector
+from pyembed.study.study import Study, cells_of
 from pyembed.vectors.embedding import Embedding
 from pyembed.wordlists.patterns import Speller
 
@@ -54,18 +54,22 @@ def nearest_by_period(
     if not isinstance(word, str):
         raise InputError(f"`word` must be one word, not {word!r}.")
     if isinstance(embeddings, Study):
-        if embeddings._speller(word) in embeddings._not_kept:
+        fits, cells = embeddings.fits, cells_of(embeddings, by)
+        speller, labels = fits.speller, list(fits.periods.period[cells])
+        if speller(word) in fits.not_kept:
             raise UnknownWordError(
                 f"The study did not keep {word!r}. Add it to its `words`, or raise `max_words`."
             )
-        embeddings = embeddings.period_embeddings(by)
+        found = fits.embeddings(cells, near=speller(word))
+        periods = {fits.periods.period[cell]: each for cell, each in found.items()}
     elif by is not None:
         raise InputError("Only a study has subgroups, so leave out `by`.")
-    periods = by_period(embeddings)
-    speller = Speller(list(periods.values()))
+    else:
+        periods = by_period(embeddings)
+        speller, labels = Speller(list(periods.values())), list(periods)
     word = speller(word)
-    absent = [period for period, each in periods.items() if not has_vector(each, word)]
-    if len(absent) == len(periods):
+    absent = [x for x in labels if x not in periods or not has_vector(periods[x], word)]
+    if len(absent) == len(labels):
         raise UnknownWordError(f"{word!r} has no vector in any period.{speller.hint(word)}")
     if absent:
         warn(f"{word!r} has no vector in {listing(absent)}.")
@@ -103,7 +107,7 @@ def plot_neighbours(
     --------
     nearest_by_period
     """
-    from pyembed.report.neighbours_figure import draw_neighbours  # matplotlib is slow to load
+    from pyembed.figures.neighbours_figure import draw_neighbours  # matplotlib is slow to load
 
     table = nearest_by_period(embeddings, word, whole_number(n, "n", most=MOST_DRAWN), by=by)
     return draw_neighbours(table, word, path)

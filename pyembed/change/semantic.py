@@ -22,20 +22,21 @@ from pyembed.change.alignment import rotation
 from pyembed.change.period_uses import PeriodUses, is_table_of_uses
 from pyembed.corpus.convert import CorpusLike, as_corpus
 from pyembed.study.backends.executor import Executor
+from pyembed.study.cells import Cells, Division, Periods
 from pyembed.study.design import Design
+from pyembed.study.fits import Ends, Fits
 from pyembed.study.model import Model, OwnModel
 from pyembed.study.periods import split_into_periods
-from pyembed.study.precomputed import (
+from pyembed.study.ready import (
     are_embeddings,
     by_period,
     count_of,
     refuse_training,
     shared_words,
 )
-from pyembed.study.resampling import Purpose
+from pyembed.study.separate import with_zeros
 from pyembed.study.study import Study
 from pyembed.study.trainer import Trainer
-from pyembed.study.training import Periods
 from pyembed.vectors.embedding import Embedding, unit_rows
 from pyembed.wordlists.patterns import Speller
 
@@ -77,7 +78,8 @@ def semantic_change(
     Parameters
     ----------
     corpus : Study, dated texts, dict of Embedding by period, or table of uses
-        A study has the shuffles of its checks, and each of its subgroups is ranked by itself.
+        A study trains nothing, and each of its subgroups is ranked by itself. A shared fit takes
+        other `periods` too. Texts get separate fits, as in Hamilton et al.
         Ready embeddings have no text to shuffle, so they are ranked by `change` alone. A table of
         uses is for the model "contextual". It has the columns word, period, text, start and end,
         where ``text[start:end]`` is the word, and perhaps document.
@@ -184,62 +186,75 @@ def _of_vectors(
     progress: Any,
 ) -> pd.DataFrame:
     with Executor(workers, cache, progress, callable(model)) as executor:
-        if isinstance(corpus, Study) or are_embeddings(corpus):
-            given: dict[str, Any] = {"periods": periods, "model": model, "shuffles": shuffles}
-            given |= {"budget": budget, "epochs": epochs, "cache": cache}
-            refuse_training(corpus, given | training)
-            if isinstance(corpus, Study):
-                return _of_study(corpus, words, distance, executor.run)
+        given = {"model": model, "shuffles": shuffles, "budget": budget, "epochs": epochs}
+        given |= {"cache": cache, **training}
+        if isinstance(corpus, Study):
+            refuse_training(given, is_study=True)
+            return _of_study(corpus.fits.divided(Division(periods)), words, distance, executor.run)
+        if are_embeddings(corpus):
+            refuse_training({"periods": periods, **given}, is_study=False)
             ends = _ends(list(by_period(corpus).values()))
-            return _ranked(ends, [], shared_words(*ends), words, distance, executor.run)
+            return _of_embeddings(ends, [], shared_words(*ends), words, distance, executor.run)
         shuffles = _shuffles(shuffles, _SHUFFLES)
         model_asked = Model.of(model, {"min_count": _MIN_COUNT, **training})
         design = Design(model_asked, budget, epochs, True, seed)
         texts = as_corpus(corpus, progress=progress)
         split = split_into_periods(texts, periods)
-        trainer = Trainer(texts, _ends(split), design, executor)
+        trainer = Trainer(Cells.of_documents(texts, _ends(split)), design, executor)
         ends = trainer.embeddings()
         shared = shared_words(*ends)
         _require_any(words, shared)
         ids = pd.Index(texts.words).get_indexer(pd.Index(shared))
         kept = np.sort(ids).astype(np.int64)
         samples = [
-            x for x in trainer.sampler().shuffles(split, shuffles) if x.period in trainer.periods
+            x for x in trainer.sampler.shuffles(split, shuffles) if x.period in trainer.periods
         ]
         jobs = [trainer.job(sample, kept=kept, wanted=kept.tolist()) for sample in samples]
 
         def as_rows(fit: Any) -> Any:
             has = np.isin(ids, fit["ids"])
-            return _unit_rows_of(has, fit["vectors"][np.searchsorted(fit["ids"], ids[has])])
+            return with_zeros(has, fit["vectors"][np.searchsorted(fit["ids"], ids[has])])
 
         fits = trainer.train(jobs, put_away=as_rows) if jobs else []
         pairs = list(zip(fits[::2], fits[1::2], strict=True))
-        return _ranked(ends, pairs, shared, words, distance, executor.run)
+        return _of_embeddings(ends, pairs, shared, words, distance, executor.run)
 
 
-def _of_study(study: Study, words: list[str] | None, distance: _Distance, run: Run) -> pd.DataFrame:
+def _of_embeddings(
+    ends: Sequence[Embedding],
+    shuffled: Sequence[Sequence[Any]],
+    shared: list[str],
+    words: list[str] | None,
+    distance: _Distance,
+    run: Run,
+) -> pd.DataFrame:
+    counts = np.array([[count_of(end, word) for word in shared] for end in ends])
+    vectors = Ends([end[shared] for end in ends], shuffled, share_axes=False)
+    return _ranked(vectors, counts, shared, _rows_of(words, shared), distance, run)
+
+
+def _of_study(study: Fits, words: list[str] | None, distance: _Distance, run: Run) -> pd.DataFrame:
     periods, tables = study.periods, []
     subgroups = (
         periods.groupby("by", sort=False).indices if "by" in periods else {None: periods.index}
     )
-    if not_kept := [x for x in study._speller.words(words or ()) if x in study._not_kept]:
+    if not_kept := [x for x in study.speller.words(words or ()) if x in study.not_kept]:
         warn(
             f"The study did not keep {quoted(not_kept)}. Add them to its `words`, or raise "
             "`max_words`."
         )
     for subgroup, cells in subgroups.items():
         first, last = _ends(list(cells))
-        if not (study._is_trained[first] and study._is_trained[last]):
+        if not (study.has_text[first] and study.has_text[last]):
             warn(f"Left out {subgroup}, which has too little text in the first or the last period.")
             continue
-        ends = [study._embedding(study._fits_of(x, Purpose.WHOLE)[0]) for x in (first, last)]
-        shared, asked = shared_words(*ends), set(study._speller.words(words or ()))
-        is_common = study._counts_of(shared)[[first, last]].min(axis=0) >= _MIN_COUNT
-        shared = [x for x, common in zip(shared, is_common, strict=True) if common or x in asked]
-        read = study._reader(shared)
-        shuffled = zip(*(study._fits_of(x, Purpose.SHUFFLE) for x in (first, last)), strict=False)
-        pairs = [[_unit_rows_of(*read(fit)) for fit in pair] for pair in shuffled]
-        table = _ranked(ends, pairs, shared, words, distance, run)
+        counts = study.counts_of(study.words)[[first, last]]
+        is_asked = np.isin(study.words, study.speller.words(words or ()))
+        is_shared = study.has(study.words)[[first, last]].all(axis=0)
+        is_shared &= (counts.min(axis=0) >= _MIN_COUNT) | is_asked
+        shared = [study.words[place] for place in np.flatnonzero(is_shared)]
+        rows, ends = _rows_of(words, shared), study.ends(first, last, shared, run.progress)
+        table = _ranked(ends, counts[:, is_shared], shared, rows, distance, run)
         if subgroup is not None:
             table.insert(0, "by", str(subgroup))
         tables.append(table)
@@ -249,17 +264,16 @@ def _of_study(study: Study, words: list[str] | None, distance: _Distance, run: R
 
 
 def _ranked(
-    ends: Sequence[Embedding],
-    shuffled: Sequence[Sequence[Any]],
+    ends: Ends,
+    counts: NDArray[Any],
     shared: list[str],
-    words: list[str] | None,
+    rows: NDArray[np.int64],
     distance: _Distance,
     run: Run,
 ) -> pd.DataFrame:
-    """Each of the `shuffled` pairs has a row for every one of the `shared` words."""
-    rows = _rows_of(words, shared)
-    pairs = [[unit_rows(end[shared]) for end in ends], *shuffled]
-    tasks = [partial(distance.between, pair, rows) for pair in pairs]
+    """`ends` and `counts` are of all the `shared` words, and `rows` are those to rank."""
+    pairs = [ends.real, *ends.shuffled]
+    tasks = [partial(distance.between, pair, rows, ends.share_axes) for pair in pairs]
     change, *others = run(tasks, "Comparing", "words", len(rows) * len(pairs))
     null = pd.DataFrame(others or [np.full(len(rows), np.nan)])
     mean, spread, n = (x.to_numpy(float) for x in (null.mean(), null.std(), null.count()))
@@ -267,8 +281,7 @@ def _ranked(
     table = pd.DataFrame({"word": [shared[row] for row in rows], "change": change})
     table = table.assign(expected=mean, excess=excess.estimate)
     table["p_value"] = np.where(excess.estimate > 0, excess.p_value / 2, 1 - excess.p_value / 2)
-    for name, end in zip(("count_first", "count_last"), ends, strict=True):
-        table[name] = [count_of(end, word) for word in table.word]
+    table["count_first"], table["count_last"] = counts[:, rows]
     table["std_error"] = excess.std_error
     return table
 
@@ -294,27 +307,24 @@ def _rows_of(words: list[str] | None, shared: list[str]) -> NDArray[np.int64]:
     return np.array([place[word] for word in asked if word in place])
 
 
-def _unit_rows_of(has: NDArray[np.bool_], vectors: NDArray[np.float32]) -> NDArray[np.float32]:
-    rows = np.zeros((len(has), vectors.shape[1]), np.float32)
-    rows[has] = unit_rows(vectors)
-    return rows
-
-
 @dataclass(frozen=True)
 class _Distance:
     measure: str
     k: int
 
-    def between(self, ends: Sequence[Any], rows: NDArray[np.int64], advance: Advance) -> Matrix:
-        """Each end has a unit row for every shared word, or zeros where a shuffle lost it."""
+    def between(
+        self, ends: Sequence[Any], rows: NDArray[np.int64], share_axes: bool, advance: Advance
+    ) -> Matrix:
+        """Each end has a row for every shared word, or zeros where a shuffle lost it."""
         known = np.asarray(ends[0].any(axis=1) & ends[1].any(axis=1))
         if not known.any():
             return np.full(len(rows), np.nan)
-        first, last = (end[known].astype(np.float64) for end in ends)
+        first, last = (unit_rows(end[known]) for end in ends)
         places = np.maximum(np.cumsum(known)[rows] - 1, 0)
         if self.measure == "cosine":
             with one_blas_thread():
-                found = 1 - (last[places] @ rotation(last, first) * first[places]).sum(axis=1)
+                turned = last[places] if share_axes else last[places] @ rotation(last, first)
+            found = 1 - (turned * first[places]).sum(axis=1)
             advance(len(rows))
         else:
             found = self._lost_neighbours(first, last, places, advance)

@@ -14,8 +14,8 @@ from pyembed._parallel import one_blas_thread
 from pyembed.bias.formulas import Matrix
 from pyembed.change.period_uses import PeriodUses
 from pyembed.corpus.originals import Integers
-from pyembed.report.senses_layout import SenseLayout
-from pyembed.study.training import Periods
+from pyembed.figures.senses_layout import SenseLayout
+from pyembed.study.cells import Periods
 from pyembed.vectors.embedding import unit_rows
 
 if TYPE_CHECKING:
@@ -126,7 +126,7 @@ def plot_senses(
     --------
     word_senses
     """
-    from pyembed.report.senses_figure import draw_senses
+    from pyembed.figures.senses_figure import draw_senses
 
     return draw_senses(SenseLayout.of(senses, title), path)
 

@@ -84,7 +84,6 @@ def study(options: Options) -> None:
 
 def trend(options: Options) -> None:
     from pyembed.report.reference import as_reference
-    from pyembed.study.study import is_study
     from pyembed.vectors.histwords import is_histwords
 
     outputs = _outputs(options, "save", "output", "word_table", "estimates", "figure", "report")
@@ -98,11 +97,8 @@ def trend(options: Options) -> None:
     if is_histwords(as_path(options["corpus"])):
         reading = {**_take(options, "encoding"), "progress": options["progress"]}
         source = pe.read_histwords(options.pop("corpus"), **reading)
-    elif is_study(as_path(options["corpus"])):
-        source = pe.read_study(options.pop("corpus"))
-        options.pop("encoding", None)  # it was that of the lists
     else:
-        source = _corpus_reader(options)()
+        source = _study_or_corpus(options)
     result = pe.bias_over_time(source, **options)
     print(result)
     _write_results(result, outputs, reference=reference)
@@ -142,7 +138,7 @@ def robustness(options: Options) -> None:
     outputs = _outputs(options, "output", "figure")
     options["vary"] = values.alternatives(options["vary"], options.get("encoding", "utf-8"))
     _read_study_options(options)
-    result = pe.robustness(_corpus_reader(options)(), **options)
+    result = pe.robustness(_study_or_corpus(options), **options)
     print(result)
     if "output" in outputs:
         write_table(result.table, outputs["output"])
@@ -153,9 +149,19 @@ def robustness(options: Options) -> None:
 def uses(options: Options) -> None:
     output = _outputs(options, "output")["output"]
     _read_study_options(options)
-    table = pe.score_uses(_corpus_reader(options)(), **options)
+    table = pe.score_uses(_study_or_corpus(options), **options)
     write_table(table, output)
     print(f"Wrote {len(table):,} rows to {output}.")
+
+
+def _study_or_corpus(options: Options) -> pe.Study | pe.Corpus:
+    from pyembed.study.study import is_study
+
+    if is_study(as_path(options["corpus"])):
+        options.pop("encoding", None)  # it was that of the lists
+        return pe.read_study(options.pop("corpus"))
+    corpus = _corpus_reader(options)()
+    return pe.read_study(options.pop("study"), corpus) if "study" in options else corpus
 
 
 def _read_study_options(options: Options) -> None:
@@ -165,6 +171,8 @@ def _read_study_options(options: Options) -> None:
     for name in sorted(options.keys() & {"a", "b"}):
         options[name] = values.word_list(options[name], encoding)
     _read_starting_vectors(options)
+    if "," in options.get("cluster", ""):
+        options["cluster"] = [name.strip() for name in options["cluster"].split(",")]
     if "periods" in options:
         options["periods"] = values.periods(options["periods"])
 
@@ -237,13 +245,13 @@ def _outputs(options: Options, *names: str, are_tables: bool = True) -> Options:
     for name in outputs.keys() & {"output", "estimates", "word_table"} if are_tables else ():
         table_path(outputs[name])
     if outputs.keys() & {"figure", "report"}:
-        from pyembed.report.canvas import figure_path  # matplotlib is slow to load
+        from pyembed.figures.canvas import figure_path  # matplotlib is slow to load
         from pyembed.report.page import report_path
 
         for name, check in (("figure", figure_path), ("report", report_path)):
             if name in outputs:
                 check(outputs[name])
-    inputs = (name for name in ("corpus", "reference", "metadata") if name in options)
+    inputs = (name for name in ("corpus", "study", "reference", "metadata") if name in options)
     taken = {os.path.realpath(as_path(options[name])): f"the {name}" for name in inputs}
     for name, path in outputs.items():
         if (other := taken.setdefault(os.path.realpath(path), f"`{name}`")) != f"`{name}`":

@@ -157,6 +157,7 @@ def _trend_flags(parser: argparse.ArgumentParser) -> None:
         help="must a word be in every period: yes, no or within",
     )
     add("--level", type=number, help="the intervals' confidence level (0.95)")
+    add("--study", metavar="FILE", help="a study of these texts, to ask without training")
 
 
 def _uses(parser: argparse.ArgumentParser) -> None:
@@ -166,6 +167,7 @@ def _uses(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("-o", "--output", required=True, help="save the table as CSV")
     add("--model", help="masked (the default), contextual, alc or counts")
+    add("--study", metavar="FILE", help="score with this study of the texts")
     add("--per", help="use (the default) or document")
     add("--time", help="the column of years or dates (year, or date), or file")
     add("--window", type=number, help="counts and alc: how far away a neighbour may be")
@@ -210,8 +212,13 @@ def _study_flags(parser: argparse.ArgumentParser) -> None:
     _corpus_flags(parser)
     _period_flags(parser, 20)
     add = parser.add_argument
-    add("--cluster", metavar="COLUMN", help="resample authors or speakers, not documents")
-    add("--interval", help="halves (the default), seeds or words")
+    add(
+        "--cluster",
+        metavar="COLUMNS",
+        help="resample authors or speakers, not documents; several as speaker,sitting",
+    )
+    add("--fit", help="shared (skip-gram's default) or separate")
+    add("--interval", help="for separate fits: halves (the default), seeds or words")
     add("--no-checks", dest="checks", action="store_false", help="skip the checks that train")
     add("--max-words", type=number, help="keep the vectors of this many words (30,000)")
     _resampling_flags(parser)
@@ -336,9 +343,13 @@ def _model_flags(parser: argparse.ArgumentParser) -> None:
 
 def _resampling_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--replicates", type=number, help="fits a period; 0 for one (40 halves, or 20)"
+        "--replicates",
+        type=number,
+        help="shares, or separate fits a period (40); 0 for no intervals",
     )
-    parser.add_argument("--budget", type=number, help="the tokens each period is trained on")
+    parser.add_argument(
+        "--budget", type=number, help="train separate fits, each on this many tokens"
+    )
     parser.add_argument("--seed", type=number, help="the random seed (1)")
     parser.add_argument(
         "--workers",

@@ -17,13 +17,12 @@ STUDY: dict[str, Any] = {
     "b": ["he", "his", "him", "man", "men"],
     "periods": [(1790, 1859), (1860, 1899), (1900, 1944), (1945, 1989), (1990, 2026)],
     "dim": 48,
-    "budget": 5_000_000,
 }
 TITLE = "\u201cShe\u201d and \u201che\u201d in the State of the Union addresses"
 HOW_TO_READ = (
     'Above zero a list of words lies closer to "she" and "her" than to the male words, and below '
     "zero closer to the male words, so a rising line is a move towards the female words. The bands "
-    "show how far an estimate moves when the addresses are resampled, so take a change or a slope "
+    "show how much an estimate depends on the choice of addresses, so take a change or a slope "
     "seriously only if its interval in the tables leaves out zero. The change compares the first "
     "period with the last, and the slope uses all five."
 )

@@ -1,3 +1,3 @@
 """For pickles from version 0.1."""
 
-from pyembed.trend.comparison import Comparison as Comparison
+from pyembed.results.comparison import Comparison as Comparison

@@ -1,3 +1,3 @@
 """For pickles from version 0.1."""
 
-from pyembed.trend.trend import Trend as Trend
+from pyembed.results.trend import Trend as Trend

@@ -13,7 +13,7 @@ from pyembed._errors import InputError, counted, quoted, warn
 from pyembed._files import PathLike
 from pyembed._parallel import one_blas_thread
 from pyembed.bias.wordlists import Targets, rows_of, why_no_vector
-from pyembed.report.word_map import MapLayout
+from pyembed.figures.word_map import MapLayout
 from pyembed.vectors.embedding import Embedding, require_embedding, unit_rows
 from pyembed.wordlists.patterns import Pooled, Speller
 
@@ -64,7 +64,7 @@ def plot_words(
     --------
     project_words, write_projector
     """
-    from pyembed.report.word_map_figure import draw_map  # matplotlib is slow to load
+    from pyembed.figures.word_map_figure import draw_map  # matplotlib is slow to load
 
     return draw_map(map_layout(embedding, words), path, title)
 

@@ -59,6 +59,6 @@ class History:
         --------
         to_frame, Model.fit
         """
-        from pyembed.report.network_figures import draw_history
+        from pyembed.figures.network_figures import draw_history
 
         return draw_history(self.to_frame(), path)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from pyembed.r._convert import from_r, to_r
 from pyembed.r._session import run
-from pyembed.trend.trend import Trend
+from pyembed.results.trend import Trend
 
 
 def call(function: str, *arguments: Any, **named: Any) -> pd.DataFrame:

@@ -7,10 +7,11 @@ from typing import Any
 
 from pyembed._errors import InputError
 from pyembed.report.text import words_used
-from pyembed.study.layout import UNNAMED
+from pyembed.results.trend import Trend
+from pyembed.study.cells import UNNAMED
 from pyembed.study.model import has_budget, training_options
-from pyembed.trend.from_uses import use_options
-from pyembed.trend.trend import Trend
+from pyembed.trend.data import engine_name
+from pyembed.trend.engines.uses import use_options
 
 _DIVISION = "by", "cluster", "interval", "replicates", "checks", "seed"
 _VECTORS = "init", "embedding", "transform"
@@ -25,6 +26,8 @@ def question_arguments(trend: Trend) -> dict[str, Any]:
     names = ["common_words", "level", *["measure", "normalize"] * trend._measure.has_vectors]
     if "model" not in settings:
         names += ["interval", "seed"]
+    elif "drawing_seed" in settings:
+        arguments["seed"] = settings["drawing_seed"]
     return arguments | {name: settings[name] for name in names}
 
 
@@ -43,20 +46,47 @@ def training_arguments(trend: Trend) -> dict[str, Any] | None:
     spans = periods[["first", "last"]].drop_duplicates()
     arguments = {"model": model, "periods": settings.get("periods") or spans.to_numpy(int).tolist()}
     arguments |= {name: settings[name] for name in _DIVISION if settings[name] is not None}
-    if settings.get("per_use"):
-        return arguments | {name: settings[name] for name in use_options(model) if name in settings}
+    if not settings["cluster"] and trend.resampled == "documents":
+        arguments["cluster"] = False
+    return arguments | _OF_ENGINE[engine_name(settings)](trend)
+
+
+def _of_uses(trend: Trend) -> dict[str, Any]:
+    settings = trend.settings
+    return {name: settings[name] for name in use_options(settings["model"]) if name in settings}
+
+
+def _of_vectors(trend: Trend, model: Any) -> dict[str, Any]:
+    settings = trend.settings
+    arguments = {name: settings[name] for name in training_options(model) if name in settings}
+    used = [word for name in trend.word_lists for word in words_used(trend, name)]
+    words = [*settings.get("phrases", []), *used]
+    return arguments | {
+        "fit": engine_name(settings),
+        "max_words": settings["max_words"],
+        "words": words,
+    }
+
+
+def _of_shared_fit(trend: Trend) -> dict[str, Any]:
+    return _of_vectors(trend, trend.settings["model"]) | {"budget": trend.settings["budget"]}
+
+
+def _of_separate_fits(trend: Trend) -> dict[str, Any]:
+    model, periods = trend.settings["model"], trend.periods
     kind = (lambda *_: None) if model.endswith("()") else model
-    arguments |= {name: settings[name] for name in training_options(kind) if name in settings}
-    if settings["equal_budget"]:
+    arguments = _of_vectors(trend, kind)
+    if trend.settings["equal_budget"]:
         arguments["budget"] = int(periods.budget.max())
     elif has_budget(kind):
         arguments |= {
             "equal_budget": False,
             "epochs": round((periods.budget / periods.n_tokens).max()),
         }
-    used = [word for name in trend.word_lists for word in words_used(trend, name)]
-    words = [*settings.get("phrases", []), *used]
-    return arguments | {"max_words": settings["max_words"], "words": words}
+    return arguments
+
+
+_OF_ENGINE = {"shared": _of_shared_fit, "separate": _of_separate_fits, "uses": _of_uses}
 
 
 def not_kept(arguments: dict[str, Any]) -> list[str]:

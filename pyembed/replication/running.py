@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -24,11 +24,12 @@ from pyembed.corpus.store import is_store
 from pyembed.replication.arguments import for_uses, not_kept
 from pyembed.replication.documents import rebuilt
 from pyembed.replication.writing import COMPARED, FORMAT, VERSION
+from pyembed.results.bias_over_time import bias_over_time
+from pyembed.results.storage import read_trend
+from pyembed.results.trend import Trend
+from pyembed.study.model import Model, training_options
 from pyembed.study.training import train_study
-from pyembed.trend.bias_over_time import bias_over_time
-from pyembed.trend.from_uses import scores_uses
-from pyembed.trend.storage import read_trend
-from pyembed.trend.trend import Trend
+from pyembed.trend.engines.uses import scores_uses
 from pyembed.vectors.histwords import read_histwords
 
 _KEYS = "by", "group", "targets", "word", "period", "replicate"
@@ -95,6 +96,9 @@ def run_replication(
                 raise InputError(f"{path} is from a later pyembed. Update the package.")
             question, training, rules = study["question"], study["training"], study["preprocessing"]
             documents = training and json.loads((folder / "documents.json").read_bytes())
+            made_by = study["versions"]["pyembed"]
+        if training and study["version"] == 1:
+            training = _from_version_1(training, options, path, made_by)
         archived = read_trend(folder / "results" / "results.trend")
         if "measure" in options:
             question["measure"] = options.pop("measure")
@@ -115,6 +119,32 @@ def run_replication(
         with collected_warnings():
             trained = train_study(texts, **(training | options | running))
         return _compared(archived, _quiet_trend(trained, **question, progress=progress))
+
+
+def _from_version_1(
+    training: dict[str, Any], options: Mapping[str, Any], path: PathLike, made_by: str
+) -> dict[str, Any]:
+    """Its studies had separate fits, and may name arguments that no longer exist."""
+    if scores_uses(training["model"]):
+        return training
+    gone = {}
+    if training.get("interval") in ("bootstrap", "jackknife"):
+        gone["interval"] = training["interval"]
+    # Every such archive names an algorithm. Mostly it is the one that is now chosen anyway.
+    if (algorithm := training.pop("algorithm", None)) is not None:
+        own = {x: training[x] for x in training_options(training["model"]) if x in training}
+        settings = Model.of(
+            training["model"], {x: own[x] for x in own.keys() - not_kept(own)}
+        ).settings
+        if (algorithm == "blocks") != getattr(settings, "suits_blocks", True):
+            gone["algorithm"] = algorithm
+    if names := [f"{name} {value!r}" for name, value in gone.items() if name not in options]:
+        raise InputError(
+            f"The study in {path} was trained with the {listing(names)}, which pyembed no longer "
+            f"has. Version {made_by} repeats it. Its results still open: unzip it, and give "
+            "results/results.trend to `read_trend`."
+        )
+    return training | {"fit": "separate"}
 
 
 def _quiet_trend(source: Any, **arguments: Any) -> Trend:

@@ -22,15 +22,15 @@ from pyembed._files import PathLike, staged, writable
 from pyembed.corpus.convert import CorpusLike, as_corpus
 from pyembed.corpus.corpus import Corpus
 from pyembed.counts.phrases import frequent_phrases, with_phrases
-from pyembed.reading.columns import same_name
 from pyembed.replication.arguments import not_kept, question_arguments, training_arguments
 from pyembed.replication.documents import described
 from pyembed.report.methods_file import write_methods
 from pyembed.report.tables import named_tables, write_table
 from pyembed.report.text import require_trend
-from pyembed.trend.trend import Trend
+from pyembed.results.trend import Trend
+from pyembed.study.cells import variables_used
 
-FORMAT, VERSION = "pyembed replication", 1
+FORMAT, VERSION = "pyembed replication", 2
 COMPARED = "table", "words", "change", "slope", "replicates"
 _TABLES = *COMPARED, "checks", "dropped", "periods"
 _PACKAGES = "numpy", "numba", "scipy", "pandas", "torch", "transformers"
@@ -100,7 +100,7 @@ def write_replication(
         shared.save(folder / "results" / "results.trend")
         if texts is not None:
             study["corpus_checksum"] = trend.settings["corpus_checksum"]
-            documents = described(texts, _variables(trend, texts), progress)
+            documents = described(texts, variables_used(trend.settings, texts), progress)
             (folder / "documents.json").write_text(json.dumps(documents), "utf-8")
             if include_text:
                 texts.save(folder / "corpus", progress=progress)
@@ -145,14 +145,6 @@ def _corpus_of(trend: Trend, given: Any, include_text: bool, progress: bool) -> 
             "`corpus` is not the one that the trend was made from. Read and filter it the same way."
         )
     return corpus
-
-
-def _variables(trend: Trend, corpus: Corpus) -> list[str]:
-    settings = trend.settings
-    names, periods = [settings["by"], settings["cluster"]], settings.get("periods")
-    if periods and any(same_name(column, periods) for column in corpus.metadata):
-        names.append(periods)
-    return list(dict.fromkeys(filter(None, names)))
 
 
 def _versions() -> dict[str, str]:

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from pyembed._files import PathLike
-from pyembed.report.canvas import (
+from pyembed.figures.canvas import (
     INK,
     RUST,
     STYLE,
@@ -18,8 +18,8 @@ from pyembed.report.canvas import (
     new_figure,
     save_figure,
 )
-from pyembed.report.data import ComparisonData
 from pyembed.report.scatter import scatter_points
+from pyembed.trend.data import ComparisonData
 
 
 def draw_comparison(comparison: ComparisonData, path: PathLike | None) -> Figure:

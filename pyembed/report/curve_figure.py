@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from pyembed._files import PathLike
-from pyembed.report.canvas import (
+from pyembed.figures.canvas import (
     GREY,
     INK,
     RULE,
@@ -23,7 +23,7 @@ from pyembed.report.canvas import (
     save_figure,
 )
 from pyembed.report.curve import curve_layout
-from pyembed.report.data import RobustnessData
+from pyembed.trend.data import RobustnessData
 
 _CAPTION = "Each column is one specification. A filled point's interval leaves out zero."
 

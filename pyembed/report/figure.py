@@ -17,7 +17,8 @@ from matplotlib.lines import Line2D
 
 from pyembed._checks import flag
 from pyembed._files import PathLike
-from pyembed.report.canvas import (
+from pyembed._limits import MOST_NAMED_LINES
+from pyembed.figures.canvas import (
     GREEN,
     GREY,
     PALETTE,
@@ -30,9 +31,9 @@ from pyembed.report.canvas import (
     new_figure,
     save_figure,
 )
-from pyembed.report.data import TrendData
-from pyembed.report.layout import MOST_NAMED_LINES, Layout
+from pyembed.report.layout import Layout
 from pyembed.report.with_reference import REFERENCE_COLUMNS
+from pyembed.trend.data import TrendData
 
 
 def draw_trend(

@@ -9,7 +9,7 @@ import pandas as pd
 
 from pyembed._errors import counted
 from pyembed.report import text
-from pyembed.report.data import TrendData, key_columns
+from pyembed.trend.data import TrendData, key_columns
 
 _MOST_LINES = 12  # that get sentences of their own
 
@@ -64,9 +64,9 @@ def _movement(trend: TrendData, row: Any, span: str, unit: str, poles: list[str]
     level = trend.settings["level"]
     interval = f"{100 * level:g}% interval {_number(row['low'])} to {_number(row['high'])}"
     numbers = f"{_number(estimate)}{unit}; {interval}"
+    doubt = ", but a check calls that into question" if row.get("flagged") else ""
     if row["p_value"] >= 1 - level:
-        return f"{span} there is no clear {'slope' if unit else 'change'} ({numbers})."
-    doubt = ", but a check could explain that" if row.get("flagged") else ""
+        return f"{span} there is no clear {'slope' if unit else 'change'} ({numbers}){doubt}."
     return f"{span} {moved} ({numbers}){doubt}."
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from pyembed.report import text
-from pyembed.report.data import TrendData, key_columns
+from pyembed.trend.data import TrendData, key_columns
 
 _HEADINGS = {
     "targets": "List",
@@ -109,6 +109,6 @@ def of_trend(trend: TrendData, digits: int) -> JournalTable:
     notes = [f"{line.removesuffix('.')}." for line in text.reading(trend)]
     notes += ["Standard errors are in parentheses."] * bool(has_errors)
     notes += [text.training(trend), text.intervals(trend), *text.flags(trend)]
-    if any("at_equal_size" in text.in_reading_order(x) for _, x in text.conclusions(trend)):
+    if text.is_size_matched(trend):
         notes.append(_EQUAL_SIZE)
     return JournalTable(text.heading(trend)[0], ["Period", *names], rows, notes)

@@ -9,12 +9,11 @@ from typing import Any
 import pandas as pd
 
 from pyembed._checks import strings
+from pyembed._limits import MOST_NAMED_LINES
 from pyembed.report import text
-from pyembed.report.data import TrendData
 from pyembed.report.reference import as_reference
 from pyembed.report.with_reference import table_with_reference
-
-MOST_NAMED_LINES = 20
+from pyembed.trend.data import TrendData
 
 
 @dataclass(frozen=True)

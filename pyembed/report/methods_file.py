@@ -8,10 +8,10 @@ from collections.abc import Callable, Sequence
 from pyembed._errors import InputError
 from pyembed._files import PathLike, replacing, writable
 from pyembed.report.bibliography import Entry, add_entries
-from pyembed.report.data import TrendData
 from pyembed.report.methods import methods_paragraph
 from pyembed.report.references import works_cited
 from pyembed.report.table_formats import as_latex, as_markdown, one_line
+from pyembed.trend.data import TrendData
 
 _ESCAPES: dict[str, Callable[[str], str]] = {
     ".docx": one_line,

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from pyembed.report import text
-from pyembed.report.data import TrendData
+from pyembed.trend.data import TrendData
 
 
 def shown(parts: Iterable[str | pd.DataFrame]) -> str:

@@ -17,16 +17,16 @@ from matplotlib.figure import Figure
 
 from pyembed._errors import InputError, collected_warnings, warn
 from pyembed._files import PathLike, replacing, writable
+from pyembed.figures.fonts import NO_FONT, has_other_scripts
 from pyembed.report import journal, text
 from pyembed.report.comparison_figure import draw_comparison
 from pyembed.report.curve_figure import draw_curve
-from pyembed.report.data import ComparisonData, RobustnessData, TrendData, key_columns
 from pyembed.report.figure import draw_trend, point_places
 from pyembed.report.findings import findings
-from pyembed.report.fonts import NO_FONT, has_other_scripts
 from pyembed.report.methods import methods_paragraph
 from pyembed.report.reference import Reference
 from pyembed.report.references import works_cited
+from pyembed.trend.data import ComparisonData, RobustnessData, TrendData, key_columns
 
 _WORDS_A_POINT = 30
 _HEADINGS = {

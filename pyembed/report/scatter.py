@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pyembed.report.data import key_columns
+from pyembed.trend.data import key_columns
 
 _LETTER_WIDTH, _LINE_HEIGHT = 0.026, 0.06  # as shares of a panel
 

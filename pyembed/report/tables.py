@@ -12,8 +12,8 @@ from pyembed._checks import strings, whole_number
 from pyembed._errors import InputError
 from pyembed._files import PathLike, format_suffix, replacing, writable
 from pyembed.report import journal
-from pyembed.report.data import TrendData
 from pyembed.report.table_formats import WRITERS
+from pyembed.trend.data import TrendData
 
 _SEPARATORS = {".csv": ",", ".txt": ",", ".tsv": "\t"}
 _MOST_CELLS = 100_000  # of a journal's table

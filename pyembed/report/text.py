@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
 from pyembed._checks import strings
-from pyembed._errors import InputError, counted, listing
+from pyembed._errors import InputError, listing
 from pyembed.bias.wordlists import USED_ELSEWHERE
-from pyembed.report.data import TrendData, key_columns
+from pyembed.report.accounts import account_of, interval_wording
+from pyembed.study.periods import period_name
+from pyembed.trend.data import TrendData, key_columns
 
 MOST_ROWS = 120  # of a printed table
 _MOST_PATTERNS = 10
-_FEW_TOKENS = 100_000
 
 
 def require_trend(trend: Any) -> TrendData:
@@ -83,89 +84,40 @@ def heading(trend: TrendData) -> list[str]:
 
 
 def training(trend: TrendData) -> str:
-    settings, periods = trend.settings, trend.periods.query("budget > 0")
-    if "model" not in settings:
-        return "The embeddings came ready trained."
-    if settings.get("per_use"):
-        return _of_uses(settings)
-    amount = "unequal amounts of text"
-    if periods.budget.nunique() == 1:
-        amount = f"{periods.budget.max():,} tokens"
-    if not settings["equal_budget"] and periods.budget.equals(periods.n_tokens):
-        amount = "each period's text as it is, so differences in size are not evened out"
-    models = f"One {settings['model']} model a period"
-    if settings["interval"] == "halves":
-        models = f"The mean of {settings['replicates']} {settings['model']} models a period"
-    if "dim" in settings:
-        models += f", {counted(settings['dim'], 'dimension')}"
-    if (periods.budget < periods.n_tokens).any():
-        amount += ". That is less than one pass, and undertrained models can make a false trend"
-    return f"{models}, trained on {amount}."
-
-
-def _of_uses(settings: Mapping[str, Any]) -> str:
-    source = {
-        "masked": "{encoder} with the use masked",
-        "contextual": "its vector in layer {layer} of {encoder}",
-        "counts": "the {window} tokens on each side",
-    }[settings["model"]].format(**settings)
-    most = settings["max_uses"]
-    sampled = f", of which at most {most:,} a word are sampled" if most else ""
-    return f"Means over uses{sampled}. Each is scored from {source}."
-
-
-def held_fixed(trend: TrendData) -> str:
-    """Say whether the intervals cover what was estimated from all the periods together."""
-    if trend.resampled not in ("documents", "clusters"):
-        return ""
-    return {
-        "alc": " The base vectors and the transform are fixed, so their error is not included.",
-        "masked": " The encoder is held fixed.",
-        "contextual": " The groups' vectors are estimated anew each time; the encoder is fixed.",
-        "counts": " The neighbours' log odds are estimated anew each time.",
-    }.get(trend.settings["model"], "")
+    return account_of(trend).note()
 
 
 def intervals(trend: TrendData) -> str:
-    settings = trend.settings
     if trend.resampled == "nothing":
         return "There are no intervals."
-    units = (
-        f"documents, grouped by {settings['cluster']}" if settings.get("cluster") else "documents"
-    )
-    times = settings["replicates"]
-    source = {
-        "halves": f"resampling each period's {units}: {times // 2} random splits into halves, with "
-        "a model of each half",
-        "jackknife": f"resampling each period's {units}: a jackknife that leaves out each of up "
-        f"to {times} shares",
-        "bootstrap": f"resampling each period's {units}: a bootstrap of {times} new models",
-        "seeds": f"training again with {times} other seeds, which ignores the choice of texts",
-        "words": "resampling the target words, which ignores training and the choice of texts",
-    }
-    how = source[settings["interval"]]
-    return f"{100 * settings['level']:g}% intervals from {how}.{held_fixed(trend)}"
+    fixed = account_of(trend).held_fixed() if trend.resampled in ("documents", "clusters") else ""
+    how = interval_wording(trend.settings).note
+    return f"{100 * trend.settings['level']:g}% intervals from {how}.{fixed}"
 
 
 def flags(trend: TrendData) -> list[str]:
-    """Name each change that a check could explain."""
-    flagged = trend.summary().query("flagged != ''")
-    lines = zip(flagged.targets, line_names(flagged), flagged.flagged, strict=True)
-    return [
-        f"The change in {targets}{f' ({line})' * bool(line)} may be an artefact. It is flagged by: "
-        f"{checks}."
-        for targets, line, checks in lines
-    ]
+    """Name each change and slope that a check calls into question."""
+    found = []
+    for noun, table in (("change", trend.summary()), ("slope", trend.slope)):
+        if table is not None:
+            own = table[table.flagged != ""]
+            found += [
+                f"The {noun} in {targets}{f' ({line})' * bool(line)} may be "
+                f"{'understated' if checks == 'separate fits' else 'an artefact'}. "
+                f"It is flagged by: {checks}."
+                for targets, line, checks in zip(
+                    own.targets, line_names(own), own.flagged, strict=True
+                )
+            ]
+    return found
 
 
 def footnotes(trend: TrendData) -> list[str]:
     notes = [training(trend), intervals(trend), *(f"{x} See `check`." for x in flags(trend))]
-    sizes = trend.periods.n_tokens
-    if trend.settings["interval"] == "halves" and sizes.between(1, _FEW_TOKENS).any():
-        notes.append(
-            f"A period has under {_FEW_TOKENS:,} tokens. In simulations with so little text, only "
-            "86 to 91% of the periods' 95% intervals held the truth. Those of differences did hold."
-        )
+    notes += account_of(trend).cautions()
+    if len(gaps := trend.table[trend.table.estimate.isna()]):
+        names = dict.fromkeys(map(period_name, gaps.period, gaps.get("by", [None] * len(gaps))))
+        notes.append(f"A list or a group has too few uses for an estimate in {listing(names, 5)}.")
     if "baseline" in trend.table:
         notes.append("`baseline` is what the encoder gives the same words in neutral sentences.")
     matched = trend.matches.drop_duplicates(["pattern", "word"]).groupby("pattern", sort=False).word
@@ -178,12 +130,16 @@ def footnotes(trend: TrendData) -> list[str]:
     if is_used.any():
         words = listing(trend.dropped.word[is_used])
         notes.append(f"Used only where they occur often enough (see `dropped`): {words}.")
-    if any(x.get("at_equal_size", pd.Series()).notna().any() for _, x in conclusions(trend)):
+    if is_size_matched(trend):
         notes.append(
             "The periods differ in size. `at_equal_size` is the estimate after cutting them to the "
             "same size, and the interval and p-value allow for both estimates."
         )
     return notes
+
+
+def is_size_matched(trend: TrendData) -> bool:
+    return any(x.get("at_equal_size", pd.Series()).notna().any() for _, x in conclusions(trend))
 
 
 def by_list(table: pd.DataFrame) -> pd.DataFrame:

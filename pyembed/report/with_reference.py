@@ -10,9 +10,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pyembed._errors import InputError, listing, quoted, warn
-from pyembed.bias.intervals import WORD_DRAWS, Estimate, Interval, percentile_interval
-from pyembed.report.data import TrendData, key_columns
+from pyembed.bias.intervals import WORD_DRAWS, Interval, percentile_interval
 from pyembed.report.reference import Reference
+from pyembed.trend.data import TrendData, key_columns
+from pyembed.trend.some_words import matching, mean_of_words
 
 REFERENCE_COLUMNS = ["reference", "reference_low", "reference_high"]
 
@@ -87,18 +88,20 @@ def table_with_reference(trend: TrendData, reference: Reference) -> pd.DataFrame
         return trend.table.join(own, on="period").assign(n_words=0)
     words, keys = words_with_reference(trend, reference), key_columns(trend.table)
     referenced = words[words.period.isin(words.dropna(subset="reference").period)]
-    broken = set(referenced.word[referenced.reference.isna()]) | set(
-        words.word[words.estimate.isna()]
-    )
+    is_gap = words.estimate.isna().groupby([words[x] for x in (*keys, "period")]).transform("all")
+    broken = {
+        *referenced.word[referenced.reference.isna()],
+        *words.word[words.estimate.isna() & ~is_gap],
+    }
     words, rows = words[~words.word.isin(broken)], []
     row: dict[Any, Any]
     for row in trend.table.to_dict("records"):
-        own = _matching(words, row, [*keys, "period"])
+        own = matching(words, row, [*keys, "period"])
         if trend._measure.is_mean:
-            if len(own := _matching(own, row, ["targets"])):
+            if len(own := matching(own, row, ["targets"])):
                 row |= zip(("estimate", "low", "high"), _mean(trend, own, row), strict=False)
         elif trend._measure.n_lists == 1:
-            own = _matching(own, row, ["targets"])
+            own = matching(own, row, ["targets"])
         band = _word_bootstrap(trend, own.reference.to_numpy())
         row |= zip(REFERENCE_COLUMNS, band, strict=False)
         rows.append(row | {"n_words": len(own)})
@@ -107,26 +110,11 @@ def table_with_reference(trend: TrendData, reference: Reference) -> pd.DataFrame
     return pd.DataFrame(rows)
 
 
-def _matching(table: pd.DataFrame, row: Any, columns: list[str]) -> pd.DataFrame:
-    return table[np.all([table[name] == row[name] for name in columns], axis=0)]
-
-
 def _mean(trend: TrendData, words: pd.DataFrame, row: Any) -> Interval:
     """The mean of some of a list's words, with the study's own kind of interval."""
     if trend.resampled == "words":
         return _word_bootstrap(trend, words.estimate.to_numpy())
-    fits = _matching(trend.replicates, row, [*key_columns(trend.table), "period"])
-    own = _matching(trend.periods, row, [*key_columns(trend.periods), "period"])
-    n_units = own.n_units.iloc[0]
-    shifts = fits.score - fits.word.map(dict(zip(words.word, words.estimate, strict=True)))
-    if (
-        trend.settings["interval"] == "halves"
-    ):  # as in the trend, a word that a half lacks stays put
-        is_scored = shifts.notna().groupby(fits.replicate).transform("any")
-        shifts = shifts.mask(is_scored & fits.word.isin(words.word) & shifts.isna(), 0)
-    means = shifts.groupby(fits.replicate).mean().to_numpy(float)
-    estimate = Estimate.of(words.estimate.mean(), means, trend.settings["interval"], n_units)
-    return estimate.interval(trend.settings["level"])
+    return mean_of_words(trend, words, row)
 
 
 def _word_bootstrap(trend: TrendData, values: Any) -> Interval:

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pyembed._checks import flag, one_of, seed_number, whole_number
 from pyembed._errors import InputError, warn
 from pyembed.models.settings import enough_tokens
+from pyembed.study.cells import Division
 from pyembed.study.model import Model
 
-INTERVALS = ("halves", "seeds", "words")
+INTERVALS = ("halves", "seeds", "words")  # of separate fits
 _MOST_SHUFFLES = 10
 _USUAL_HALVES, _USUAL_REPLICATES = 40, 20
 
@@ -65,16 +66,14 @@ class Resampling:
     interval: str
     replicates: int
     checks: bool
-    clustered: bool
+    clustered: bool = False
 
     @classmethod
-    def of(
-        cls, model: Model, interval: Any, replicates: Any, checks: Any, clustered: bool
-    ) -> Resampling:
+    def of(cls, model: Model, interval: Any, replicates: Any, checks: Any) -> Resampling:
         interval = one_of("halves" if interval is None else interval, "interval", INTERVALS)
         if replicates is None:
             replicates = _USUAL_HALVES if interval == "halves" else _USUAL_REPLICATES
-        resampling = cls.checked(interval, replicates, checks, clustered)
+        resampling = cls.checked(interval, replicates, checks)
         if interval == "seeds" and replicates and not model.family.is_random:
             raise InputError(
                 f"The {model.name} model gives all but the same vectors with any seed, so seeds "
@@ -83,15 +82,26 @@ class Resampling:
         return resampling
 
     @classmethod
-    def checked(cls, interval: str, replicates: Any, checks: Any, clustered: bool) -> Resampling:
+    def checked(cls, interval: str, replicates: Any, checks: Any) -> Resampling:
         replicates = whole_number(replicates, "replicates", least=0, most=100_000)
         if replicates == 1:
             raise InputError("`replicates` must be 0, for no intervals, or at least 2.")
         if interval == "halves":
             replicates += replicates % 2  # they come in pairs
-        if clustered and interval in ("seeds", "words"):
-            raise InputError(f"Varying the {interval} resamples no text. Leave out `cluster`.")
-        return cls(interval, replicates, flag(checks, "checks"), clustered)
+        return cls(interval, replicates, flag(checks, "checks"))
+
+    def for_division(self, division: Division) -> Division:
+        """Without the corpus's own clusters, if those would play no part."""
+        if self.interval not in ("seeds", "words"):
+            return division
+        if not (division.cluster is None or division.cluster is False):
+            raise InputError(f"Varying the {self.interval} resamples no text. Leave out `cluster`.")
+        return replace(division, cluster=False)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        interval = None if self.resampled == "nothing" else self.interval
+        return {"interval": interval, "replicates": self.replicates, "checks": self.checks}
 
     @property
     def retrains(self) -> bool:

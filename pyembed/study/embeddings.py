@@ -9,12 +9,12 @@ from pyembed._errors import InputError
 from pyembed._files import PathLike
 from pyembed.corpus.convert import CorpusLike, as_corpus
 from pyembed.study.backends.executor import Executor
+from pyembed.study.cells import Cells, Periods
 from pyembed.study.design import Design
 from pyembed.study.fit import FitJob, Link
 from pyembed.study.model import Model, OwnModel
 from pyembed.study.periods import split_into_periods
 from pyembed.study.trainer import Trainer
-from pyembed.study.training import Periods
 from pyembed.vectors.convert import embedding_from
 from pyembed.vectors.embedding import Embedding
 
@@ -44,7 +44,7 @@ def train_periods(
     Parameters
     ----------
     link : {"apart", "previous", "compass"}
-        "apart" trains each period by itself, as `train_study` does; `align` them before
+        "apart" trains each period by itself, as separate fits do; `align` them before
         comparing vectors across periods. "previous" starts each period from the one before, which
         lets earlier text shape later vectors. "compass" (Di Carlo et al. 2019) trains on all the
         text, and then each period against those context vectors, so that all share their axes.
@@ -76,7 +76,9 @@ def train_periods(
         raise InputError(f"`link` {link!r} needs skipgram or cbow, with negative sampling.")
     with Executor(workers, cache, progress, callable(model)) as executor:
         corpus = as_corpus(corpus, progress=progress)
-        trainer = Trainer(corpus, split_into_periods(corpus, periods), design, executor)
+        trainer = Trainer(
+            Cells.of_documents(corpus, split_into_periods(corpus, periods)), design, executor
+        )
         if link == "previous":
             embeddings = _chained(trainer)
         else:
@@ -89,7 +91,7 @@ def train_periods(
 
 def _chained(trainer: Trainer) -> list[Embedding]:
     done: list[Embedding] = []
-    for sample in map(trainer.sampler().sample, trainer.periods):
+    for sample in map(trainer.sampler.sample, trainer.periods):
         job = trainer.job(sample, link=Link(done[-1], is_compass=False) if done else None)
         label = f"Training period {len(done) + 1} of {len(trainer.periods)}"
         done += map(embedding_from, trainer.train([job], label))

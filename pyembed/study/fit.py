@@ -130,6 +130,23 @@ class FitJob:
 
 
 @dataclass(frozen=True)
+class SharedJob(FitJob):
+    """A fit of the whole corpus. It also returns the context vectors of the commonest words."""
+
+    n_contexts: int = 0
+
+    def identity(self) -> Any:
+        return "shared", self.n_contexts, super().identity()
+
+    def _parts(self, text: Text, embedding: Embedding) -> Any:
+        assert self.kept is not None
+        assert embedding.context_vectors is not None
+        rows = text.vocabulary.rows(len(text.corpus.words))[self.kept]
+        contexts = embedding.context_vectors[: self.n_contexts]
+        return {"vectors": embedding.vectors[rows], "contexts": np.array(contexts)}
+
+
+@dataclass(frozen=True)
 class AlcBaseJob(FitJob):
     """Makes the embedding and the transform that ALC uses in every period."""
 

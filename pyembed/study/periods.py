@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from pyembed._checks import whole_number
 from pyembed._errors import InputError, counted, listing, quoted, warn
-from pyembed._limits import MAX_PERIODS, MAX_SUBGROUPS
+from pyembed._limits import MAX_CELLS, MAX_PERIODS, MAX_SUBGROUPS
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.days import parts_of_year
 from pyembed.corpus.spans import Span, checked_span, label_of, part_label, part_span, span_in
@@ -43,11 +43,16 @@ def period_name(label: Any, subgroup: str | None) -> str:
 
 
 def split_into_periods(
-    corpus: Corpus, periods: Any, step: Any = None, breaks: Any = None, is_count: bool = False
+    corpus: Corpus,
+    periods: Any,
+    step: Any = None,
+    breaks: Any = None,
+    is_count: bool = False,
+    keeps_gaps: bool = False,
 ) -> list[Period]:
     """Return the periods, earliest first, each with its documents that have words.
 
-    Only a count may have a period without any, which is left out.
+    A period without any is an error, unless this `keeps_gaps`, or `is_count` and leaves it out.
     """
     if breaks is not None and not (periods is None and step is None):
         raise InputError("`breaks` sets the periods, so leave out `periods` and `step`.")
@@ -60,15 +65,15 @@ def split_into_periods(
         lacking = "without a value for `periods`"
     elif isinstance(periods, str) and (n_months := _MONTHS_IN.get(periods.strip().lower())):
         numbers = np.where(has_words, parts_of_year(corpus.years, corpus.days, n_months), np.nan)
-        split, is_placed = _by_parts(numbers, n_months), ~np.isnan(numbers)
+        split, is_placed = _by_parts(numbers, n_months, keeps_gaps), ~np.isnan(numbers)
         lacking = "without a month"
     else:
         years = np.where(has_words, corpus.years, np.nan)
         split, is_placed = _by_years(corpus, years, periods, step, breaks), ~np.isnan(years)
         lacking = "without a date"
-    if not is_count:
+    if not (is_count or (keeps_gaps and any(len(period.documents) for period in split))):
         _require_documents(split, corpus.years)
-    split = [period for period in split if len(period.documents)]
+    split = [period for period in split if keeps_gaps or len(period.documents)]
     is_used = np.zeros(corpus.n_documents, bool)
     for period in split:
         is_used[period.documents] = True
@@ -115,17 +120,20 @@ def _by_years(
     ]
 
 
-def _by_parts(numbers: NDArray[np.float64], n_months: int) -> list[Period]:
-    """A month without documents, such as a parliament's recess, is no period."""
-    known = np.flatnonzero(~np.isnan(numbers))
-    rows = pd.Series(known).groupby(numbers[known].astype(np.int64)).indices
-    if not 0 < len(rows) <= MAX_PERIODS:
+def _by_parts(numbers: NDArray[np.float64], n_months: int, keeps_gaps: bool) -> list[Period]:
+    """A month without documents, such as a parliament's recess, is a gap or else no period."""
+    known, none = np.flatnonzero(~np.isnan(numbers)), np.zeros(0, np.int64)
+    found = pd.Series(known).groupby(numbers[known].astype(np.int64)).indices
+    rows = {int(str(number)): known[own] for number, own in found.items()}
+    parts = range(min(rows), max(rows) + 1) if keeps_gaps and rows else sorted(rows)
+    if not 0 < len(parts) <= MAX_PERIODS:
         raise InputError(
-            f"The documents' dates make {counted(len(rows), 'period')}, but there can be 1 to "
+            f"The documents' dates make {counted(len(parts), 'period')}, but there can be 1 to "
             f"{MAX_PERIODS:,}. Give `periods` as a width in years."
         )
-    parts = {(int(str(number)), n_months): known[own] for number, own in rows.items()}
-    return [Period(part_label(*x), part_span(*x), parts[x]) for x in sorted(parts)]
+    return [
+        Period(part_label(x, n_months), part_span(x, n_months), rows.get(x, none)) for x in parts
+    ]
 
 
 def _require_documents(split: list[Period], years: NDArray[np.float64]) -> None:
@@ -190,6 +198,11 @@ def split_by(corpus: Corpus, periods: list[Period], by: Any, work: str = "study"
         raise InputError(
             f"`by` has {counted(len(subgroups), 'value')}, but can have 1 to {MAX_SUBGROUPS:,}. "
             "For authors or speakers, use `cluster`."
+        )
+    if work == "study" and len(subgroups) * len(periods) > MAX_CELLS:
+        raise InputError(
+            f"{len(periods):,} periods of {len(subgroups):,} subgroups make more than the limit of "
+            f"{MAX_CELLS:,} estimates a list. Widen `periods`, or give `by` fewer values."
         )
     if missing := int((used == "").sum()):
         warn(f"The {work} leaves out {counted(missing, 'document')} with no value for `by`.")

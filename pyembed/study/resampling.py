@@ -13,18 +13,16 @@ from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator, SeedSequence
 from numpy.typing import NDArray
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
-from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.spans import label_of
 from pyembed.corpus.vocabulary import Documents, count_tokens
 from pyembed.corpus.years import LAST_YEAR
+from pyembed.study.cells import Cells
 from pyembed.study.periods import Period
 
 Integers = NDArray[np.int64]
@@ -45,6 +43,8 @@ class Purpose(IntEnum):
     SHUFFLE = 4
     RESEED = 5
     POOL = 6
+    SEPARATE = 7  # a fit of part of a period, which checks the shared fit
+    ANCHOR = 8  # not a fit: the scores at which the shared fit takes a list's value to be linear
 
 
 @dataclass(frozen=True)
@@ -66,9 +66,7 @@ class Sample:
 
 @dataclass(frozen=True)
 class Sampler:
-    corpus: Corpus
-    periods: Sequence[Period]  # none is empty
-    clusters: Integers  # document -> a number that it shares with the rest of its unit
+    cells: Cells
     seed: int
 
     def seed_of(self, period: Period, purpose: Purpose, number: int = 0) -> SeedSequence:
@@ -88,39 +86,27 @@ class Sampler:
     ) -> Sample:
         return Sample(period, purpose, number, self.seed_of(period, purpose, number), draw)
 
-    @cached_property
-    def units(self) -> dict[Period, Integers]:
-        return {period: np.unique(self.clusters[period.documents]) for period in self.periods}
-
-    @cached_property
-    def strata(self) -> dict[Period, int]:
-        units = np.concatenate(list(self.units.values()))
-        rows = np.repeat(np.arange(len(self.periods)), list(map(len, self.units.values())))
-        members = sparse.csr_array((np.ones(len(units), bool), (rows, units)))
-        numbers = connected_components(members @ members.T, directed=False)[1]
-        return dict(zip(self.periods, numbers.tolist(), strict=True))
-
-    def replicates(self, method: str, n: int) -> Iterator[Sample]:
-        if method == "seeds":
-            for period in self.periods:
+    def replicates(self, n: int, halved: bool) -> Iterator[Sample]:
+        if not halved:  # only the seeds differ
+            for period in self.cells.units:
                 yield from (self.sample(period, Purpose.REPLICATE, x) for x in range(n))
             return
         strata: dict[int, list[Period]] = {}
-        for period, stratum in self.strata.items():
+        for period, stratum in self.cells.strata.items():
             strata.setdefault(stratum, []).append(period)
         for periods in strata.values():
             yield from self._halves_of_stratum(periods, n)
 
     def _halves_of_stratum(self, periods: list[Period], n: int) -> Iterator[Sample]:
-        units, first_use = np.unique(np.concatenate([self.units[x] for x in periods]), True)
-        ends = np.cumsum([len(self.units[period]) for period in periods])
+        units, first_use = np.unique(np.concatenate([self.cells.units[x] for x in periods]), True)
+        ends = np.cumsum([len(self.cells.units[period]) for period in periods])
         first_periods = np.searchsorted(ends, first_use, side="right")
         random = self._generator(periods[0], Purpose.REPLICATE)
         # A period of one unit has nothing to resample.
         places = {
-            period: np.searchsorted(units, self.clusters[period.documents])
+            period: np.searchsorted(units, self.cells.clusters[period.documents])
             for period in periods
-            if len(self.units[period]) > 1
+            if len(self.cells.units[period]) > 1
         }
         draws = [partial(_half, first_periods, side) for side in (0, 1)]
         for first in range(0, n, len(draws)):
@@ -133,7 +119,7 @@ class Sampler:
 
     def cuts(self, periods: Sequence[Period], smallest: int, halved: bool) -> Iterator[Sample]:
         """Cut each of a subgroup's periods to sizes from its own down to the study's `smallest`."""
-        sizes = [count_tokens(self.corpus, period.documents) for period in periods]
+        sizes = [count_tokens(self.cells.corpus, period.documents) for period in periods]
         for at, (period, size) in enumerate(zip(periods, sizes, strict=True)):
             # First the size of the other end, which `change` needs.
             other_end = {0: sizes[-1], len(periods) - 1: sizes[0]}.get(at, size)
@@ -153,7 +139,7 @@ class Sampler:
         """The cuts cover the period evenly."""
         order = self._generator(period, Purpose.CUT).permutation(period.documents)
         n = _MOST_CUTS if halved else min(max(math.ceil(size / target), _FEWEST_CUTS), _MOST_CUTS)
-        lengths = self.corpus.offsets[order + 1] - self.corpus.offsets[order]
+        lengths = self.cells.corpus.offsets[order + 1] - self.cells.corpus.offsets[order]
         for number in range(n):
             turn = number * len(order) // n
             whole, half = (
@@ -165,26 +151,39 @@ class Sampler:
             )
             yield replace(sample, cut_to=target, halved_from=whole if halved else None)
 
+    def equal_parts(self, period: Period, n_tokens: int, n_splits: int) -> Iterator[Sample]:
+        """Each split gives two parts of about `n_tokens` that share no document."""
+        random, lengths = (
+            self._generator(period, Purpose.SEPARATE),
+            np.diff(self.cells.corpus.offsets),
+        )
+        for split in range(n_splits):
+            order = random.permutation(period.documents)
+            n = min(_nearest_count(lengths[order], n_tokens), len(order) - 1)
+            for side, own in enumerate((order[:n], order[n:])):
+                draw = partial(_cut, own, 0, _nearest_count(lengths[own], n_tokens))
+                yield self.sample(period, Purpose.SEPARATE, 2 * split + side, draw)
+
     def shuffles(self, periods: Sequence[Period], n: int) -> Iterator[Sample]:
         """Permute a subgroup's text over periods of the same sizes, `n` times.
 
         A cluster counts as one unit in each period, and a document of several in the first of them.
         """
-        is_taken, parts = np.zeros(self.corpus.n_documents, bool), []
+        is_taken, parts = np.zeros(self.cells.corpus.n_documents, bool), []
         for period in periods:
             own = period.documents[~is_taken[period.documents]]
             is_taken[own] = True
-            parts.append(own[np.argsort(self.clusters[own], kind="stable")])
-        is_first = np.concatenate([np.diff(self.clusters[x], prepend=-1) != 0 for x in parts])
+            parts.append(own[np.argsort(self.cells.clusters[own], kind="stable")])
+        is_first = np.concatenate([np.diff(self.cells.clusters[x], prepend=-1) != 0 for x in parts])
         documents, units = np.concatenate(parts), np.cumsum(is_first) - 1
-        lengths = np.bincount(units, np.diff(self.corpus.offsets)[documents]).astype(np.int64)
+        lengths = np.bincount(units, np.diff(self.cells.corpus.offsets)[documents]).astype(np.int64)
         random = self._generator(periods[0], Purpose.SHUFFLE)
         for number in range(n):
             state, order, first = deepcopy(random), random.permutation(len(lengths)), 0
             for period in [periods[0], periods[-1], *periods[1:-1]]:
                 # Periods that overlap need more text than there is, and go round again.
                 rest = np.roll(lengths[order], -first)[: max(len(order) - 1, 1)]
-                count = _nearest_count(rest, count_tokens(self.corpus, period.documents))
+                count = _nearest_count(rest, count_tokens(self.cells.corpus, period.documents))
                 if period is periods[-1] and first < len(order):
                     count = min(count, len(order) - first)
                 draw = partial(_permuted, documents, units, state, first, count)

@@ -11,13 +11,12 @@ import numpy as np
 from numpy.random import SeedSequence
 
 from pyembed._errors import counted
-from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.vocabulary import count_tokens
 from pyembed.models.settings import enough_tokens
 from pyembed.study.backends.executor import Executor
+from pyembed.study.cells import Cells
 from pyembed.study.design import Design
 from pyembed.study.fit import AlcBaseJob, FitJob, Ids
-from pyembed.study.layout import counts_by_period
 from pyembed.study.model import Model
 from pyembed.study.periods import Period
 from pyembed.study.resampling import Purpose, Sample, Sampler
@@ -29,30 +28,27 @@ from pyembed.vectors.embedding import Embedding
 class Trainer:
     """Gives any sample the budget of the period that it stands for."""
 
-    corpus: Corpus
-    periods: Sequence[Period]
+    cells: Cells
     design: Design
     executor: Executor
 
-    @cached_property
-    def counts(self) -> Any:
-        return counts_by_period(self.corpus, self.periods)
+    @property
+    def periods(self) -> Sequence[Period]:
+        return self.cells.periods
 
     @cached_property
     def frequent(self) -> dict[Period, Ids]:
         """The words that occur `min_count` times."""
-        counts, least = self.counts, self.design.model.min_count
+        counts, least = self.cells.counts, self.design.model.min_count
         spans = map(slice, counts.indptr[:-1], counts.indptr[1:])
         ids = (counts.indices[x][counts.data[x] >= least].astype(np.int64) for x in spans)
         return dict(zip(self.periods, ids, strict=True))
 
     @cached_property
-    def sizes(self) -> dict[Period, int]:
-        return {period: count_tokens(self.corpus, period.documents) for period in self.periods}
-
-    @cached_property
     def budgets(self) -> dict[Period, int]:
-        return dict(zip(self.periods, self.design.budgets(list(self.sizes.values())), strict=True))
+        return dict(
+            zip(self.periods, self.design.budgets(list(self.cells.sizes.values())), strict=True)
+        )
 
     @cached_property
     def model(self) -> Model:
@@ -62,7 +58,7 @@ class Trainer:
             return model
         sample, size = self.pooled()
         job = AlcBaseJob(model, sample, enough_tokens(5, size[0]), size)
-        (done,) = self.executor.do([job], self.corpus, "Training on all the text")
+        (done,) = self.executor.do([job], self.cells.corpus, "Training on all the text")
         base = model.settings.embedding or embedding_from(done["embedding"])
         settings = replace(model.settings, embedding=base, transform=done["transform"])
         return replace(model, settings=settings)
@@ -72,17 +68,16 @@ class Trainer:
         documents = np.unique(np.concatenate([period.documents for period in self.periods]))
         whole = Period(f"{self.periods[0].label} to {self.periods[-1].label}", None, documents)
         sample = Sample(whole, Purpose.POOL, 0, SeedSequence([self.design.seed, int(Purpose.POOL)]))
-        n_words = int((self.counts.sum(axis=0) >= self.design.model.min_count).sum())
-        return sample, (count_tokens(self.corpus, documents), n_words)
+        n_words = int((self.cells.counts.sum(axis=0) >= self.design.model.min_count).sum())
+        return sample, (count_tokens(self.cells.corpus, documents), n_words)
 
+    @property
     def sampler(self) -> Sampler:
-        """One that takes each document for a unit."""
-        units = np.arange(self.corpus.n_documents)
-        return Sampler(self.corpus, self.periods, units, self.design.seed)
+        return Sampler(self.cells, self.design.seed)
 
     def job(self, sample: Sample, **options: Any) -> FitJob:
         period = sample.period
-        budget, size = self.budgets[period], self.sizes[period]
+        budget, size = self.budgets[period], self.cells.sizes[period]
         if sample.purpose == Purpose.CUT and not self.design.equal_budget:
             budget = budget * sample.cut_to // size
         if sample.purpose == Purpose.REPLICATE:
@@ -96,9 +91,9 @@ class Trainer:
         put_away: Callable[[Any], Any] = lambda result: result,
     ) -> list[Any]:
         label = label or f"Training {counted(len(jobs), 'model')}"
-        return self.executor.do(jobs, self.corpus, label, put_away)
+        return self.executor.do(jobs, self.cells.corpus, label, put_away)
 
     def embeddings(self, **options: Any) -> list[Embedding]:
         """Train on each period as it is."""
-        jobs = [self.job(x, **options) for x in map(self.sampler().sample, self.periods)]
+        jobs = [self.job(x, **options) for x in map(self.sampler.sample, self.periods)]
         return list(map(embedding_from, self.train(jobs)))

@@ -14,7 +14,7 @@ from pyembed._archive import write_archive
 from pyembed._errors import InputError, counted, listing, quoted, warn
 from pyembed._files import PathLike
 from pyembed.corpus.corpus import Corpus
-from pyembed.report.attention import attention_layout
+from pyembed.figures.attention import attention_layout
 from pyembed.tasks.labels import read_labels
 from pyembed.tasks.reading import UNKNOWN, Lexicon
 
@@ -166,7 +166,7 @@ class Classifier:
         --------
         attention
         """
-        from pyembed.report.network_figures import draw_attention
+        from pyembed.figures.network_figures import draw_attention
 
         return draw_attention(attention_layout(self.attention(texts)), path)
 

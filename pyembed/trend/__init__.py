@@ -1,1 +1,1 @@
-"""From a study and word lists to a Trend: scores, inference and checks."""
+"""From scores to estimates: their variance, contrasts, checks and tables."""

@@ -11,14 +11,18 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from pyembed._errors import counted, listing
 from pyembed.bias.intervals import Estimate, Interval, Values, known_mean
 from pyembed.study.periods import period_name
 from pyembed.study.resampling import UNEQUAL_SIZES, Purpose
-from pyembed.trend.inference import Cell, Contrast, Inference, Result, Statistic, Term
+from pyembed.trend.data import engine_name
+from pyembed.trend.inference import Contrast, Inference
+from pyembed.trend.scores import MOST_SHUFFLED, WELL_ATTESTED
+from pyembed.trend.statistic import Statistic
+from pyembed.trend.variance import Part, Result
 
-WELL_ATTESTED = 50  # Garg et al. leave out rarer words
 _STABLE_SHARE = 0.5
 _FEWEST_CORRELATED, _MOSTLY_OWN = 5, 0.7  # words; the correlation that explains half the variance
 _MOST_LEFT_OUT = 1000  # target words, one at a time, where a list's value is not their mean
@@ -29,6 +33,7 @@ class Finding(NamedTuple):
     value: float = math.nan  # NaN if the check was not run
     explains: bool = False
     caution: bool = False
+    contradicts: bool = False  # which matters whether or not the estimate is clear
 
 
 class Check(NamedTuple):
@@ -40,6 +45,8 @@ class Check(NamedTuple):
 
 CHECK_COLUMNS = list(Check._fields)
 _UNTRAINED = "It needs the texts, `checks` on and `replicates` above 0."
+_UNSHUFFLED = f"{_UNTRAINED} The shared fit shuffles up to {MOST_SHUFFLED} periods."
+_UNDERSTATED = 1.2  # times the estimate
 
 
 @dataclass(frozen=True)
@@ -57,7 +64,7 @@ class Claim:
         return float(self.result.estimate.value[0])
 
     @cached_property
-    def parts(self) -> list[tuple[Term, Statistic, Cell]]:
+    def parts(self) -> list[Part]:
         return self.inference.parts(self.contrast)
 
     @cached_property
@@ -74,43 +81,48 @@ class Claim:
     def is_halved_to(self, other: float) -> bool:
         return other * self.value < self.value**2 / 2
 
-    def with_scores(self, changed: Callable[[Term, Statistic, Cell], Values]) -> float:
+    def with_scores(self, changed: Callable[[Part], Values]) -> float:
         """The estimate, had each cell's scores been those that `changed` gives."""
         moves = (
-            term.weight * (statistic(changed(term, statistic, cell)) - statistic(cell.scores))[0]
-            for term, statistic, cell in self.parts
+            x.weight * (x.statistic(changed(x)) - x.statistic(x.found.scores)) for x in self.parts
         )
-        return self.value + float(sum(moves))
+        return self.value + float(sum(move[0] for move in moves))
+
+    def scores_in(self, purpose: Purpose) -> list[Values]:
+        """For each part, its cell's scores in as many fits as all the cells have."""
+        scores, side = self.inference.scores, self.contrast.side
+        blocks = [
+            scores.of(side, scores.fits_of(x.cell, purpose), x.statistic.columns)
+            for x in self.parts
+        ]
+        return [block[: min(map(len, blocks))] for block in blocks]
 
     def in_fits(self, purpose: Purpose) -> Values:
         """The estimate from the cells' fits of each number, over the words that all have."""
-        scores, side = self.inference.scores, self.contrast.side
-        blocks = [
-            scores.of(side, scores.fits_of(term.cell, purpose), statistic.columns)
-            for term, statistic, _ in self.parts
-        ]
-        n_fits, values = min(map(len, blocks)), []
-        for (term, statistic, _), block in zip(self.parts, blocks, strict=True):
-            own = block[:n_fits]
+        blocks, values = self.scores_in(purpose), []
+        for part, own in zip(self.parts, blocks, strict=True):
             if self.inference.settings["common_words"]:
-                others = zip(self.contrast.terms, blocks, strict=True)
-                summed = sum(x[:n_fits] for other, x in others if other.subject == term.subject)
+                others = zip(self.parts, blocks, strict=True)
+                summed = sum(block for other, block in others if other.subject == part.subject)
                 own = np.where(np.isnan(summed), np.nan, own)
-            values.append(term.weight * statistic(own)[:, 0])
-        return np.sum(values, axis=0)  # type: ignore[no-any-return]
+            values.append(part.weight * part.statistic(own)[:, 0])
+        return np.asarray(np.sum(values, axis=0))
 
 
 def run_checks(claim: Claim) -> Iterator[Check]:
     p_value, noun = float(np.ravel(claim.interval.p_value)[0]), claim.noun
     has_interval = not math.isnan(p_value)
     is_clear = p_value < 1 - claim.inference.settings["level"]
-    is_per_use = claim.inference.settings.get("per_use")
-    for name, check in (_CHECKS_OF_USES if is_per_use else _CHECKS).items():
+    for name, (check, engines) in _CHECKS.items():
+        if engine_name(claim.inference.settings) not in engines:
+            continue
         found = Finding("There is no estimate.") if math.isnan(claim.value) else check(claim)
         if found is None:
             continue
         if math.isnan(found.value):
             result, opening = "not run", "Not run."
+        elif found.contradicts:
+            result, opening = "flagged", f"The {noun} may be understated."
         elif found.explains and (is_clear or not has_interval):
             result, opening = "flagged", f"This could explain the {noun}."
         elif found.caution:
@@ -137,12 +149,12 @@ def _shuffled(claim: Claim) -> Finding | None:
         return None
     null = claim.in_fits(Purpose.SHUFFLE)
     if (n := len(null := null[~np.isnan(null)])) < 2:
-        return Finding(_UNTRAINED)
+        return Finding(_UNSHUFFLED)
     excess, own = (
         Estimate.beyond(claim.value, null.mean(), null.std(ddof=1), n),
         claim.result.estimate,
     )
-    if claim.inference.is_averaged and np.all(own.error > 0):
+    if claim.inference.variance.averages and np.all(own.error > 0):
         # A shuffle is one fit, and so noisier than the estimate. So only their mean counts.
         variances = np.array([own.error[0] ** 2, null.var(ddof=1) / n])
         degrees = variances.sum() ** 2 / (variances**2 / [own.degrees[0], n - 1]).sum()
@@ -158,7 +170,10 @@ def _shuffled(claim: Claim) -> Finding | None:
 
 
 def _equal_size(claim: Claim) -> Finding:
-    sizes, at_equal_size = claim.inference.sizes[claim.cells], float(claim.result.at_equal_size[0])
+    sizes, at_equal_size = (
+        claim.inference.variance.sizes[claim.cells],
+        float(claim.result.at_equal_size[0]),
+    )
     if sizes.max() < UNEQUAL_SIZES * sizes.min():
         return Finding("The periods compared are about the same size.", claim.value)
     if math.isnan(at_equal_size):
@@ -178,14 +193,11 @@ def _controls(claim: Claim) -> Finding | None:
         return Finding(
             "It needs word counts, words that are in no list and, for uses, `checks` on."
         )
-    adjusted = replace(claim.inference, adjusted=True, _cells={})
-    statistics, own = adjusted.statistics(claim.contrast), 0.0
-    for term, statistic, cell in claim.parts:
-        every = statistics[term.subject]
-        scores = adjusted.scores.estimates(
-            claim.contrast.side, term.cell, every.columns, adjusted.is_averaged
-        )
-        own += term.weight * float((statistic(cell.scores) - every(scores))[0])
+    adjusted = replace(claim.inference, adjusted=True).parts(claim.contrast)
+    own = sum(
+        part.weight * float((part.statistic(part.found.scores) - x.statistic(x.found.scores))[0])
+        for part, x in zip(claim.parts, adjusted, strict=True)
+    )
     return Finding(
         f"For other words of the same frequency the {claim.noun} is {own:+.3f}, and for these "
         f"{claim.value:+.3f}.",
@@ -197,7 +209,7 @@ def _controls(claim: Claim) -> Finding | None:
 def _without_each_target(statistic: Statistic, scores: Values) -> Values:
     """How far a cell's value moves without each word."""
     is_scored = statistic.is_used & ~np.isnan(scores[0, :, 0])
-    if statistic.measure.is_mean:
+    if statistic.measure.is_mean and statistic.effects is None:
         own = np.where(is_scored, scores[..., 0], np.nan)
         others = (~np.isnan(own)).sum(axis=1, keepdims=True) - 1.0
         moves = (known_mean(own, 1)[:, None] - own) / np.where(others > 0, others, np.nan)
@@ -206,26 +218,25 @@ def _without_each_target(statistic: Statistic, scores: Values) -> Values:
     if len(is_scored) > _MOST_LEFT_OUT:
         return np.full(len(is_scored), np.nan)
     fewer = (
-        replace(statistic, is_used=is_scored & keep) for keep in ~np.eye(len(is_scored), dtype=bool)
+        replace(statistic, is_used=statistic.is_used & keep)
+        for keep in ~np.eye(len(is_scored), dtype=bool)
     )
     return np.array([each(scores)[0] for each in fewer]) - statistic(scores)[0]  # type: ignore[no-any-return]
 
 
-def _without_group_word(
-    claim: Claim, number: int, term: Term, statistic: Statistic, cell: Cell
-) -> Values:
-    shifts = claim.inference.scores.without_group_word[claim.contrast.side, number, term.cell]
-    own = shifts[statistic.columns]
+def _without_group_word(claim: Claim, number: int, part: Part) -> Values:
+    shifts = claim.inference.scores.without_group_word[claim.contrast.side, number, part.cell]
+    own = shifts[part.statistic.columns]
     # All NaN means that the group would be empty, and some that those fits lack the word.
-    return np.asarray(cell.scores + (own if np.isnan(own).all() else np.nan_to_num(own)))
+    return np.asarray(part.found.scores + (own if np.isnan(own).all() else np.nan_to_num(own)))
 
 
 def _each_word(claim: Claim) -> Finding:
     others: dict[str, float] = defaultdict(lambda: claim.value)
-    for term, statistic, cell in claim.parts:
-        moves = _without_each_target(statistic, cell.scores).tolist()
-        for word, move in zip(claim.inference.words_of(term.subject), moves, strict=True):
-            others[word] += term.weight * move
+    for part in claim.parts:
+        moves = _without_each_target(part.statistic, part.found.scores).tolist()
+        for word, move in zip(claim.inference.words_of(part.subject), moves, strict=True):
+            others[word] += part.weight * move
     for number, word in enumerate(claim.inference.scores.group_words):
         others[word] = claim.with_scores(partial(_without_group_word, claim, number))
     if not (known := {word: value for word, value in others.items() if not math.isnan(value)}):
@@ -241,7 +252,7 @@ def _each_word(claim: Claim) -> Finding:
 def _counts(claim: Claim) -> Finding:
     scores, periods = claim.inference.scores, claim.inference.periods
     words = np.array([*scores.targets, *scores.group_words], object)
-    own = [statistic.columns[0] for _, statistic, _ in claim.parts]
+    own = [part.statistic.columns[0] for part in claim.parts]
     columns = np.unique(np.concatenate([*own, np.arange(len(scores.targets), len(words))]))
     cells = np.arange(len(periods))
     if "by" in periods:
@@ -256,9 +267,9 @@ def _counts(claim: Claim) -> Finding:
     if not len(rare := columns[(counts < WELL_ATTESTED).any(axis=0)]):
         return Finding(sentence, count)
 
-    def without_rare(term: Term, statistic: Statistic, cell: Cell) -> Values:
-        moved = _without_group_word(claim, -1, term, statistic, cell)
-        return np.where(np.isin(statistic.columns[0], rare)[:, None], np.nan, moved)
+    def without_rare(part: Part) -> Values:
+        moved = _without_group_word(claim, -1, part)
+        return np.where(np.isin(part.statistic.columns[0], rare)[:, None], np.nan, moved)
 
     rest = claim.with_scores(without_rare)
     sentence += (
@@ -273,10 +284,10 @@ def _seeds(claim: Claim) -> Finding:
     others, scores = claim.in_fits(Purpose.RESEED), claim.inference.scores
     if np.isnan(others).all():
         return Finding(_UNTRAINED)
-    kept = [scores.neighbours_kept[term.cell, each.columns[0]] for term, each, _ in claim.parts]
+    kept = [scores.neighbours_kept[x.cell, x.statistic.columns[0]] for x in claim.parts]
     share = float(known_mean(np.concatenate(kept), 0))
-    other, fits = float(others[0]), "with another seed"
-    if claim.inference.is_averaged and len(halves := claim.in_fits(Purpose.REPLICATE)) >= 4:
+    other, fits = float(min(others, key=lambda x: x * claim.value)), "with another seed"
+    if claim.inference.variance.averages and len(halves := claim.in_fits(Purpose.REPLICATE)) >= 4:
         # One fit is noisier than the estimate, so the splits are set against each other.
         means = [float(known_mean(x, 0)) for x in np.split(halves, [len(halves) // 4 * 2])]
         other, fits = min(means, key=lambda x: x * claim.value), "from half of the splits alone"
@@ -308,8 +319,8 @@ def _neutral(claim: Claim) -> Finding | None:
         return None
     own = float(claim.inference.baseline(claim.contrast)[0])
     words = [
-        (baselines[claim.contrast.side, statistic.columns[0], 0], cell.scores[0, :, 0])
-        for _, statistic, cell in claim.parts
+        (baselines[claim.contrast.side, x.statistic.columns[0], 0], x.found.scores[0, :, 0])
+        for x in claim.parts
     ]
     pairs = pd.DataFrame(np.hstack(words).T).dropna()
     neutral, found = pairs.mean()
@@ -323,21 +334,55 @@ def _neutral(claim: Claim) -> Finding | None:
     return Finding(sentence, own, claim.is_halved_to(claim.value - own), caution=r > _MOSTLY_OWN)
 
 
-# A check gives None where it does not concern the question.
-_CHECKS: Mapping[str, Callable[[Claim], Finding | None]] = {
-    "shuffled periods": _shuffled,
-    "equal size": _equal_size,
-    "control words": _controls,
-    "each word left out": _each_word,
-    "word counts": _counts,
-    "another seed": _seeds,
-    "undertraining": _training,
-}
-# A mean over uses depends on neither a period's size nor any training.
-_CHECKS_OF_USES: Mapping[str, Callable[[Claim], Finding | None]] = {
-    "shuffled periods": _shuffled,
-    "control words": _controls,
-    "each word left out": _each_word,
-    "word counts": _counts,
-    "neutral sentences": _neutral,
+def _separate_fits(claim: Claim) -> Finding | None:
+    """Shared contexts blur a change in the groups' own words, such as she and he trading places.
+
+    The separate fits read little text, which shrinks a change, so a smaller one says nothing.
+    """
+    blocks = claim.scores_in(Purpose.SEPARATE)
+    if not _is_about_time(claim) or (claim.noun != "change" and not len(blocks[0])):
+        return None
+    shared, separate = claim.value, np.zeros(len(blocks[0]))
+    for part, own in zip(claim.parts, blocks, strict=True):
+        others = [
+            x for other, x in zip(claim.parts, blocks, strict=True) if other.subject == part.subject
+        ]
+        is_used = part.statistic.is_used & ~np.isnan(np.sum(others, axis=(0, 1))[0, :, 0])
+        common = replace(part.statistic, is_used=is_used, effects=None)
+        shared += part.weight * float(
+            (common(part.found.scores) - part.statistic(part.found.scores))[0]
+        )
+        separate += part.weight * common(own)[:, 0]
+    if not len(separate) or np.isnan(separate).any():
+        return Finding(
+            "It needs `checks` on, the first and last period that the study was trained with, and "
+            "enough text in both."
+        )
+    found, degrees = float(separate.mean()), len(separate) - 1
+    # One-sided, and with the parts' own error: most of the shared estimate's is also theirs.
+    quantile = special.stdtrit(degrees, claim.inference.settings["level"])
+    margin = quantile * separate.std(ddof=1) / math.sqrt(len(separate))
+    is_beyond = found * shared < 0 or abs(found) > _UNDERSTATED * abs(shared)
+    is_clear = abs(found - shared) > max(margin, claim.result.estimate.error[0])
+    is_clear &= abs(found) > max(2 * margin, 2 * claim.result.estimate.error[0])
+    return Finding(
+        f"With separate fits of the two periods, on equal amounts of text, {claim.becomes(found)}.",
+        found,
+        contradicts=bool(is_beyond and is_clear),
+    )
+
+
+_WITH_OWN_FITS = "separate", "ready"
+_ALL = "shared", "uses", *_WITH_OWN_FITS
+# Each with the engines that it applies to. It gives None where it does not concern the question.
+_CHECKS: Mapping[str, tuple[Callable[[Claim], Finding | None], tuple[str, ...]]] = {
+    "shuffled periods": (_shuffled, _ALL),
+    "equal size": (_equal_size, _WITH_OWN_FITS),
+    "control words": (_controls, _ALL),
+    "each word left out": (_each_word, _ALL),
+    "word counts": (_counts, _ALL),
+    "another seed": (_seeds, ("shared", *_WITH_OWN_FITS)),
+    "undertraining": (_training, _WITH_OWN_FITS),
+    "neutral sentences": (_neutral, ("uses",)),
+    "separate fits": (_separate_fits, ("shared",)),
 }

@@ -14,10 +14,9 @@ from pyembed.bias.intervals import Values
 from pyembed.corpus.spans import part_in, part_span, span_in
 from pyembed.corpus.variables import label_of_value
 from pyembed.corpus.years import LAST_YEAR
-from pyembed.study.resampling import Purpose
 from pyembed.trend.inference import Contrast, Inference, Term
 
-# From the places of the periods that have text, to one or more labelled rows of weights on them.
+# From the places of the periods that have an estimate, to labelled rows of weights on them.
 OverTime = Callable[[list[int]], Iterable[tuple[Any, dict[int, float]]]]
 
 
@@ -41,20 +40,19 @@ def contrasts(
     elif by is None:
         subgroups = [_Choice(None, {0: 1})]
     else:
-        raise InputError("This trend has no subgroups. Leave out `by`, or train the study with it.")
+        raise InputError("This trend has no subgroups. Leave out `by`, or make the trend with it.")
     lists = _choices(targets, subjects, "targets")
     if inference.per_word and any(len(choice.weights) > 1 for choice in lists):
         raise InputError("Two lists have different words, so they cannot be compared `per` word.")
     is_named = inference.settings["groups"] == scores.sides and len(scores.sides) > 1
     for subgroup, (side, group) in product(subgroups, enumerate(scores.sides)):
-        with_text = [
-            period
-            for period in range(n_periods)
-            if all(
-                len(scores.fits_of(x * n_periods + period, Purpose.WHOLE)) for x in subgroup.weights
-            )
+        rows = [
+            (label, weights, each)
+            for each in lists
+            for label, weights in over_time(_with_estimates(inference, side, subgroup, each))
         ]
-        for (period, in_time), choice in product(list(over_time(with_text)), lists):
+        places = {label: at for at, label in enumerate(dict.fromkeys(row[0] for row in rows))}
+        for period, in_time, choice in sorted(rows, key=lambda row: places[row[0]]):
             keys = {"by": subgroup.label, "group": group if is_named else None}
             keys |= {"targets": choice.label, "period": period}
             weights = product(choice.weights.items(), subgroup.weights.items(), in_time.items())
@@ -63,6 +61,21 @@ def contrasts(
                 for (subject, x), (row, y), (column, z) in weights
             ]
             yield Contrast({name: x for name, x in keys.items() if x is not None}, side, terms)
+
+
+def _with_estimates(
+    inference: Inference, side: int, subgroup: _Choice, lists: _Choice
+) -> list[int]:
+    """The places of the periods that are no gap for any of these subgroups and lists."""
+    n_periods, subjects = len(period_labels(inference)), list(inference.subjects)
+    lines = list(product(subgroup.weights, lists.weights))
+    return [
+        period
+        for period in range(n_periods)
+        if all(
+            inference.has_estimate(side, subjects[x], row * n_periods + period) for row, x in lines
+        )
+    ]
 
 
 def _choices(asked: Any, labels: Sequence[Any], name: str) -> list[_Choice]:

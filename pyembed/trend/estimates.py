@@ -11,9 +11,18 @@ import pandas as pd
 from pyembed._errors import InputError
 from pyembed.bias.intervals import Interval, false_discovery_rates
 from pyembed.trend.checks import Claim, run_checks
-from pyembed.trend.inference import Contrast, Inference, Result
+from pyembed.trend.data import engine_name
+from pyembed.trend.inference import Contrast, Inference
+from pyembed.trend.variance import Result
 
 RESULT_COLUMNS = ["estimate", "std_error", "low", "high", "p_value", "df", "at_equal_size"]
+# The shared fit's scores do not depend on a cell's size.
+_LEFT_OUT = {"shared": ["at_equal_size"]}
+
+
+def result_columns(inference: Inference) -> list[str]:
+    left_out = _LEFT_OUT.get(engine_name(inference.settings), [])
+    return [name for name in RESULT_COLUMNS if name not in left_out]
 
 
 def rows_of(
@@ -23,9 +32,9 @@ def rows_of(
     columns: dict[str, Any] = dict(contrast.keys)
     if inference.per_word:
         columns["word"] = inference.words_of(contrast.terms[0].subject)
-    at_equal_size = result.at_equal_size if inference.allows_for_size else np.nan
+    at_equal_size = result.at_equal_size if inference.variance.allows_for_size else np.nan
     numbers = {**interval._asdict(), "at_equal_size": at_equal_size}
-    return pd.DataFrame(columns | {name: numbers[name] for name in RESULT_COLUMNS})
+    return pd.DataFrame(columns | {name: numbers[name] for name in result_columns(inference)})
 
 
 def estimates(inference: Inference, asked: Iterable[Contrast], noun: str) -> pd.DataFrame:

@@ -7,26 +7,27 @@ import pandas as pd
 
 from pyembed.bias.question import Question
 from pyembed.corpus.corpus import Corpus
-from pyembed.corpus.occurrences import Finder, Uses, documents_at
-from pyembed.corpus.passages import drawn, in_context, quotations
+from pyembed.corpus.occurrences import Finder, Uses
+from pyembed.corpus.passages import in_context, quotations
 from pyembed.corpus.variables import label_of_value
-from pyembed.study.precomputed import Trained
-from pyembed.study.study import Study
+from pyembed.reading.columns import find_column
+from pyembed.study.cells import variables_used
+from pyembed.study.tally import Counted
 from pyembed.trend.pooling import Terms
 from pyembed.wordlists.patterns import forms_of
 
 _QUOTATION = ["passage", "start", "end"]
 COLUMNS = ["list", "period", "document", "year", "before", "word", "after", "source", *_QUOTATION]
 _WORDS_A_LIST, _PASSAGES_A_WORD, _WINDOW = 3, 2, 10
-_SOURCE_COLUMNS, _SOURCE_CHARACTERS = 3, 60
+_SOURCE_CHARACTERS = 60
 
 
-def example_passages(study: Trained, question: Question, seed: int) -> pd.DataFrame:
+def example_passages(study: Counted, question: Question, seed: int) -> pd.DataFrame:
     """Draw a few uses of each list's commonest words in each period, if the corpus is at hand."""
     columns = ["by", *COLUMNS] if "by" in study.periods else COLUMNS
-    if not isinstance(study, Study) or (corpus := study._corpus) is None:
+    if (corpus := study.corpus) is None:
         return pd.DataFrame(columns=columns)
-    random, tables = np.random.default_rng(seed), []
+    random, rows, parts = np.random.default_rng(seed), [], []
     periods = study.periods.to_dict("records")
     chosen = [
         (name, terms[place])
@@ -37,18 +38,28 @@ def example_passages(study: Trained, question: Question, seed: int) -> pd.DataFr
     ]
     found = Finder(corpus).uses(forms_of(term) for _, term in chosen)
     for (name, _), uses in zip(chosen, found, strict=True):
-        documents = documents_at(corpus, uses.starts)
-        for period, own_documents in zip(periods, study._documents, strict=True):
-            if (is_own := np.isin(documents, own_documents)).any():
-                own = drawn(uses.take(is_own), _PASSAGES_A_WORD, random)
-                keys = {"by": period.get("by"), "list": name, "period": period["period"]}
-                table = in_context(corpus, own, _WINDOW).assign(**keys, _first=own.starts)
-                tables.append(table.sort_values("year", kind="stable"))
-    table = pd.concat(tables, ignore_index=True)
+        # A document's uses are next to each other, so a cell's are drawn without listing them.
+        firsts = np.searchsorted(uses.starts, corpus.offsets)
+        n_uses = np.diff(firsts)
+        for period, documents in zip(periods, study.documents, strict=True):
+            ends = np.cumsum(n_uses[documents])
+            if n := int(ends[-1:].sum()):
+                ranks = np.sort(random.choice(n, min(_PASSAGES_A_WORD, n), replace=False))
+                at = np.searchsorted(ends, ranks, side="right")
+                picked = firsts[documents[at] + 1] - ends[at] + ranks
+                parts.append(
+                    uses.take(picked[np.argsort(corpus.years[documents[at]], kind="stable")])
+                )
+                rows += [(period.get("by"), name, period["period"])] * len(ranks)
+    if not rows:
+        return pd.DataFrame(columns=columns)
+    every = Uses(*map(np.concatenate, zip(*parts, strict=True)))
+    table = pd.DataFrame(rows, columns=["by", "list", "period"]).join(
+        in_context(corpus, every, _WINDOW)
+    )
     table["year"] = table.year.astype(np.float64 if table.year.isna().any() else np.int64)
-    rows = zip(table.document, table.year, strict=True)
-    table["source"] = [_source(corpus, *each) for each in rows]
-    return table.join(_quoted(corpus, table._first))[columns]
+    table["source"] = _sources(corpus, variables_used(study.settings, corpus), table.document)
+    return table.join(_quoted(corpus, pd.Series(every.starts)))[columns]
 
 
 def _quoted(corpus: Corpus, positions: pd.Series[int]) -> pd.DataFrame:
@@ -61,7 +72,11 @@ def _quoted(corpus: Corpus, positions: pd.Series[int]) -> pd.DataFrame:
     return pd.DataFrame(rows, rising.index, _QUOTATION)
 
 
-def _source(corpus: Corpus, document: int, year: float) -> str:
-    cells = [] if corpus.metadata.empty else map(label_of_value, corpus.metadata.iloc[document])
-    telling = [x for x in cells if 0 < len(x) <= _SOURCE_CHARACTERS and x != label_of_value(year)]
-    return ", ".join(telling[:_SOURCE_COLUMNS])
+def _sources(corpus: Corpus, variables: list[str], documents: pd.Series[int]) -> list[str]:
+    """Only the study's own variables name a passage's source. Others may be private."""
+    columns = [
+        find_column(list(corpus.metadata), name, "corpus", "The corpus") for name in variables
+    ]
+    rows = corpus.table.iloc[documents][columns].to_numpy(object)
+    labels = (map(label_of_value, row) for row in rows)
+    return [", ".join(x for x in own if 0 < len(x) <= _SOURCE_CHARACTERS) for own in labels]

@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 from pyembed._files import PathLike, replacing
-from pyembed.report.data import TrendData
+from pyembed.trend.data import TrendData
 
-VERSION = 2
+VERSION = 3
 FORMAT = "pyembed trend"
 _NUMBERS = {"i": "integer", "f": "number"}
 

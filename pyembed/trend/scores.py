@@ -15,6 +15,8 @@ from pyembed.bias.question import Question
 from pyembed.study.resampling import Purpose
 
 Integers = NDArray[np.int64]
+WELL_ATTESTED = 50  # uses; Garg et al. leave out rarer words
+MOST_SHUFFLED = 60  # periods of a shared fit, whose sums must all be in memory for that
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +42,7 @@ class Scores:
     counts: Values  # cell, target or group word; NaN where it is not used
     neighbours_kept: Values  # cell, target -> the share that another seed keeps
     baselines: Values | None = None  # side, column, part -> an encoder's score in neutral sentences
+    fills_gaps: bool = False  # whether a list's value allows for the words that a cell lacks
 
     @classmethod
     def of_columns(
@@ -61,6 +64,10 @@ class Scores:
     def fits_of(self, cell: int, purpose: Purpose) -> Integers:
         """In the order of their numbers."""
         return self._fits_by_cell.get((int(purpose), cell), np.zeros(0, np.int64))
+
+    @cached_property
+    def whole_fits(self) -> Integers:
+        return np.flatnonzero(self.fits[:, 0] == Purpose.WHOLE)
 
     def estimates(self, side: int, cell: int, columns: Integers, averaged: bool) -> Values:
         """The scores that a cell's estimates rest on: the mean of its halves, or its whole fit."""

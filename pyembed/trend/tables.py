@@ -12,7 +12,7 @@ from pyembed.study.periods import period_name
 from pyembed.study.resampling import Purpose
 from pyembed.trend import contrasts
 from pyembed.trend.checks import CHECK_COLUMNS
-from pyembed.trend.estimates import RESULT_COLUMNS, estimates, rows_of
+from pyembed.trend.estimates import RESULT_COLUMNS, estimates, result_columns, rows_of
 from pyembed.trend.inference import Inference
 
 DECADE = 10  # years
@@ -27,14 +27,15 @@ _TYPES = {
 
 def trend_tables(inference: Inference, counts: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """`counts` has a row for each cell, and a column for each target word."""
-    table, words = _levels(inference), _levels(replace(inference, per_word=True, _cells={}))
+    table, words = _levels(inference), _levels(replace(inference, per_word=True))
     keys = [name for name in ("by", "group", "targets") if name in table]
     for name in ("n_documents", "n_tokens"):
         table[name] = inference.periods[name].to_numpy()[table.cell]
     words["count"] = counts.to_numpy()[words.cell, counts.columns.get_indexer(pd.Index(words.word))]
     n_periods = len(contrasts.period_labels(inference))
-    change = pd.DataFrame(columns=[*keys, *_CHANGE])
-    slope = pd.DataFrame(columns=[*keys, *RESULT_COLUMNS, "flagged"])
+    results = result_columns(inference)
+    change = pd.DataFrame(columns=[*keys, *results])
+    slope = pd.DataFrame(columns=[*keys, *results, "flagged"])
     if n_periods > 1:
         change = estimates(
             inference, contrasts.contrasts(inference, contrasts.first_to_last(inference)), "change"
@@ -50,7 +51,7 @@ def trend_tables(inference: Inference, counts: pd.DataFrame) -> dict[str, pd.Dat
     return {
         "table": table[[*keys, "period", *_BOUNDS, "n_documents", "n_tokens", *last]],
         "words": words[[*keys, "word", "period", *_BOUNDS, "count", *last]],
-        "change": change[[*keys, *_CHANGE]],
+        "change": change.filter([*keys, *_CHANGE]),
         "slope": slope,
         "checks": checks,
         "replicates": _replicates(inference, keys[:-1]),
@@ -92,22 +93,19 @@ def _replicates(inference: Inference, keys: list[str]) -> pd.DataFrame:
 
 def _warn_of_gaps(inference: Inference) -> None:
     """Say where a word, or a whole group, lies in so few documents that replicates lack it."""
-    scores, method, places = inference.scores, inference.settings["interval"], []
+    scores, variance, places = inference.scores, inference.variance, []
     columns = np.arange(len(scores.targets))[None]
     for cell, period in enumerate(inference.periods.to_dict("records")):
         replicates = scores.of(0, scores.fits_of(cell, Purpose.REPLICATE), columns)[:, 0, :, 0]
-        allowed = 0 if method == "jackknife" else len(replicates) / 5
+        allowed = variance.tolerated_gaps * len(replicates)
         is_scored = ~np.isnan(scores.estimates(0, cell, columns, False)[0, :, 0])
         gaps = np.flatnonzero(is_scored & (np.isnan(replicates).sum(axis=0) > allowed))
         name = period_name(period["period"], period.get("by"))
         places += [f"{scores.targets[column]!r} in {name}" for column in gaps]
     if places:
-        outcome = "Their intervals may be too narrow, or missing."
-        if method == "jackknife":
-            outcome = "There is no interval for them."
         warn(
             f"Some replicates give no score for {listing(places, 5)}: the word, or a whole group, "
-            f"occurs in very few documents. {outcome}"
+            f"occurs in very few documents. {variance.after_gaps}"
         )
 
 

@@ -145,7 +145,7 @@ def ceat_test(
         )
         again = [combined(*effects(drawn.weights, each[units])) for each in counts]
     own, variances = effects(drawn.weights, np.ones(len(units)))
-    interval = Estimate.of(combined(own, variances), again, "bootstrap", n_units).interval(level)
+    interval = Estimate.of_resamples(combined(own, variances), again, n_units).interval(level)
     table = pd.DataFrame([interval], dtype=float)[
         ["estimate", "std_error", "low", "high", "p_value", "df"]
     ]

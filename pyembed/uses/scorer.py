@@ -63,6 +63,9 @@ class Scorer(ABC):
         """Say why a group's word cannot be used, given its `count` in the corpus."""
         return None if count else "not in the corpus"
 
+    def why_not_target(self, word: str, count: int) -> str | None:
+        return None if count else "not in the corpus"
+
     def prepare(self, question: Question, shares: Integers) -> None:
         """Work out the groups. `shares` numbers each document's share, which a variant may lack."""
         self.question = question

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pyembed._checks import one_of
+from pyembed._checks import flag, one_of, seed_number
+from pyembed._errors import InputError
 from pyembed._files import PathLike
 from pyembed.bias.measures import OwnMeasure
 from pyembed.bias.question import Request
@@ -17,19 +18,24 @@ from pyembed.corpus.convert import CorpusLike
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.originals import Integers
 from pyembed.corpus.passages import in_context, quotations
-from pyembed.uses.models import group_rule, scorer_for, warn_of_unscored
+from pyembed.study.ready import refuse_training
+from pyembed.study.shared import SharedFit
+from pyembed.study.study import Study
+from pyembed.uses.models import group_rule, most_uses, scorer_for, warn_of_unscored
 from pyembed.uses.sampling import Drawn, draw_uses
+from pyembed.uses.scorer import Scorer, Setting
+from pyembed.uses.shared import SharedScorer
 
 _WINDOW = 10  # tokens, for a corpus without its text
 
 
 def score_uses(
-    corpus: CorpusLike,
+    corpus: CorpusLike | Study,
     targets: Targets,
     a: Iterable[str] | None = None,
     b: Iterable[str] | None = None,
     *,
-    model: str = "masked",
+    model: str | None = None,
     groups: Mapping[str, Iterable[str]] | None = None,
     measure: str | OwnMeasure = "rnd",
     normalize: bool | None = None,
@@ -52,14 +58,16 @@ def score_uses(
 
     Parameters
     ----------
-    corpus : Corpus, or anything that `as_corpus` takes
+    corpus : Corpus, anything that `as_corpus` takes, or Study
+        A study with a shared fit is its own model. A use's score is then what the word's would be,
+        to first order, if all its uses had these neighbours.
     targets, a, b, groups, measure, normalize
-        As in `measure_bias`. Only "contextual" and "alc" have vectors, and so take a `measure`.
+        As in `measure_bias`. A `measure` needs vectors: a study, "contextual" or "alc".
     model : {"masked", "contextual", "alc", "counts"}
-        "masked" hides the use, and gives an encoder's log odds that a word of `a` stands there
-        rather than one of `b`. "contextual" measures the encoder's vector of the use, and "alc" its
-        a la carte vector. "counts" is the mean, over the use's neighbours, of their log odds of
-        standing near `a` rather than `b` in this corpus.
+        "masked", the default, hides the use, and gives an encoder's log odds that a word of `a`
+        stands there rather than one of `b`. "contextual" measures the encoder's vector of the use,
+        and "alc" its a la carte vector. "counts" is the mean, over the use's neighbours, of their
+        log odds of standing near `a` rather than `b` in this corpus.
     per : {"use", "document"}
         A row for each use, or for each list and document with the mean of its uses.
     max_uses : int, optional
@@ -102,12 +110,17 @@ def score_uses(
         "cache": cache,
         "progress": progress,
     }
-    scorer, request = scorer_for(corpus, request, model, options, max_uses=max_uses, **running)
+    if isinstance(corpus, Study):
+        refuse_training({"model": model, "cache": cache, **options}, is_study=True)
+        scorer, model = _scorer_of(corpus, max_uses, seed, progress), corpus.settings["model"]
+    else:
+        model = "masked" if model is None else model
+        scorer, request = scorer_for(corpus, request, model, options, max_uses=max_uses, **running)
     corpus, setting = scorer.corpus, scorer.setting
     speller, reasons, count_of = group_rule(scorer, request)
 
     def why_not(term: str) -> str | None:
-        return reasons.get(term, None if count_of(term) else "not in the corpus")
+        return reasons.get(term, scorer.why_not_target(term, count_of(term)))
 
     question = request.question(speller, why_not, SPELLING_ADVICE)
     scorer.prepare(question, np.zeros(len(corpus), np.int64))
@@ -136,6 +149,17 @@ def score_uses(
     if question.matches:
         table.attrs["matches"] = question.matches
     return table
+
+
+def _scorer_of(study: Study, max_uses: Any, seed: Any, progress: Any) -> Scorer:
+    if not isinstance(fits := study.fits, SharedFit):
+        raise InputError(
+            "Separate fits cannot score single uses. Give the texts, or a study with a shared fit."
+        )
+    corpus, most = fits.require_corpus("Scoring uses"), most_uses(max_uses, None)
+    return SharedScorer(
+        Setting(corpus, most, seed_number(seed), None, None, flag(progress, "progress")), fits
+    )
 
 
 def _passages(corpus: Corpus, drawn: Drawn) -> pd.Series[str]:

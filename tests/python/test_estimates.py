@@ -155,7 +155,7 @@ def test_yearly_and_subgroup_references(trend, tmp_path):
 
 
 def test_a_correlations_interval_agrees_with_its_p_value():
-    from pyembed.trend.comparison import _correlation
+    from pyembed.results.comparison import _correlation
 
     random = np.random.default_rng(0)
     for n in (3, 4, 5, 30):

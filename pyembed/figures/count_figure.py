@@ -12,7 +12,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from pyembed._files import PathLike
-from pyembed.report.canvas import (
+from pyembed._limits import MOST_NAMED_LINES
+from pyembed.figures.canvas import (
     INK,
     PALETTE,
     RULE,
@@ -22,8 +23,7 @@ from pyembed.report.canvas import (
     new_figure,
     save_figure,
 )
-from pyembed.report.count_layout import CountLayout
-from pyembed.report.layout import MOST_NAMED_LINES
+from pyembed.figures.count_layout import CountLayout
 
 
 def draw_counts(layout: CountLayout, path: PathLike | None, title: str | None) -> Figure:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import json
+import os
 from typing import Any
 
 import numpy as np
@@ -14,9 +15,10 @@ from pyembed._files import PathLike, as_path
 from pyembed._unpacking import open_bytes
 from pyembed.report.methods import methods_paragraph
 from pyembed.report.text import describe
+from pyembed.results.trend import Trend
 from pyembed.trend.saving import FORMAT, VERSION
 from pyembed.trend.scores import Scores
-from pyembed.trend.trend import Trend
+from pyembed.uses.options import LOCAL
 
 _DTYPES: dict[str, Any] = {"integer": "int64", "number": "float64", "text": str}
 _COLUMNS = {
@@ -42,6 +44,8 @@ def trend_from_json(text: str, source: str) -> Trend:
             tables = {name: _table(columns) for name, columns in parts.pop("tables").items()}
             if "scores" in parts:
                 parts["_scores"] = _scores(parts.pop("scores"), len(tables["periods"]))
+            if os.path.isabs(encoder := parts["settings"].get("encoder", "")):  # before version 3
+                parts["settings"]["encoder"] = LOCAL + os.path.basename(os.path.normpath(encoder))
             return _whole(Trend(**(parts | tables)))
     except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError):
         raise InputError(

@@ -9,8 +9,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from pyembed._files import PathLike
-from pyembed.report.canvas import PALETTE, STYLE, add_title, new_figure, save_figure
-from pyembed.report.senses_layout import SenseLayout
+from pyembed.figures.canvas import PALETTE, STYLE, add_title, new_figure, save_figure
+from pyembed.figures.senses_layout import SenseLayout
 
 
 def draw_senses(layout: SenseLayout, path: PathLike | None) -> Figure:

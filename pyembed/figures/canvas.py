@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from pyembed._errors import InputError
 from pyembed._files import PathLike, replacing, writable
-from pyembed.report.fonts import cover_letters
+from pyembed.figures.fonts import cover_letters
 
 INK, RUST, GREY, RULE = "#1b4f82", "#c0561b", "#555555", "#e6e6e6"
 GREEN = "#2a7f4f"

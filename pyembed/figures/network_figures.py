@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from pyembed._files import PathLike
-from pyembed.report.canvas import (
+from pyembed.figures.canvas import (
     INK,
     RULE,
     RUST,

@@ -1,13 +1,22 @@
-"""The results that are described and drawn here. The classes of `trend` add their methods."""
+"""Results as data, which `report` describes and draws. The classes of `results` add methods."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
 from pyembed.bias.measures import Measure, measure_named
+from pyembed.trend.scores import Scores
+
+
+def engine_name(settings: Mapping[str, Any]) -> str:
+    """What made a result: "shared", "separate", "uses" or "ready". Version 0.2 has no `fit`."""
+    if "model" not in settings:
+        return "ready"
+    return "uses" if settings.get("per_use") else str(settings.get("fit", "separate"))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,6 +35,7 @@ class TrendData:
     resampled: str
     slope: pd.DataFrame | None = None  # None in a trend from version 0.1
     coherence: pd.DataFrame | None = None  # likewise, and where uses were scored
+    _scores: Scores | None = None  # None in a trend from version 0.1
 
     @property
     def _measure(self) -> Measure:

@@ -5,11 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import groupby
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from pyembed._checks import one_of, whole_number
@@ -17,22 +15,16 @@ from pyembed._errors import InputError
 from pyembed.bias.intervals import Values
 from pyembed.bias.question import Question, Request
 from pyembed.corpus.convert import CorpusLike
-from pyembed.corpus.variables import cluster_numbers, in_row_order
+from pyembed.study.cells import Cells, Division
 from pyembed.study.design import Resampling
-from pyembed.study.layout import (
-    counts_by_period,
-    describe_division,
-    period_table,
-    warn_of_few_units,
-)
 from pyembed.study.model import USE_MODELS
-from pyembed.study.periods import split_by, split_into_periods
 from pyembed.study.resampling import Purpose, Sampler
-from pyembed.study.study import Study
+from pyembed.study.tally import Flags, Tally
 from pyembed.trend.controls import control_lists
+from pyembed.trend.engines.base import Engine
+from pyembed.trend.matching import question_from, used_words
 from pyembed.trend.pooling import Terms
 from pyembed.trend.scores import Integers, Scores
-from pyembed.trend.scoring import Flags, question_from, used_words
 from pyembed.uses.models import group_rule, options_of, scorer_for, warn_of_unscored
 from pyembed.uses.sampling import Drawn, draw_uses
 from pyembed.uses.scorer import ALL, Variant
@@ -48,22 +40,20 @@ def use_options(model: str) -> list[str]:
     return [*options_of(model), "max_uses", "min_count"]
 
 
-class UsePlan:
-    """Checked and laid out, but not yet scored. It has `bias_over_time`'s options."""
+class UsesEngine(Engine):
+    """It has `bias_over_time`'s options."""
+
+    cells: Tally
 
     def __init__(
         self,
         texts: CorpusLike,
         request: Request,
-        common_words: bool | str,
+        common_words: bool | str | None,
+        division: Division,
         running: Mapping[str, Any],  # workers, cache and progress
         *,
         model: str,
-        periods: Any = None,
-        step: int | None = None,
-        breaks: Sequence[int] | None = None,
-        by: Any = None,
-        cluster: Any = None,
         interval: str = "jackknife",
         replicates: int = _SHARES,
         checks: bool = True,
@@ -78,50 +68,26 @@ class UsePlan:
                 f"The {model} model is not trained again, and its intervals come from a jackknife "
                 "over the documents. Leave out `interval`."
             )
-        self._min_count, self._common_words = whole_number(min_count, "min_count"), common_words
+        self._min_count = whole_number(min_count, "min_count")
         replicates = whole_number(replicates, "replicates", 0, _MOST_SHARES)
+        resampling = Resampling.checked(interval, replicates, checks)
         self._scorer, request = scorer_for(
             texts, request, model, options, max_uses=max_uses, seed=seed, **running
         )
         corpus, seed = self._scorer.corpus, self._scorer.setting.seed
-        if cluster is None and interval != "words":
-            cluster = corpus.cluster
-        self._resampling = Resampling.checked(interval, replicates, checks, cluster is not None)
-        self._cells = split_into_periods(corpus, periods, step, breaks)
-        if by is not None:
-            self._cells = split_by(corpus, self._cells, in_row_order(by, texts))
-        clusters = cluster_numbers(corpus, in_row_order(cluster, texts))
-        self._sampler = Sampler(
-            corpus, [x for x in self._cells if len(x.documents)], clusters, seed
-        )
-        settings = {"model": model, "per_use": True, **self._scorer.settings}
+        cells = Cells.of(corpus, resampling.for_division(division), min_count=1)
+        self._resampling = replace(resampling, clustered=cells.is_clustered)
+        self._cells, self._sampler = list(cells.periods), Sampler(cells, seed)
+        settings = {"model": model, "per_use": True, **self._scorer.settings, "seed": seed}
         settings |= {"max_uses": self._scorer.setting.max_uses, "min_count": self._min_count}
-        settings |= describe_division(self._sampler, periods, by, cluster, self._resampling)
-        self.study = self._laid_out(settings)
-        self.question = self._question(request)
-
-    def _laid_out(self, settings: dict[str, Any]) -> Study:
-        """A study without fits, which has the counts that control words and passages need."""
-        corpus, units = self._scorer.corpus, self._sampler.units
-        warn_of_few_units(units, self._resampling)
-        return Study(
-            periods=period_table(corpus, self._cells, units, dict.fromkeys(units, np.nan)),
-            words=list(corpus.words),
-            settings=settings,
-            resampled=self._resampling.resampled,
-            _not_kept=[],
-            _counts=counts_by_period(corpus, self._cells),
-            # The groups are estimated from all the periods, which are therefore one stratum.
-            _strata=np.array([0 if cell in units else -1 for cell in self._cells]),
-            _corpus=corpus,
-            _documents=[cell.documents for cell in self._cells],
-            _digest=corpus.digest,
-        )
+        tally = Tally.of(cells, np.arange(len(corpus.words)), [], settings, self._resampling)
+        # The groups are estimated from all the periods, which are therefore one stratum.
+        super().__init__(replace(tally, strata=np.minimum(tally.strata, 0)), request, common_words)
 
     @cached_property
     def _cells_of(self) -> Any:
         """Sparse: document, cell. Periods may overlap."""
-        documents = self.study._documents
+        documents = self.cells.documents
         cells = np.repeat(np.arange(len(documents)), list(map(len, documents)))
         shape = len(self._scorer.corpus), len(documents)
         return sparse.csr_array((np.ones(len(cells)), (np.concatenate(documents), cells)), shape)
@@ -134,12 +100,12 @@ class UsePlan:
     def _has(self, terms: Sequence[str], drawn: Drawn) -> Flags:
         """Cell, term. One document alone would not show how much a word's score varies."""
         pairs = self._cells_of[drawn.documents].tocoo()
-        units = self._sampler.clusters[drawn.documents[pairs.row]]
+        units = self._sampler.cells.clusters[drawn.documents[pairs.row]]
         distinct = np.unique(np.column_stack([pairs.col, drawn.terms[pairs.row], units]), axis=0)
         n_units = np.zeros((len(self._cells), len(terms)), np.int64)
         np.add.at(n_units, (distinct[:, 0], distinct[:, 1]), 1)
-        fewest = self.study.periods.n_units.to_numpy().clip(1, 1 + self._resampling.varies_text)
-        is_frequent = Terms(self.study, terms).counts() >= self._min_count
+        fewest = self.cells.periods.n_units.to_numpy().clip(1, 1 + self._resampling.varies_text)
+        is_frequent = Terms(self.cells, terms).counts() >= self._min_count
         return np.asarray(is_frequent & (n_units >= fewest[:, None]))
 
     def _question(self, request: Request) -> Question:
@@ -149,27 +115,26 @@ class UsePlan:
         has = dict(zip(terms, self._has(terms, self._draw(terms)).T, strict=True))
 
         def why_lacking(term: str, cells: Integers) -> str:
-            if Terms(self.study, [term]).counts()[cells].max() < self._min_count:
-                return self.study._lack(term, cells)
+            if Terms(self.cells, [term]).counts()[cells].max() < self._min_count:
+                return self.cells.lack(term, cells)
             unit = self._resampling.resampled.removesuffix("s")
             return f"too rare, or found or sampled in only one {unit},"
 
         return question_from(
-            self.study, request, self._common_words, speller, has, why_lacking, of_groups
+            self.cells, request, self.common_words, speller, has, why_lacking, of_groups
         )
 
-    def score(self) -> Scores:
+    def score(self, progress: bool) -> Scores:
         scorer, question, n_cells = self._scorer, self.question, len(self._cells)
         targets, group_words = question.target_words, question.group_words
-        controls = control_lists(self.study, question)[
-            : scorer.n_controls * self._resampling.checks
-        ]
+        controls = control_lists(self.cells, question, scorer.n_controls * self._resampling.checks)
         columns = list(dict.fromkeys([*targets, *(word for words in controls for word in words)]))
         drawn = self._draw(columns)
-        used = used_words(self.study, self._has(columns, drawn), self._common_words)
+        used = used_words(self.cells, self._has(columns, drawn), self.common_words)
         pairs = self._cells_of[drawn.documents].tocoo()
         drawn = drawn.take(np.unique(pairs.row[used[pairs.col, drawn.terms[pairs.row]]]))
-        shares = self._shares()
+        n_shares = self._resampling.replicates if self._resampling.varies_text else 1
+        (shares,) = self._sampler.cells.shares(n_shares, self._sampler.seed)
         scorer.prepare(question, shares)
         n_replicates = shares.max() + 1 if self._resampling.varies_text else 0
         variants = [
@@ -189,13 +154,13 @@ class UsePlan:
         values[~used[table[:, 1]]] = np.nan
         # The last stands for the rare group words, which here are no rarer in one period.
         shifts = np.concatenate([means[1 + n_replicates :], means[:1]]) - means[0]
-        counts = np.where(used[:, : len(targets)], Terms(self.study, targets).counts(), np.nan)
+        counts = np.where(used[:, : len(targets)], Terms(self.cells, targets).counts(), np.nan)
         baselines = scorer.baselines(len(columns))
         return Scores.of_columns(
             question,
             columns,
             controls,
-            strata=self.study._strata.astype(np.int64),
+            strata=self.cells.strata.astype(np.int64),
             fits=table,
             values=np.moveaxis(values, 2, 0).copy(),
             without_group_word=np.moveaxis(shifts, 3, 0).astype(np.float32),
@@ -203,17 +168,6 @@ class UsePlan:
             neighbours_kept=np.full((n_cells, len(targets)), np.nan),
             baselines=None if baselines is None else np.moveaxis(baselines, 1, 0).copy(),
         )
-
-    def _shares(self) -> Integers:
-        """Deal the units out in turn, cell by cell, so that a share takes little from any."""
-        clusters = pd.factorize(self._sampler.clusters)[0]
-        first_cells = np.full(clusters.max() + 1, len(self._cells))
-        for number, cell in reversed(list(enumerate(self._cells))):
-            first_cells[clusters[cell.documents]] = number
-        random = np.random.default_rng(self._sampler.seed)
-        order = np.lexsort((random.random(len(first_cells)), first_cells))
-        n_shares = self._resampling.replicates if self._resampling.varies_text else 1
-        return np.asarray(np.argsort(order)[clusters] % n_shares)
 
     def _means(
         self, drawn: Drawn, shares: Integers, variants: list[Variant], n_columns: int
@@ -249,8 +203,7 @@ class UsePlan:
         cells = drawn.weights[uses], (drawn.terms[uses], uses)
         adding: Any = sparse.csr_array(cells, (n_columns, len(scores)))
         flat = np.nan_to_num(scores).reshape(len(scores), -1)
-        for _, grouped in groupby(self._sampler.periods, lambda period: period.subgroup):
-            periods = list(grouped)
+        for periods in self._sampler.cells.by_subgroup:
             for sample in self._sampler.shuffles(periods, _SHUFFLES) if periods[1:] else ():
                 is_dealt = np.isin(drawn.documents, sample.documents).astype(np.float64)
                 with np.errstate(invalid="ignore"):

@@ -13,17 +13,18 @@ from numpy.typing import NDArray
 from pyembed._errors import InputError
 from pyembed.bias.wordlists import SPELLING_ADVICE, why_no_vector
 from pyembed.corpus.spans import Span, in_order_of_time, label_of, span_in
-from pyembed.study.layout import PERIOD_COLUMNS
+from pyembed.corpus.vocabulary import Documents
+from pyembed.study.cells import PERIOD_COLUMNS, Division
 from pyembed.study.resampling import Purpose
-from pyembed.study.study import FIT_COLUMNS, Study
+from pyembed.study.separate import FIT_COLUMNS
 from pyembed.vectors.embedding import Embedding, require_embedding
 from pyembed.wordlists.patterns import Speller
 
 
-class Precomputed:
-    """They are scored like a `Study` that has one fit a period."""
+class Ready:
+    """They are scored like `SeparateFits` with one fit a period."""
 
-    _advice, _corpus = SPELLING_ADVICE, None
+    advice, corpus = SPELLING_ADVICE, None
 
     def __init__(self, keyed: Any) -> None:
         embeddings = by_period(keyed)
@@ -35,31 +36,36 @@ class Precomputed:
         self.periods = pd.DataFrame(rows, columns=PERIOD_COLUMNS)
         self.settings: dict[str, Any] = {"interval": None, "replicates": 0, "seed": 1}
         self.resampled = "nothing"
-        self._speller = Speller(self._embeddings)
-        self._strata, self._is_trained = np.arange(len(rows)), np.ones(len(rows), bool)
+        self.documents: list[Documents] = []
+        self.speller = Speller(self._embeddings)
+        self.strata, self.has_text = np.arange(len(rows)), np.ones(len(rows), bool)
         fits = [
             (int(Purpose.WHOLE), cell, 0, 0, len(x), x.dim)
             for cell, x in enumerate(self._embeddings)
         ]
-        self._fits = pd.DataFrame(fits, columns=FIT_COLUMNS)
+        self.table = pd.DataFrame(fits, columns=FIT_COLUMNS)
 
-    def _counts_of(self, words: Sequence[str]) -> NDArray[Any]:
+    def divided(self, division: Division) -> Ready:
+        refuse_training(division.given, is_study=False)
+        return self
+
+    def counts_of(self, words: Sequence[str]) -> NDArray[Any]:
         return np.array([[count_of(each, word) for word in words] for each in self._embeddings])
 
-    def _has(self, words: Sequence[str]) -> NDArray[np.bool_]:
+    def has(self, words: Sequence[str]) -> NDArray[np.bool_]:
         return np.array([[has_vector(x, word) for word in words] for x in self._embeddings], bool)
 
-    def _lack(self, word: str, cells: NDArray[np.int64]) -> str:
+    def lack(self, word: str, cells: NDArray[np.int64]) -> str:
         return "no vector"
 
-    def _candidates(self) -> list[str]:
+    def candidates(self) -> list[str]:
         first, last = self._embeddings[0], self._embeddings[-1]
         if first.counts is None or last.counts is None:
             return []
         in_all = [set(shared_words(first, other)) for other in self._embeddings[1:]]
         return [word for word in shared_words(first, last) if all(word in own for own in in_all)]
 
-    def _reader(self, words: Sequence[str]) -> Callable[[int], tuple[NDArray[np.bool_], Any]]:
+    def reader(self, words: Sequence[str]) -> Callable[[int], tuple[NDArray[np.bool_], Any]]:
         def read(fit: int) -> tuple[NDArray[np.bool_], Any]:
             embedding = self._embeddings[fit]
             has = [has_vector(embedding, word) for word in words]
@@ -69,14 +75,11 @@ class Precomputed:
 
         return read
 
-    def _embedding(self, fit: int) -> Embedding:
+    def embedding(self, fit: int) -> Embedding:
         return self._embeddings[fit]
 
-    def _fits_of(self, cell: int, purpose: Purpose) -> list[int]:
+    def fits_of(self, cell: int, purpose: Purpose) -> list[int]:
         return [cell] if purpose == Purpose.WHOLE else []
-
-
-Trained = Study | Precomputed
 
 
 def are_embeddings(source: Any) -> bool:
@@ -92,19 +95,14 @@ def by_period(keyed: Any) -> dict[Any, Embedding]:
     return {_label(key): require_embedding(keyed[key]) for key in in_order_of_time(keyed)}
 
 
-def refuse_training(source: Any, options: Mapping[str, Any]) -> None:
+def refuse_training(options: Mapping[str, Any], is_study: bool) -> None:
     """`options` are None unless they were given."""
-    for name, value in options.items():
-        if value is None:
-            continue
-        if isinstance(source, Study):
+    for name in (name for name, value in options.items() if value is not None):
+        if is_study:
             raise InputError(
                 f"This study is already trained, so leave out `{name}`. To change that, give it "
                 "to `train_study`."
             )
-        is_plain = isinstance(value, str | int | float)
-        if is_plain and name in ("replicates", "shuffles") and value == 0:
-            continue
         raise InputError(f"These embeddings are already trained, so leave out `{name}`.")
 
 

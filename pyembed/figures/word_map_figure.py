@@ -6,13 +6,13 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from pyembed._files import PathLike
-from pyembed.report.canvas import (
+from pyembed.figures.canvas import (
     STYLE,
     add_title,
     new_figure,
     save_figure,
 )
-from pyembed.report.word_map import MapLayout
+from pyembed.figures.word_map import MapLayout
 
 
 def draw_map(layout: MapLayout, path: PathLike | None, title: str | None) -> Figure:

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from pyembed._files import PathLike
-from pyembed.report.canvas import (
+from pyembed.figures.canvas import (
     INK,
     RUST,
     STYLE,

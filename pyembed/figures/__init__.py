@@ -1,0 +1,1 @@
+"""Figures of words, counts and networks, and what all figures share."""

@@ -1,0 +1,1 @@
+"""The calls that make a trend, and the classes that users get back."""

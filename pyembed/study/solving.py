@@ -1,0 +1,226 @@
+"""Words' vectors in any set of documents, with skip-gram's context vectors held fixed.
+
+Skip-gram wants a word's neighbours c to be exp(v·c) times as common as its k negatives. With each
+neighbour weighted by its surprise under the whole corpus's vector v0, that is the equation
+
+    mean over the neighbours of s(-v0·c) c
+        = Σ k q(c) s(v0·c) exp((v - v0)·c) c + offset + pull (v - v0)
+
+where s is the logistic function, and q the negatives' distribution in those documents, so that a
+word that grew commoner everywhere moves no other. The offset makes v0 the answer for the whole
+corpus. The left side is a plain sum over the text, so a study can keep it for parts of the corpus.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg import blas, lapack
+from scipy.special import expit
+
+Array = NDArray[Any]
+
+# Of the curvature's mean eigenvalue. It never depends on a cell's size, or size would move scores.
+_PULL = 0.03
+_STEPS, _LINE_STEPS = 6, 2
+_FEW_WORDS, _ROWS_AT_ONCE = 32, 4
+
+
+class Evidence(NamedTuple):
+    """What some blocks of documents hold of some words. The blocks make up one cell."""
+
+    sums: Array  # word, block, dimension: of the neighbours' weighted context vectors
+    weights: Array  # word, block: of the neighbours
+    counts: Array  # block, context
+    kept: Array  # block: the tokens that training keeps
+
+    def of_blocks(self, chosen: Array) -> Evidence:
+        return Evidence(
+            self.sums[:, chosen], self.weights[:, chosen], self.counts[chosen], self.kept[chosen]
+        )
+
+    @property
+    def means(self) -> Array:
+        return np.asarray(self.sums.sum(1, float) / np.maximum(self.weights.sum(1), 1e-30)[:, None])
+
+    @property
+    def rates(self) -> Array:
+        return np.asarray(self.counts.sum(0) / self.kept.sum())
+
+
+class Solution(NamedTuple):
+    """A smooth measure's estimate is its value at `anchors`, plus its slope along `steps`."""
+
+    anchors: Array  # word, dimension
+    steps: Array
+    noise: Array  # run, word, dimension: how the estimate moves without each run of documents
+    shifts: Array  # the same for each share; their squares add up to its variance
+
+
+def surprise(vectors: Array, contexts: Array) -> Array:
+    """Word, context -> the weight of that neighbour."""
+    return np.asarray(expit(-vectors.astype(float) @ contexts.astype(float).T))
+
+
+class Solver:
+    """For some words under one fit. `chosen` picks those of them that the evidence is about."""
+
+    def __init__(self, vectors: Array, contexts: Array, negatives: Array, whole: Evidence) -> None:
+        """`negatives` are those that each context word gets for one pair in the `whole` corpus."""
+        self.vectors, self._contexts = vectors.astype(float), contexts.astype(float)
+        self._singles = np.ascontiguousarray(contexts, np.float32)
+        self._by_dimension = np.ascontiguousarray(self._singles.T)
+        expected = negatives * (1 - surprise(vectors, contexts))
+        self._per_rate, self._whole_weights = expected / whole.rates, whole.weights.sum(1)
+        self._offsets = whole.means - expected @ self._contexts
+        self._pulls = _PULL * expected @ (self._contexts**2).sum(1) / vectors.shape[1]
+        self._inverses = self._inverse_curvatures(expected, self._pulls)
+
+    def one_step(self, chosen: Array, means: Array, rates: Array) -> Array:
+        """Word, set, dimension -> the move from the whole corpus's vector, to first order.
+
+        There are `means` for each word and set of documents, and `rates` for each set.
+        """
+        gaps = means - self._offsets[chosen, None] - self._expected(self._per_rate[chosen], rates)
+        return np.asarray(gaps @ self._inverses[chosen])
+
+    def response(self, word: int, gaps: Array) -> Array:
+        """The moves of one word that close these gaps, to first order."""
+        return np.asarray(gaps @ self._inverses[word])
+
+    def solved(self, chosen: Array, evidence: Evidence) -> Array:
+        expected = self._per_rate[chosen] * evidence.rates
+        gaps = evidence.means - self._offsets[chosen] - expected @ self._contexts
+        return np.asarray(self.vectors[chosen] + self._moves(chosen, expected, gaps))
+
+    def estimated(self, chosen: Array, runs: Evidence, shares: list[Evidence]) -> Solution:
+        """Solve so that no measure depends on the size of the cell.
+
+        Noise lengthens a solved vector and so shrinks its cosines, most in small cells. So only the
+        part of the gap that stands out from the noise is solved, and the rest is one linear step,
+        in which noise averages out. That part is chosen to cancel the bias to second order.
+        """
+        per_rate, inverses, pulls = (
+            self._per_rate[chosen],
+            self._inverses[chosen],
+            self._pulls[chosen],
+        )
+        wanted, expected = runs.means - self._offsets[chosen], per_rate * runs.rates
+        gaps = wanted - expected @ self._contexts
+        residuals = self._residuals(per_rate, runs, gaps)
+        noise = np.einsum("wbd,wbd->w", residuals @ inverses, residuals)
+        noise *= (
+            1 - runs.weights.sum(1) / self._whole_weights[chosen]
+        )  # the whole includes the cell
+        signal = np.einsum("wd,wd->w", _times(inverses, gaps), gaps)
+        part = 1 - np.sqrt(np.clip(noise / np.maximum(signal, 1e-30), 0, 1))
+        moves = np.zeros_like(gaps)
+        if (far := part > 0).any():
+            moves[far] = self._moves(chosen[far], expected[far], part[far, None] * gaps[far])
+        per_rate = per_rate * np.exp(moves @ self._contexts.T)
+        expected = per_rate * runs.rates
+        inverses = self._inverse_curvatures(expected, pulls)
+        steps = _times(inverses, wanted - expected @ self._contexts - pulls[:, None] * moves)
+        shifts = [self._residuals(per_rate, x, gaps) @ inverses for x in shares]
+        return Solution(
+            self.vectors[chosen] + moves,
+            steps,
+            np.swapaxes(residuals @ inverses, 0, 1),
+            np.concatenate([steps[:, None][:, :0], *shifts], axis=1).swapaxes(0, 1),
+        )
+
+    def _expected(self, per_rate: Array, rates: Array) -> Array:
+        """Word, row of `rates`, dimension -> the negatives' weighted sum."""
+        per_rate, rates = per_rate.astype(np.float32), rates.astype(np.float32)
+        sums = np.empty((len(per_rate), len(rates), len(self._by_dimension)))
+        if len(per_rate) < _FEW_WORDS:
+            for word, own in enumerate(per_rate):
+                sums[word] = (rates * own) @ self._singles
+            return sums
+        for first in range(0, len(rates), _ROWS_AT_ONCE):
+            rows = slice(first, first + _ROWS_AT_ONCE)
+            sums[:, rows] = _weighted_products(per_rate, rates[rows], self._by_dimension)
+        return sums
+
+    def _residuals(self, per_rate: Array, evidence: Evidence, gaps: Array) -> Array:
+        """Word, block, dimension -> how the gap moves without the block.
+
+        Each is scaled for its leverage, as in the CR2 estimator of Bell and McCaffrey (2002).
+        """
+        sums, weights, counts, kept = evidence
+        totals, means = weights.sum(1, keepdims=True), evidence.means
+        own = (sums - weights[..., None] * means[:, None]) / totals[..., None]
+        rest = 1 - weights / totals
+        own /= np.sqrt(np.maximum(rest, 1e-6))[..., None]
+        drift = (counts - kept[:, None] * evidence.rates) / kept.sum()
+        drift /= np.sqrt(np.maximum(1 - kept / kept.sum(), 1e-6))[:, None]
+        residuals = self._expected(per_rate, drift) - own
+        # A word in one block alone shows no spread, so all of its gap may be that block's doing.
+        words, blocks = np.nonzero(rest < 1e-6)
+        residuals[words, blocks] = -gaps[words]
+        return np.asarray(residuals)
+
+    def _moves(self, chosen: Array, expected: Array, gaps: Array) -> Array:
+        """Close the gaps by conjugate gradients, with the whole corpus's curvature as a guide."""
+        inverses, pulls = self._inverses[chosen], self._pulls[chosen, None]
+        expected = expected.astype(np.float32)
+        goals, moves = gaps + expected @ self._singles, np.zeros_like(gaps)
+        directions, earlier, size = moves, moves, np.ones(len(gaps))
+        for _ in range(_STEPS):
+            gradients = goals - expected @ self._singles - pulls * moves
+            guided = _times(inverses, gradients)
+            kept = np.maximum(_dots(guided, gradients - earlier) / size, 0)
+            directions = guided + kept[:, None] * directions
+            earlier, size = gradients, np.maximum(_dots(guided, gradients), 1e-30)
+            along = directions.astype(np.float32) @ self._by_dimension
+            stiffness = pulls[:, 0] * _dots(directions, directions)
+            lengths, expected = _line_search(
+                expected, along, _dots(gradients, directions), stiffness
+            )
+            moves = moves + lengths[:, None] * directions
+        return moves
+
+    def _inverse_curvatures(self, expected: Array, pulls: Array) -> Array:
+        contexts, weights = self._by_dimension, expected.astype(np.float32)
+        upper = np.zeros((len(weights), len(contexts), len(contexts)), np.float32)
+        if len(weights) < _FEW_WORDS:
+            for word, roots in enumerate(np.sqrt(weights)):
+                upper[word] = blas.ssyrk(1.0, (contexts * roots).T, trans=1)
+        for first in range(0, len(contexts), _ROWS_AT_ONCE) if len(weights) >= _FEW_WORDS else ():
+            rows = slice(first, first + _ROWS_AT_ONCE)
+            upper[:, rows, first:] = _weighted_products(weights, contexts[rows], contexts[first:])
+        identity = np.eye(len(contexts))
+        for word, pull in enumerate(np.maximum(pulls, 1e-12)):
+            upper[word] = lapack.dpotri(lapack.dpotrf(upper[word] + pull * identity)[0])[0]
+        return np.asarray(upper + np.swapaxes(upper * (1 - identity).astype(np.float32), 1, 2))
+
+
+def _weighted_products(weights: Array, one: Array, other: Array) -> Array:
+    """Word, row of `one`, row of `other` -> the sum over the contexts of all three's product."""
+    products = (one[:, None] * other).reshape(-1, one.shape[1])
+    return np.asarray((weights @ products.T).reshape(len(weights), len(one), len(other)))
+
+
+def _line_search(
+    expected: Array, along: Array, slopes: Array, stiffness: Array
+) -> tuple[Array, Array]:
+    """Return how far to go in each word's direction, by Newton's steps, and `expected` there."""
+    start, lengths = _dots(expected, along), np.zeros(len(along))
+    safe = 2 / np.maximum(np.abs(along).max(1), 1e-9)  # exp is far from its tangent beyond this
+    for _ in range(_LINE_STEPS):
+        weighted = expected * along
+        slope = slopes - (weighted.sum(1) - start) - stiffness * lengths
+        step = np.clip(slope / np.maximum(_dots(weighted, along) + stiffness, 1e-30), -safe, safe)
+        expected = expected * np.exp(step.astype(np.float32)[:, None] * along)
+        lengths = lengths + step
+    return lengths, expected
+
+
+def _dots(one: Array, other: Array) -> Array:
+    return np.asarray(np.einsum("wd,wd->w", one, other))
+
+
+def _times(matrices: Array, vectors: Array) -> Array:
+    return np.asarray((matrices @ vectors[..., None].astype(np.float32))[..., 0], float)

@@ -1,0 +1,247 @@
+"""All that the shared fit needs of the text: sums over blocks of a cell's documents.
+
+A cell is dealt into blocks in several ways. Way 0 cuts it into runs in order of time, which tell
+how noisy a word is whatever the clusters. Each further way gives the shares behind the
+intervals.
+"""
+
+from __future__ import annotations
+
+import zipfile
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pyembed._archive import read_array, reporting_damage
+from pyembed._parallel import even_cuts
+from pyembed.corpus.corpus import Corpus
+from pyembed.corpus.vocabulary import Documents, Vocabulary, word_counts
+from pyembed.kernels.neighbours import add_neighbours, count_contexts
+from pyembed.models.sampling import keeping_chances, noise_weights
+from pyembed.study.cells import Integers
+from pyembed.study.solving import Array, surprise
+
+# Only the commonest words count as neighbours. They make up some four fifths of a text, and the
+# work grows with their number. Eight times as many saw no more of a known change.
+N_CONTEXTS = 2048
+WORDS_A_MEMBER = 256  # of a saved study
+WHOLE = -1  # in place of a cell: the whole corpus, as one block
+_RUNS = 10
+_COMMON = 40  # uses a block, from which a word's neighbours are counted before they are summed
+_TOKENS_AT_ONCE = 2**22  # so that Ctrl-C is noticed
+
+# From a cell and some of the reader's words to their sums (word, block, fit, dimension) and
+# weights (word, block).
+Reader = Callable[[int, Integers], tuple[Array, Array]]
+
+
+class Blocks(NamedTuple):
+    """Those of one cell that have text."""
+
+    ways: Integers
+    numbers: Integers  # within the way; a share has the same number in every cell
+    counts: Array  # block, context
+    kept: Array  # the tokens that training keeps
+
+
+class Sums(ABC):
+    @property
+    @abstractmethod
+    def negatives(self) -> Array:
+        """How many each context word gets for one pair of the whole corpus."""
+
+    @abstractmethod
+    def blocks(self, cell: int) -> Blocks: ...
+
+    @abstractmethod
+    def reader(self, places: Integers, vectors: Array, contexts: Array) -> Reader:
+        """For the words at these `places` in the study, and as many fits as `vectors` has."""
+
+
+class CorpusSums(Sums):
+    def __init__(
+        self,
+        corpus: Corpus,
+        words: Sequence[str],
+        documents: Sequence[Documents],
+        shares: Integers,
+        settings: dict[str, Any],
+    ) -> None:
+        self._corpus, self._documents, self._shares = corpus, documents, shares
+        self._window, ids = settings["window"], {x: at for at, x in enumerate(corpus.words)}
+        self._ids = np.array([ids[word] for word in words], np.int64)
+        trained = Vocabulary.of(word_counts(corpus, np.arange(len(corpus))), settings["min_count"])
+        self._n_contexts, noise = min(len(trained), N_CONTEXTS), noise_weights(trained.counts)
+        self._negatives = settings["negative"] * noise[:N_CONTEXTS] / noise.sum()
+        self._rows = np.minimum(trained.rows(len(ids)), np.int32(self._n_contexts))
+        self._keeping = np.zeros(len(ids), np.float32)
+        self._keeping[trained.ids] = keeping_chances(trained.counts, settings["sample"])
+        self._counted = lru_cache(64)(self._count)
+
+    @property
+    def negatives(self) -> Array:
+        return np.asarray(self._negatives)
+
+    def blocks(self, cell: int) -> Blocks:
+        return self._counted(cell)[0]
+
+    def reader(self, places: Integers, vectors: Array, contexts: Array) -> Reader:
+        add = self.adder(places, vectors, contexts)
+
+        def read(cell: int, chosen: Integers) -> tuple[Array, Array]:
+            blocks, pieces, of_pieces = self._counted(cell)
+            n_uses = np.append(blocks.counts[blocks.ways == 0].sum(axis=0), 0)
+            is_common = n_uses[self._rows[self._ids[places[chosen]]]] >= _COMMON * len(blocks.ways)
+            return add(chosen, pieces, of_pieces, len(blocks.ways), np.flatnonzero(is_common))
+
+        return read
+
+    def adder(
+        self, places: Integers, vectors: Array, contexts: Array
+    ) -> Callable[..., tuple[Array, Array]]:
+        """Like a `Reader`, but for any pieces of text, each with its blocks out of so many."""
+        by_fit = [surprise(own, contexts[:, fit]) for fit, own in enumerate(vectors)]
+        weighting, contexts = np.stack(by_fit, -1, dtype=np.float32), np.ascontiguousarray(contexts)
+
+        ids = self._corpus.token_ids
+        by_row = np.ascontiguousarray(np.swapaxes(contexts, 0, 1), float)
+
+        def add(
+            chosen: Integers, pieces: Integers, blocks: Integers, n: int, common: Any = ()
+        ) -> tuple[Array, Array]:
+            asked, targets = np.full(len(self._rows), -1, np.int32), np.zeros(len(places), np.int32)
+            asked[self._ids[places[chosen]]], targets[chosen] = chosen, np.arange(len(chosen))
+            sums, weights = (
+                np.zeros((len(chosen), n, *contexts.shape[1:])),
+                np.zeros((len(chosen), n)),
+            )
+            words = (
+                asked,
+                self._keeping,
+                self._rows,
+                self._window,
+                weighting,
+                contexts,
+                targets,
+            )
+            slots, counts = (
+                np.full(len(places), -1, np.int32),
+                np.zeros((len(common), n, len(contexts))),
+            )
+            slots[chosen[list(common)]] = np.arange(len(common))
+            for own in _slices(pieces):
+                add_neighbours(ids, pieces[own], blocks[own], *words, sums, weights, slots, counts)
+            for word, own_counts in zip(common, counts, strict=True):
+                for fit, its_contexts in enumerate(by_row):
+                    sums[word, :, fit] = own_counts * weighting[chosen[word], :, fit] @ its_contexts
+            # As a saved study has them, so that it gives the same numbers.
+            return sums.astype(np.float32), weights
+
+        return add
+
+    def _count(self, cell: int) -> tuple[Blocks, Integers, Integers]:
+        """Also return the cell's documents as pieces, and the blocks of each."""
+        corpus = self._corpus
+        documents = np.arange(len(corpus)) if cell == WHOLE else self._documents[cell]
+        dealt = (
+            [0 * documents]
+            if cell == WHOLE
+            else [self._runs(documents), *self._shares[:, documents]]
+        )
+        width = int(np.max(dealt)) + 1
+        labels, blocks = np.unique(
+            np.array(dealt).T + width * np.arange(len(dealt)), return_inverse=True
+        )
+        blocks = np.ascontiguousarray(blocks.reshape(len(documents), -1))
+        starts, ends = corpus.starts[documents], corpus.ends[documents]
+        pieces = np.column_stack([starts, starts, ends, ends])
+        counts, kept = (
+            np.zeros((len(labels), self._n_contexts + 1), np.int32),
+            np.zeros(len(labels)),
+        )
+        for own in _slices(pieces):
+            words = self._keeping, self._rows
+            count_contexts(corpus.token_ids, pieces[own], blocks[own], *words, counts, kept)
+        return Blocks(labels // width, labels % width, counts[:, :-1], kept), pieces, blocks
+
+    def _runs(self, documents: Documents) -> Integers:
+        """Documents that belong together, such as a book's chapters, mostly share a run."""
+        corpus = self._corpus
+        days = 0 * documents if corpus.days is None else corpus.days[documents]
+        ranks = np.argsort(np.lexsort((days, corpus.years[documents])))
+        return np.asarray(ranks * _RUNS // len(documents))
+
+
+def _slices(pieces: Integers) -> Iterator[slice]:
+    bounds = np.append(0, np.cumsum(pieces[:, 2] - pieces[:, 1]))
+    return (slice(*own) for own in pairwise(even_cuts(bounds, _TOKENS_AT_ONCE)))
+
+
+def members_of(
+    sums: Sums,
+    wanted: dict[int, Array],
+    vectors: Array,
+    contexts: Array,
+    advance: Callable[[int], Any],
+) -> Iterator[tuple[str, Array]]:
+    """Yield what `SavedSums` reads. `wanted` says which words each cell has."""
+    yield "negatives", sums.negatives
+    for cell in wanted:
+        yield from zip(
+            (f"blocks/{_name(cell)}/{x}" for x in Blocks._fields), sums.blocks(cell), strict=True
+        )
+    for number, first in enumerate(range(0, vectors.shape[1], WORDS_A_MEMBER)):
+        places = np.arange(first, min(first + WORDS_A_MEMBER, vectors.shape[1]))
+        read = sums.reader(places, vectors[:, places], contexts)
+        for cell, has in wanted.items():
+            if len(chosen := np.flatnonzero(has[places])):
+                found, weights = read(cell, chosen)
+                words, blocks = np.nonzero(weights)
+                member = f"{_name(cell)}/{number}"
+                yield (
+                    f"rows/{member}",
+                    np.column_stack([places[chosen[words]], blocks]).astype(np.int32),
+                )
+                yield f"weights/{member}", weights[words, blocks]
+                yield f"sums/{member}", found[words, blocks]
+        advance(len(places))
+
+
+class SavedSums(Sums):
+    def __init__(self, archive: zipfile.ZipFile, source: str) -> None:
+        self._archive, self._source = archive, source
+
+    def _array(self, name: str) -> Array:
+        with reporting_damage(self._source, advice=""):
+            return read_array(self._archive, name)
+
+    @property
+    def negatives(self) -> Array:
+        return self._array("negatives")
+
+    def blocks(self, cell: int) -> Blocks:
+        return Blocks(*(self._array(f"blocks/{_name(cell)}/{x}") for x in Blocks._fields))
+
+    def reader(self, places: Integers, vectors: Array, contexts: Array) -> Reader:
+        def read(cell: int, chosen: Integers) -> tuple[Array, Array]:
+            own, n_blocks = places[chosen], len(self._array(f"blocks/{_name(cell)}/ways"))
+            sums = np.zeros((len(own), n_blocks, *contexts.shape[1:]), np.float32)
+            weights, order = np.zeros(sums.shape[:2]), np.argsort(own)
+            for number in np.unique(own // WORDS_A_MEMBER).tolist():
+                names = (f"{x}/{_name(cell)}/{number}" for x in ("rows", "weights", "sums"))
+                rows, its_weights, its_sums = map(self._array, names)
+                with reporting_damage(self._source, advice=""):
+                    is_own = np.isin(rows[:, 0], own)
+                    at = order[np.searchsorted(own[order], rows[is_own, 0])], rows[is_own, 1]
+                    weights[at], sums[at] = its_weights[is_own], its_sums[is_own, : len(vectors)]
+            return sums, weights
+
+        return read
+
+
+def _name(cell: int) -> str:
+    return "whole" if cell == WHOLE else str(cell)
