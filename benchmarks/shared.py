@@ -59,7 +59,10 @@ def coverage(name: str, text: Path, number: int) -> list[pd.DataFrame]:
 @cache
 def addresses_study(seed: int) -> pe.Study:
     return pe.train_study(
-        pe.load_sotu(), **TRAINING | {"dim": STUDY["dim"], "periods": 3000}, seed=seed
+        pe.load_sotu(),
+        seed=seed,
+        cluster=False,
+        **TRAINING | {"dim": STUDY["dim"], "periods": 3000},
     )
 
 

@@ -53,9 +53,12 @@ def _corpus(
     rules: str | None = None,
     starts: Any = None,
     originals: Any = None,
+    ordered: Any = None,
 ) -> Corpus:
     # The metadata and the original texts stay in R, unless the call needs them.
     table = pd.DataFrame() if metadata is None else metadata.mask(metadata == "").infer_objects()
+    for name, levels in dict(ordered or {}).items():
+        table[name] = pd.Categorical(table[name], levels, ordered=True)
     opened = None if store is None else reopened(**store)
     fields = {
         "years": years,

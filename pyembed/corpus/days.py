@@ -16,6 +16,7 @@ from pyembed.corpus.years import plain_time
 Days = NDArray[np.int16]
 
 UNKNOWN, EITHER_ORDER = 0, -1  # the second as for 01/02/1950
+SAME_MOMENT = 1e-6  # years; far more than rounding, and far less than a day
 QUARTERS = 1300  # plus the quarter, where only that is known
 
 # How the months' names start in English, French, German, Spanish, Italian, Dutch and Portuguese.
@@ -106,6 +107,31 @@ def dates_of(years: NDArray[np.float64], days: Days | None) -> NDArray[np.dateti
         is_real = found.astype("M8[M]") == months  # and no 30 February
         dates[rows[is_real]] = found[is_real]
     return dates
+
+
+def moments(
+    years: NDArray[np.float64], last_years: NDArray[np.float64] | None, days: Days | None
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """When each date starts and ends, in years. A month is a twelfth, so 1 July 1950 is 1950.5."""
+    starts, ends = years.copy(), (years if last_years is None else last_years) + 1
+    if days is not None:
+        is_quarter, known, dates = days > QUARTERS, days > 0, dates_of(years, days)
+        months = np.where(is_quarter, 3 * (days - QUARTERS - 1), days // 100 - 1).astype(float)
+        lengths, is_day = np.where(is_quarter, 3.0, 1.0), ~np.isnat(dates)
+        own = dates[is_day].astype("M8[M]")
+        n_days = ((own + 1).astype("M8[D]") - own.astype("M8[D]")).astype(int)
+        months[is_day] += (days[is_day] % 100 - 1) / n_days
+        lengths[is_day] = 1 / n_days
+        starts[known] += months[known] / 12
+        ends[known] = starts[known] + lengths[known] / 12
+    return starts, ends
+
+
+def day_at(moment: float) -> str:
+    """The reverse of `moments`: the date in which a moment lies."""
+    number, within = divmod(12 * (moment - 1970) + SAME_MOMENT, 1)
+    first, end = (np.datetime64(int(number) + x, "M").astype("M8[D]") for x in (0, 1))
+    return str(first + int(within * (end - first).astype(int)))
 
 
 def parts_of_year(years: NDArray[np.float64], days: Days | None, n_months: int) -> NDArray[Any]:

@@ -50,8 +50,8 @@ def warn_of_copies(corpus: CorpusBase, source: str) -> None:
         example = copies[lengths.argmax()]
         warn(
             f"{source} has {counted(len(copies), 'exact duplicate')}: document {example + 1:,}, "
-            f"for one, repeats document {firsts[example] + 1:,}. Copies count as new evidence, and "
-            "so make intervals too narrow. `drop_duplicates` removes them."
+            f"for one, repeats document {firsts[example] + 1:,}. Intervals count copies as "
+            "one, but each weighs in the estimates. `drop_duplicates` removes them."
         )
 
 

@@ -46,7 +46,7 @@ def _variables_of(corpus: CorpusBase, rows: Integers) -> dict[str, Any]:
     return found | {"metadata": corpus.table.iloc[rows].reset_index(drop=True)}
 
 
-def split(corpus: AnyCorpus, most: int) -> AnyCorpus:
+def split(corpus: AnyCorpus, most: int | Integers) -> AnyCorpus:
     if corpus.cluster is None and {"parent", "part"} & set(corpus.metadata):
         raise InputError("The corpus has a column parent or part already. Rename it first.")
     lengths = np.diff(corpus.offsets)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from pyembed._errors import InputError
 from pyembed._parallel import Advance
 from pyembed.corpus.base import replaced
+from pyembed.corpus.content import alphabetical_ranks, in_content_order
 from pyembed.corpus.corpus import Corpus
 from pyembed.kernels.counting import count_ids
 
@@ -24,10 +25,10 @@ class Vocabulary:
     counts: NDArray[np.int64]
 
     @classmethod
-    def of(cls, counts: NDArray[np.int64], min_count: int) -> Vocabulary:
-        """Keep the words seen `min_count` times, commonest first."""
+    def of(cls, corpus: Corpus, counts: NDArray[np.int64], min_count: int) -> Vocabulary:
+        """Keep the words seen `min_count` times, commonest first and then alphabetically."""
         frequent = np.flatnonzero(counts >= max(min_count, 1))
-        ids = frequent[np.argsort(-counts[frequent], kind="stable")]
+        ids = frequent[np.lexsort((alphabetical_ranks(corpus)[frequent], -counts[frequent]))]
         return cls(ids, counts[ids])
 
     def __len__(self) -> int:
@@ -50,9 +51,15 @@ class Text:
 
     @classmethod
     def whole(cls, corpus: Corpus, min_count: int) -> Text:
+        """For training, which must not depend on the order of the rows."""
+        text = cls.in_rows(corpus, min_count)
+        return replace(text, documents=in_content_order(corpus, text.documents))
+
+    @classmethod
+    def in_rows(cls, corpus: Corpus, min_count: int) -> Text:
         documents = np.arange(corpus.n_documents)
         counts = word_counts(corpus, documents)
-        vocabulary = Vocabulary.of(counts, min_count)
+        vocabulary = Vocabulary.of(corpus, counts, min_count)
         if not len(vocabulary):
             raise InputError(
                 f"No word occurs {min_count} times (the commonest has {counts.max(initial=0)}). "

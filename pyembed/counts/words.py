@@ -113,7 +113,7 @@ def chosen_text(
     min_count = whole_number(min_count, "min_count", least=0)
     corpus = as_corpus(source, progress=progress)
     if words is None:
-        return Text.whole(corpus, min_count), {"min_count": min_count}
+        return Text.in_rows(corpus, min_count), {"min_count": min_count}
     wanted = distinct_words(words, "words")
     wanted = _with_matches(wanted, corpus.words) if any(map(has_wildcard, wanted)) else wanted
     text = Text.of_words(corpus, wanted)

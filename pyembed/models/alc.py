@@ -59,7 +59,9 @@ class AlcSettings:
         done = self
         if done.embedding is None:
             counts = word_counts(text.corpus, text.documents)
-            common = replace(text, vocabulary=Vocabulary.of(counts, Word2VecSettings.min_count))
+            common = replace(
+                text, vocabulary=Vocabulary.of(text.corpus, counts, Word2VecSettings.min_count)
+            )
             if not len(common.vocabulary):
                 raise InputError("There is too little text to train on. Give an `embedding`.")
             budget = enough_tokens(5, text.n_tokens)
@@ -90,7 +92,7 @@ class AlcSettings:
 def _mean_contexts(text: Text, settings: AlcSettings, run: Run) -> tuple[Text, Matrix]:
     """Return `text` with all its words, and for each the mean vector of its known neighbours."""
     counts = word_counts(text.corpus, text.documents)
-    every = replace(text, vocabulary=Vocabulary.of(counts, 1))
+    every = replace(text, vocabulary=Vocabulary.of(text.corpus, counts, 1))
     pairs = cooccurrence(every, neighbours(settings.window, "both", "uniform"), run)
     vectors = settings.vectors_for(every.words)
     n_known = pairs @ vectors.any(axis=1).astype(np.float64)

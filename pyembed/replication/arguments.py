@@ -6,9 +6,9 @@ import math
 from typing import Any
 
 from pyembed._errors import InputError
+from pyembed.corpus.grouping import UNNAMED
 from pyembed.report.text import words_used
 from pyembed.results.trend import Trend
-from pyembed.study.cells import UNNAMED
 from pyembed.study.model import has_budget, training_options
 from pyembed.trend.data import engine_name
 from pyembed.trend.engines.uses import use_options
@@ -46,7 +46,7 @@ def training_arguments(trend: Trend) -> dict[str, Any] | None:
     spans = periods[["first", "last"]].drop_duplicates()
     arguments = {"model": model, "periods": settings.get("periods") or spans.to_numpy(int).tolist()}
     arguments |= {name: settings[name] for name in _DIVISION if settings[name] is not None}
-    if not settings["cluster"] and trend.resampled == "documents":
+    if trend.resampled == "documents" and not settings.get("n_copies"):
         arguments["cluster"] = False
     return arguments | _OF_ENGINE[engine_name(settings)](trend)
 

@@ -8,36 +8,44 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from pyembed._errors import InputError
 from pyembed._parallel import progress_bar
 from pyembed.corpus import parts
-from pyembed.corpus.base import blocks_of, replaced
+from pyembed.corpus.base import replaced
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.variables import document_labels
 
 _DATES = {"year": "years", "last_year": "last_years", "day": "days"}
 
 
-def described(corpus: Corpus, variables: Iterable[str], progress: bool) -> dict[str, Any]:
-    """Each document's checksum, date and variables, and the order of the words."""
+def described(
+    corpus: Corpus, of_cells: Iterable[str], of_clusters: Iterable[str], progress: bool
+) -> dict[str, Any]:
+    """Each document's checksum, date and variables. Clusters may be people, and get numbers."""
     found: dict[str, Any] = {"checksum": _checksums(corpus, progress)}
     for name, field in _DATES.items():
         values = getattr(corpus, field)
         found[name] = None if values is None else [None if x != x else x for x in values.tolist()]
-    found["variables"] = {x: document_labels(corpus, x, "corpus").tolist() for x in variables}
-    # It breaks ties in training, and depends on any documents that were read but not kept.
-    found["word_order"] = np.argsort(_by_first_use(corpus)).tolist()
-    is_split = corpus.cluster is not None
-    return found | {"split_at": int(np.diff(corpus.offsets).max()) if is_split else None}
+    found["variables"] = {x: document_labels(corpus, x, "corpus").tolist() for x in of_cells}
+    for name in of_clusters:
+        labels = document_labels(corpus, name, "corpus")
+        numbers = (pd.factorize(labels)[0] + 1).astype(str)
+        found["variables"][name] = np.where(labels == "", "", numbers).tolist()
+    found["split_at"] = None
+    if corpus.cluster is not None:
+        is_part = corpus.metadata[corpus.cluster].duplicated(keep=False).to_numpy()
+        found["split_at"] = int(np.diff(corpus.offsets)[is_part].max(initial=0)) or None
+    return found
 
 
 def rebuilt(source: Corpus, documents: Mapping[str, Any], progress: bool) -> Corpus:
     """Pick the described documents from `source`, in their order and with their variables."""
     if documents["split_at"] is not None:
+        # A combined corpus may have had only some of its documents split.
         source = replaced(source, metadata=pd.DataFrame(), cluster=None)
-        source = parts.split(source, documents["split_at"])
+        is_whole = np.isin(_checksums(source, progress), documents["checksum"])
+        source = parts.split(source, np.where(is_whole, source.n_tokens, documents["split_at"]))
     rows = {checksum: row for row, checksum in enumerate(_checksums(source, progress))}
     wanted = documents["checksum"]
     if n_missing := sum(checksum not in rows for checksum in wanted):
@@ -51,12 +59,6 @@ def rebuilt(source: Corpus, documents: Mapping[str, Any], progress: bool) -> Cor
     for name, field in _DATES.items():
         values, kind = documents[name], np.int16 if name == "day" else np.float64
         changes[field] = None if values is None else np.array(values, kind)
-    ordered = _by_first_use(corpus)[documents["word_order"]]
-    if (np.diff(ordered) < 0).any():
-        renumbered = np.zeros(len(corpus.words), np.int32)
-        renumbered[ordered] = np.arange(len(ordered))
-        changes["words"] = tuple(corpus.words[word] for word in ordered.tolist())
-        changes["ids"] = renumbered[corpus.ids]
     return replaced(corpus, **changes)
 
 
@@ -66,8 +68,3 @@ def _checksums(corpus: Corpus, progress: bool) -> list[str]:
     with progress_bar("Comparing", "documents", progress, len(corpus), spans) as bar:
         texts = (b"\0".join(spellings[corpus.token_ids[start:end]]) for start, end in bar)
         return [hashlib.sha256(text).hexdigest()[:20] for text in texts]
-
-
-def _by_first_use(corpus: Corpus) -> NDArray[np.int32]:
-    firsts = [np.zeros(0, np.int32), *map(pd.unique, blocks_of(corpus))]
-    return np.asarray(pd.unique(np.concatenate(firsts)))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ import pandas as pd
 
 from pyembed._archive import reporting_damage, zip_of
 from pyembed._checks import flag
-from pyembed._errors import InputError, collected_warnings, listing
+from pyembed._errors import InputError, collected_warnings, listing, warn
 from pyembed._files import PathLike, as_path
 from pyembed.corpus.convert import as_corpus
 from pyembed.corpus.corpus import Corpus
@@ -27,7 +27,6 @@ from pyembed.replication.writing import COMPARED, FORMAT, VERSION
 from pyembed.results.bias_over_time import bias_over_time
 from pyembed.results.storage import read_trend
 from pyembed.results.trend import Trend
-from pyembed.study.model import Model, training_options
 from pyembed.study.training import train_study
 from pyembed.trend.engines.uses import scores_uses
 from pyembed.vectors.histwords import read_histwords
@@ -98,7 +97,12 @@ def run_replication(
             documents = training and json.loads((folder / "documents.json").read_bytes())
             made_by = study["versions"]["pyembed"]
         if training and study["version"] == 1:
-            training = _from_version_1(training, options, path, made_by)
+            training = _from_version_1(training, path, made_by)
+            warn(
+                f"{path} was made by pyembed {made_by}, which drew its random numbers in another "
+                "way. Expect differences within the standard errors. That version repeats it "
+                "exactly."
+            )
         archived = read_trend(folder / "results" / "results.trend")
         if "measure" in options:
             question["measure"] = options.pop("measure")
@@ -112,6 +116,11 @@ def run_replication(
             is_path = isinstance(corpus, str | os.PathLike)
             ready = read_histwords(corpus, progress=progress) if is_path else corpus
             return _compared(archived, _quiet_trend(ready, **question, **options))
+        if isinstance(order := documents.get("period_order"), list):
+            column = documents["variables"][training["periods"]]
+            documents["variables"][training["periods"]] = pd.Categorical(
+                column, order, ordered=True
+            )
         texts = rebuilt(_read(corpus, text, rules, progress), documents, progress)
         if scores_uses(training["model"]):
             arguments = question | for_uses(training) | options | running
@@ -121,27 +130,15 @@ def run_replication(
         return _compared(archived, _quiet_trend(trained, **question, progress=progress))
 
 
-def _from_version_1(
-    training: dict[str, Any], options: Mapping[str, Any], path: PathLike, made_by: str
-) -> dict[str, Any]:
-    """Its studies had separate fits, and may name arguments that no longer exist."""
+def _from_version_1(training: dict[str, Any], path: PathLike, made_by: str) -> dict[str, Any]:
+    """Its studies had separate fits, took no clusters unasked, and named an algorithm."""
+    training = {"cluster": False} | {name: x for name, x in training.items() if name != "algorithm"}
     if scores_uses(training["model"]):
         return training
-    gone = {}
-    if training.get("interval") in ("bootstrap", "jackknife"):
-        gone["interval"] = training["interval"]
-    # Every such archive names an algorithm. Mostly it is the one that is now chosen anyway.
-    if (algorithm := training.pop("algorithm", None)) is not None:
-        own = {x: training[x] for x in training_options(training["model"]) if x in training}
-        settings = Model.of(
-            training["model"], {x: own[x] for x in own.keys() - not_kept(own)}
-        ).settings
-        if (algorithm == "blocks") != getattr(settings, "suits_blocks", True):
-            gone["algorithm"] = algorithm
-    if names := [f"{name} {value!r}" for name, value in gone.items() if name not in options]:
+    if (interval := training.get("interval")) in ("bootstrap", "jackknife"):
         raise InputError(
-            f"The study in {path} was trained with the {listing(names)}, which pyembed no longer "
-            f"has. Version {made_by} repeats it. Its results still open: unzip it, and give "
+            f"The study in {path} was trained with the `interval` {interval}, which pyembed no "
+            f"longer has. Version {made_by} repeats it. Its results still open: unzip it, and give "
             "results/results.trend to `read_trend`."
         )
     return training | {"fit": "separate"}

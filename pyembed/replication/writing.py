@@ -100,7 +100,12 @@ def write_replication(
         shared.save(folder / "results" / "results.trend")
         if texts is not None:
             study["corpus_checksum"] = trend.settings["corpus_checksum"]
-            documents = described(texts, variables_used(trend.settings, texts), progress)
+            documents = described(texts, *variables_used(trend.settings, texts), progress)
+            if (
+                isinstance(column := trend.settings.get("periods"), str)
+                and column in documents["variables"]
+            ):
+                documents["period_order"] = list(trend.periods.period.unique())
             (folder / "documents.json").write_text(json.dumps(documents), "utf-8")
             if include_text:
                 texts.save(folder / "corpus", progress=progress)

@@ -18,7 +18,6 @@ _MODELS = {
     "lstm": "an LSTM language model (Hochreiter and Schmidhuber 1997)",
     "alc": "\u00e0 la carte embeddings (Khodak et al. 2018)",
 }
-_FEW_TOKENS = 100_000
 
 
 class Wording(NamedTuple):
@@ -82,6 +81,20 @@ def interval_wording(settings: Mapping[str, Any]) -> Wording:
     )
 
 
+def on_units(trend: TrendData, in_methods: bool = False) -> str:
+    """Say what was taken for one unit of evidence without being asked for."""
+    settings, units = trend.settings, trend.periods.n_units
+    sentences = ""
+    if settings.get("cluster_chosen"):
+        sentences += f" A period has as few as {counted(units[units > 0].min(), 'cluster')}."
+        sentences += " They were chosen from the corpus; see `cluster`." * (not in_methods)
+    if n_copies := settings.get("n_copies"):
+        sentences += (
+            f" Copies and near copies ({n_copies:,}) count as one unit with their originals."
+        )
+    return sentences
+
+
 class Account:
     """Of embeddings that came ready. The other engines have more to say."""
 
@@ -100,9 +113,6 @@ class Account:
     def held_fixed(self) -> str:
         """Whether the intervals cover what was estimated from all the periods together."""
         return ""
-
-    def cautions(self) -> list[str]:
-        return []
 
 
 class _OfTexts(Account):
@@ -211,14 +221,6 @@ class _Separate(_OfTexts):
     def held_fixed(self) -> str:
         sentence = " The base vectors and the transform are fixed, so their error is not included."
         return sentence if self._settings["model"] == "alc" else ""
-
-    def cautions(self) -> list[str]:
-        if not (self._is_averaged and self._trend.periods.n_tokens.between(1, _FEW_TOKENS).any()):
-            return []
-        return [
-            f"A period has under {_FEW_TOKENS:,} tokens. In simulations with so little text, only "
-            "86 to 91% of the periods' 95% intervals held the truth. Those of differences did hold."
-        ]
 
 
 class _Uses(_OfTexts):

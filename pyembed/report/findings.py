@@ -11,11 +11,17 @@ from pyembed._errors import counted
 from pyembed.report import text
 from pyembed.trend.data import TrendData, key_columns
 
+_COMPARED = "Compared with other words of like frequency"
 _MOST_LINES = 12  # that get sentences of their own
 
 
-def findings(trend: TrendData, names: Mapping[str, str]) -> list[tuple[str, str]]:
-    """Return each line's name and what it shows. `names` says what to call the groups."""
+def findings(
+    trend: TrendData, names: Mapping[str, str], beyond_controls: pd.DataFrame | None
+) -> list[tuple[str, str]]:
+    """Return each line's name and what it shows. `names` says what to call the groups.
+
+    Most words may lean one way, so a level counts only as far as it is `beyond_controls`.
+    """
     keys = ["targets", *key_columns(trend.table)]
     lines = text.by_list(trend.table).groupby(keys, sort=False)
     if len(lines) > _MOST_LINES:
@@ -26,8 +32,11 @@ def findings(trend: TrendData, names: Mapping[str, str]) -> list[tuple[str, str]
     wordings = (f"From {periods[0]} to {periods[-1]}", ""), ("Over all the periods", " a decade")
     conclusions = list(zip(text.conclusions(trend), wordings, strict=False))
     found = []
-    for line, levels in lines:
-        sentences = [_levels(levels.dropna(subset="estimate"), poles)]
+    for line, _ in lines:
+        sentences = []
+        if beyond_controls is not None:
+            levels = beyond_controls[(beyond_controls[keys] == list(line)).all(axis="columns")]
+            sentences.append(_levels(levels.dropna(subset="estimate"), poles))
         for (_, table), (span, unit) in conclusions:
             own = table[(table[keys] == list(line)).all(axis="columns")].dropna(subset="estimate")
             sentences += [_movement(trend, x, span, unit, poles) for x in own.to_dict("records")]
@@ -45,13 +54,15 @@ def _levels(levels: pd.DataFrame, poles: list[str]) -> str:
         return ""
     n, counts = len(levels), [int((levels.low > 0).sum()), int((levels.high < 0).sum())]
     if not any(counts):
-        return f"The words are not clearly closer to {poles[0]} or to {poles[1]} in any period."
+        return (
+            f"{_COMPARED}, these are not clearly closer to {' or to '.join(poles)} in any period."
+        )
     parts = [
         f"to {pole} in {'every period' if count == n else f'{count} of the {n} periods'}"
         for pole, count in zip(poles, counts, strict=True)
         if count
     ]
-    return f"The words are clearly closer {', and '.join(parts)}."
+    return f"{_COMPARED}, these are clearly closer {', and '.join(parts)}."
 
 
 def _movement(trend: TrendData, row: Any, span: str, unit: str, poles: list[str]) -> str:

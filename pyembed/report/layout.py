@@ -13,6 +13,7 @@ from pyembed._limits import MOST_NAMED_LINES
 from pyembed.report import text
 from pyembed.report.reference import as_reference
 from pyembed.report.with_reference import table_with_reference
+from pyembed.trend.contrasts import period_times
 from pyembed.trend.data import TrendData
 
 
@@ -35,7 +36,7 @@ class Layout:
         )
         rows = trend.table if outside is None else table_with_reference(trend, outside)
         periods = trend.periods.drop_duplicates("period")
-        middles = [float(x) for x in (periods["first"] + periods["last"]) / 2]
+        middles = period_times(periods)[:, 0].tolist()
         if any(map(math.isnan, middles)) or len(set(middles)) < len(middles):
             middles = list(range(len(middles)))
         names = [str(name) for name in rows.targets.unique()]
@@ -74,5 +75,7 @@ def _subtitle(trend: TrendData, rows: pd.DataFrame, name: str, characters: int) 
 
 
 def _tick(period: str) -> str:
+    if " to " in period:
+        return period.replace(" to ", " to\n")
     first, dash, last = period.partition("-")
     return f"{first}\u2013\n{last}" if dash and first.isdigit() and last.isdigit() else period

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from pyembed._errors import counted, series
 from pyembed.report import text
-from pyembed.report.accounts import account_of, interval_wording
+from pyembed.report.accounts import account_of, interval_wording, on_units
 from pyembed.trend.data import TrendData
 
 # Each completes "We checked each change by".
@@ -19,6 +19,7 @@ _CHECKS = {
     "another seed": "training with other seeds",
     "neutral sentences": "scoring the words in neutral sentences",
     "separate fits": "fitting the first and the last period separately",
+    "shuffled words": "training on the words in random order",
     "undertraining": "setting the amount of training against the size of the periods",
 }
 _MOST_PERIODS_NAMED = 8
@@ -53,7 +54,12 @@ def methods_paragraph(trend: TrendData, groups: Sequence[str] | None = None) -> 
     """
     names, settings = text.group_names(text.require_trend(trend), groups), trend.settings
     parts = _training(trend), _measure(trend, names), _intervals(trend), _checks(trend)
-    software = f"All analyses used pyembed {settings['version']}, with seed {settings['seed']}."
+    drawing = f" for training and {settings.get('drawing_seed')} for drawing" * (
+        "drawing_seed" in settings
+    )
+    software = (
+        f"All analyses used pyembed {settings['version']}, with seed {settings['seed']}{drawing}."
+    )
     return " ".join(filter(None, [*parts, software]))
 
 
@@ -68,7 +74,8 @@ def _measure(trend: TrendData, names: Mapping[str, str]) -> str:
     settings, measure = trend.settings, trend._measure
 
     def size(name: str) -> str:
-        return counted(len(text.words_used(trend, name)), "word")
+        n_terms, n_words = len(text.words_used(trend, name)), len(text.forms_used(trend, name))
+        return counted(n_words, "word") + f" pooled into {n_terms}" * (n_words > n_terms)
 
     targets = [
         size(x) if x == "targets" else f"the list {x} ({size(x)})"
@@ -119,7 +126,7 @@ def _intervals(trend: TrendData) -> str:
     sentences += (
         f" The intervals treat the {'clusters' if cluster else 'documents'} as an independent "
         f"random sample of others like them, and the word lists as fixed."
-        f"{account_of(trend).held_fixed()}"
+        f"{on_units(trend, in_methods=True)}{account_of(trend).held_fixed()}"
     )
     if len(trend.change):
         sentences += " A change is the last period minus the first"
@@ -137,8 +144,13 @@ def _checks(trend: TrendData) -> str:
     if done.empty:
         return ""
     sentences = f"We checked each change by {series(_CHECKS[x] for x in done.check.unique())}."
-    if len(flagged := done.check[done.result == "flagged"].unique()):
-        ways = series(_CHECKS[name].partition(" (")[0] for name in flagged)
-        return f"{sentences} At least one change was called into question by {ways}."
+    flagged = list(done.check[done.result == "flagged"])
+    of_slopes = [] if trend.slope is None else ", ".join(trend.slope.flagged).split(", ")
+    for noun, names in (("change", flagged), ("slope", list(filter(None, of_slopes)))):
+        if names:
+            ways = series(_CHECKS[name].partition(" (")[0] for name in dict.fromkeys(names))
+            sentences += f" At least one {noun} was called into question by {ways}."
+    if flagged:
+        return sentences
     is_clear = bool((trend.change.p_value < 1 - trend.settings["level"]).any())
     return sentences + " None of these explained a significant change." * is_clear

@@ -51,6 +51,7 @@ class Extras(NamedTuple):
     comparison: ComparisonData | None
     tables: dict[str, pd.DataFrame]
     robustness: RobustnessData | None
+    beyond_controls: pd.DataFrame | None  # the levels
 
 
 class _Picture(NamedTuple):
@@ -98,7 +99,7 @@ def write_report(
         text=text,
         cells=_cells,
         journal_cells=_journal_cells,
-        findings=findings(trend, names),
+        findings=findings(trend, names, extras.beyond_controls),
         picture=picture,
         points=list(_points(trend, point_places(picture.figure))),
         extras=extras,

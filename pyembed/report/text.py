@@ -11,7 +11,7 @@ import pandas as pd
 from pyembed._checks import strings
 from pyembed._errors import InputError, listing
 from pyembed.bias.wordlists import USED_ELSEWHERE
-from pyembed.report.accounts import account_of, interval_wording
+from pyembed.report.accounts import account_of, interval_wording, on_units
 from pyembed.study.periods import period_name
 from pyembed.trend.data import TrendData, key_columns
 
@@ -32,7 +32,7 @@ def group_names(trend: TrendData, groups: Sequence[str] | None) -> dict[str, str
         raise InputError('`groups` must be a name for `a` and `b`, such as ("women", "men").')
     if "group" in trend.table:
         return {key: key for key in keys}
-    firsts = [f"\u201c{words_used(trend, key)[0]}\u201d" for key in keys]
+    firsts = [f"\u201c{forms_used(trend, key)[0]}\u201d" for key in keys]
     return dict(zip(keys, firsts if groups is None else strings(groups, "groups"), strict=True))
 
 
@@ -50,9 +50,18 @@ def words_used(trend: TrendData, name: str) -> list[str]:
     return [word for word in trend.word_lists[name] if word not in unused]
 
 
+def forms_used(trend: TrendData, name: str) -> list[str]:
+    """With a pooled term as the words that it stands for."""
+    matches = trend.matches[trend.matches["list"] == name].groupby("pattern").word.agg(list)
+    return [form for word in words_used(trend, name) for form in matches.get(word, [word])]
+
+
 def short_list(trend: TrendData, name: str, characters: int) -> str:
     """Name as many of a list's words as fit, and count the rest."""
-    words = words_used(trend, name)
+    words = [
+        x if len(x) <= characters else f"{x[: characters - 1]}\u2026"
+        for x in forms_used(trend, name)
+    ]
     shortened = (listing(words, limit) for limit in range(min(len(words), characters), 0, -1))
     return next((text for text in shortened if len(text) <= characters), listing(words, 1))
 
@@ -90,7 +99,11 @@ def training(trend: TrendData) -> str:
 def intervals(trend: TrendData) -> str:
     if trend.resampled == "nothing":
         return "There are no intervals."
-    fixed = account_of(trend).held_fixed() if trend.resampled in ("documents", "clusters") else ""
+    fixed = (
+        on_units(trend) + account_of(trend).held_fixed()
+        if trend.resampled in ("documents", "clusters")
+        else ""
+    )
     how = interval_wording(trend.settings).note
     return f"{100 * trend.settings['level']:g}% intervals from {how}.{fixed}"
 
@@ -114,7 +127,6 @@ def flags(trend: TrendData) -> list[str]:
 
 def footnotes(trend: TrendData) -> list[str]:
     notes = [training(trend), intervals(trend), *(f"{x} See `check`." for x in flags(trend))]
-    notes += account_of(trend).cautions()
     if len(gaps := trend.table[trend.table.estimate.isna()]):
         names = dict.fromkeys(map(period_name, gaps.period, gaps.get("by", [None] * len(gaps))))
         notes.append(f"A list or a group has too few uses for an estimate in {listing(names, 5)}.")

@@ -48,7 +48,7 @@ def bias_over_time(
     cache: PathLike | None = None,
     progress: bool = True,
     step: int | None = None,
-    breaks: Sequence[int] | None = None,
+    breaks: Sequence[Any] | None = None,
     max_words: int | None = None,
     text: str | None = None,
     time: Any = None,
@@ -78,7 +78,7 @@ def bias_over_time(
     targets, a, b, groups, measure, normalize
         As in `measure_bias`.
     model : str or function, optional
-        One of `train_study`'s; or "masked", "contextual" or "counts", which score each use and
+        One of `train_study`'s; or "masked" or "counts", which score each use and
         have the options of `score_uses`. A word's score is then the mean of its uses', and the
         intervals are a jackknife over 100 `replicates`, each a share of the documents.
     level : float

@@ -16,6 +16,7 @@ from pyembed._unpacking import open_bytes
 from pyembed.report.methods import methods_paragraph
 from pyembed.report.text import describe
 from pyembed.results.trend import Trend
+from pyembed.study.cells import TIME_COLUMNS
 from pyembed.trend.saving import FORMAT, VERSION
 from pyembed.trend.scores import Scores
 from pyembed.uses.options import LOCAL
@@ -57,7 +58,9 @@ def trend_from_json(text: str, source: str) -> Trend:
 def _whole(trend: Trend) -> Trend:
     """Find a lost column or setting now, and not in the middle of a report."""
     for name, columns in _COLUMNS.items():
-        if set(getattr(trend, name)) - {"by", "group", *_SINCE_VERSION_2} != set(columns.split()):
+        if set(getattr(trend, name)) - {"by", "group", *_SINCE_VERSION_2, *TIME_COLUMNS} != set(
+            columns.split()
+        ):
             raise ValueError
     describe(trend), methods_paragraph(trend)
     return trend

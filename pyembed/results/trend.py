@@ -22,7 +22,7 @@ from pyembed.trend.data import RobustnessData, TrendData
 from pyembed.trend.estimates import estimates, largest_changes
 from pyembed.trend.inference import Inference
 from pyembed.trend.saving import write_trend
-from pyembed.trend.tables import DECADE
+from pyembed.trend.tables import DECADE, levels
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -68,7 +68,8 @@ class Trend(TrendData):
     replicates : DataFrame
         The scores behind the intervals: period, replicate, word, score.
     periods : DataFrame
-        period, first, last, n_documents, n_tokens, budget, n_units (the documents or clusters).
+        period, first, last, n_documents, n_tokens, budget, n_units (the documents or clusters),
+        and the mean_date, earliest and latest of the period's texts, in years.
     word_lists : dict
         Every list as it was given, by name. `settings["groups"]` names those of the groups.
     settings : dict
@@ -86,7 +87,7 @@ class Trend(TrendData):
         per: str = "list",
         adjust: str | None = None,
     ) -> pd.DataFrame:
-        """Estimate the slope of a straight line through the periods, at their middle years.
+        """Estimate the slope of a straight line through the periods, at their texts' mean dates.
 
         >>> import pyembed as pe
         >>> texts = pe.load_sotu().query("year >= 1950")
@@ -127,7 +128,7 @@ class Trend(TrendData):
 
     def estimate_break(
         self,
-        at: int | str,
+        at: Any,
         *,
         kind: str = "level",
         years: float = DECADE,
@@ -136,7 +137,7 @@ class Trend(TrendData):
         per: str = "list",
         adjust: str | None = None,
     ) -> pd.DataFrame:
-        """Estimate what changed in a given year. A period that spans it is left out.
+        """Estimate what changed at a given time. A period with texts on both sides is left out.
 
         >>> import pyembed as pe
         >>> texts = pe.load_sotu().query("year >= 1950")
@@ -147,9 +148,9 @@ class Trend(TrendData):
 
         Parameters
         ----------
-        at : int or str
-            The first year after the break, or a month or quarter such as "2020M03" or "2020Q1".
-            Choose it before you see the trend.
+        at : int, str or date
+            The first year, quarter, month or day after the break, such as 1980, "2020Q1" or
+            "2018-06-11". Choose it before you see the trend.
         kind : {"level", "jump", "slope"}
             The mean of the periods after, minus that of those before; or that difference beyond a
             steady slope; or the slope after minus the slope before.
@@ -422,8 +423,18 @@ class Trend(TrendData):
         if robustness is not None and not isinstance(robustness, RobustnessData):
             raise InputError("`robustness` must be a result of the function of that name.")
         write_report(
-            self, destination, groups, title, Extras(outside, comparison, tables, robustness)
+            self,
+            destination,
+            groups,
+            title,
+            Extras(outside, comparison, tables, robustness, self._beyond_controls()),
         )
+
+    def _beyond_controls(self) -> pd.DataFrame | None:
+        """Each level, minus that of other words of like frequency."""
+        if self._scores is None or not len(self._scores.controls):
+            return None
+        return levels(self._inference("list", "controls"))
 
     def _between_subgroups(self) -> dict[str, pd.DataFrame]:
         subgroups = list(self.periods.by.unique()) if "by" in self.periods else []
@@ -462,7 +473,7 @@ class Trend(TrendData):
             if not len(self._scores.controls):
                 raise InputError(
                     "There are no control words: those need word counts, words that are in no "
-                    "list and, for uses, `checks` on. Leave out `adjust`."
+                    "list and, but for separate fits, `checks` on. Leave out `adjust`."
                 )
         return Inference(self._scores, self.periods, self.settings, per_word, adjust is not None)
 

@@ -15,20 +15,23 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from pyembed._errors import InputError, listing, warn
+from pyembed.corpus.content import date_ranks
 from pyembed.corpus.corpus import Corpus
-from pyembed.corpus.variables import cluster_numbers, document_labels, in_row_order
+from pyembed.corpus.grouping import UNNAMED, cluster_names, crossings, groupings_of
+from pyembed.corpus.variables import document_labels, in_row_order
 from pyembed.corpus.vocabulary import count_tokens, word_counts
 from pyembed.reading.columns import same_name
-from pyembed.study.periods import Period, split_by, split_into_periods
+from pyembed.study.dates import is_date
+from pyembed.study.periods import Period, split_by, split_into_periods, times_of
 
 Integers = NDArray[np.int64]
-Periods = int | str | Sequence[Sequence[int]] | None
+Periods = int | str | Sequence[Sequence[Any]] | None
 Variable = str | Sequence[Any] | bool | None
 
 PERIOD_COLUMNS = ["period", "first", "last", "n_documents", "n_tokens", "budget", "n_units"]
-UNNAMED = "the values given"  # in the settings, for a variable that is no column
+TIME_COLUMNS = ["mean_date", "earliest", "latest"]  # of the texts, in years
+OPTIONAL_SETTINGS = "periods", "cluster_chosen", "n_groupings", "n_copies"  # of `Cells.settings`
 _FEW_UNITS = 10
-_MOST_VARIABLES = 5  # to cluster by
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +40,7 @@ class Division:
 
     periods: Periods = None
     step: int | None = None
-    breaks: Sequence[int] | None = None
+    breaks: Sequence[Any] | None = None
     by: Variable = None
     cluster: Variable = None
 
@@ -58,14 +61,10 @@ class Division:
 
     def storable(self, corpus: Corpus) -> Division:
         """In plain values. Clusters become numbers, since their names may be people's."""
-        plain = {
-            name: np.array(value).tolist()
-            for name, value in self.given.items()
-            if name not in ("by", "cluster") and not isinstance(value, set | frozenset)
-        }
+        plain = {name: _plain(getattr(self, name)) for name in ("periods", "step", "breaks")}
         if _is_values(self.by):
             plain["by"] = document_labels(corpus, self.by, "by").tolist()
-        if self.cluster is not False and (names := _cluster_names(corpus, self.cluster)):
+        if self.cluster is not False and (names := cluster_names(corpus, self.cluster)):
             plain["cluster"] = names
         elif _is_values(self.cluster):
             labels = document_labels(corpus, self.cluster, "cluster")
@@ -84,48 +83,41 @@ class WholeDivision(Division):
         return dict(vars(self))
 
 
-def variables_used(settings: Mapping[str, Any], corpus: Corpus) -> list[str]:
-    """The columns of the corpus that a study with these settings was divided by."""
+def variables_used(settings: Mapping[str, Any], corpus: Corpus) -> tuple[list[str], list[str]]:
+    """Return the columns that give a study's cells, and those of its clusters."""
     cluster = settings.get("cluster")
-    names = [settings.get("by"), *(cluster if isinstance(cluster, list) else [cluster])]
-    names = [*dict.fromkeys([*names, settings.get("periods")])]
-    return [x for x in names if x and any(same_name(column, x) for column in corpus.metadata)]
+    names = (
+        [settings.get("by"), settings.get("periods")],
+        cluster if isinstance(cluster, list) else [cluster],
+    )
+    cells, clusters = (
+        [x for x in own if isinstance(x, str) and any(same_name(y, x) for y in corpus.metadata)]
+        for own in names
+    )
+    return cells, [name for name in clusters if name not in cells]
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return list(map(_plain, value))
+    return str(value) if is_date(value) else np.array(value).item()
 
 
 def _is_values(variable: Variable) -> bool:
     return not (variable is None or variable is False or isinstance(variable, str))
 
 
-def _cluster_names(corpus: Corpus, cluster: Any) -> list[str]:
-    """The columns that `cluster` names; none if it gives a value for each document."""
-    if isinstance(cluster, str):
-        return [cluster]
-    if not isinstance(cluster, Iterable) or isinstance(cluster, Mapping | set | frozenset):
-        return []
-    values = list(cluster)
-    if not 0 < len(values) <= _MOST_VARIABLES or not all(isinstance(x, str) for x in values):
-        return []
-    are_columns = all(any(same_name(column, x) for column in corpus.metadata) for x in values)
-    return list(map(str, values)) if are_columns or len(values) != len(corpus) else []
+def _in_date_order(corpus: Corpus, periods: Sequence[Period]) -> list[Period]:
+    ranks = date_ranks(corpus)
+    return [replace(x, documents=x.documents[np.argsort(ranks[x.documents])]) for x in periods]
 
 
-def _groupings(corpus: Corpus, cluster: Any) -> tuple[list[Integers], Any]:
-    """Return each document's unit under each variable that matters, and what to call them."""
-    if cluster is False or (cluster := corpus.cluster if cluster is None else cluster) is None:
-        return [np.arange(len(corpus))], None
-    if not (names := _cluster_names(corpus, cluster)):
-        return [cluster_numbers(corpus, cluster)], UNNAMED
-    groupings: list[Integers] = []
-    every = [cluster_numbers(corpus, name) for name in names]
-    for numbers in sorted(every, key=lambda x: len(np.unique(x))):
-        # Chapters within authors add nothing to the authors.
-        if all(_crossed([numbers, x]).max() + 1 > len(np.unique(numbers)) for x in groupings):
-            groupings.append(numbers)
-    return groupings, names[0] if len(names) == 1 else names
-
-
-def _crossed(groupings: Sequence[Integers]) -> Integers:
-    return np.unique(np.column_stack(groupings), axis=0, return_inverse=True)[1].ravel()
+def _first_cells(corpus: Corpus, periods: Sequence[Period]) -> Integers:
+    """Document -> the first cell that has it, or -1."""
+    cells = np.full(len(corpus), -1)
+    for number, period in reversed(list(enumerate(periods))):
+        cells[period.documents] = number
+    return cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,17 +138,21 @@ class Cells:
         )
         if by is not None:
             split = split_by(corpus, split, by)
-        groupings, cluster = _groupings(corpus, division.cluster)
-        names = {"by": UNNAMED if _is_values(by) else by, "cluster": cluster}
+        first_cells = _first_cells(corpus, split)
+        subgroups = pd.factorize(np.array([period.subgroup or "" for period in split]))[0]
+        groupings = groupings_of(corpus, division.cluster, first_cells, subgroups[first_cells])
+        names = {"by": UNNAMED if _is_values(by) else by, **groupings.settings}
         if isinstance(division.periods, str):
-            names = {"periods": division.periods, **names}
-        cells = cls(corpus, split, groupings, min_count, names)
+            names["periods"] = division.periods
+        elif " to " in split[0].label:
+            names["periods"] = [x.split(" to ") for x in dict.fromkeys(x.label for x in split)]
+        cells = cls(corpus, _in_date_order(corpus, split), groupings.units, min_count, names)
         cells._report_gaps()
         return cells
 
     @classmethod
     def of_documents(cls, corpus: Corpus, periods: Sequence[Period]) -> Cells:
-        return cls(corpus, periods, [np.arange(len(corpus))])
+        return cls(corpus, _in_date_order(corpus, periods), [date_ranks(corpus)])
 
     def _report_gaps(self) -> None:
         if not self.units:
@@ -177,18 +173,10 @@ class Cells:
     def is_clustered(self) -> bool:
         return self.names.get("cluster") is not None
 
-    @property
-    def clusters(self) -> Integers:
-        """Each document's unit, for the engines that resample in one way only."""
-        self.require_one_grouping()
-        return self.groupings[0]
-
-    def require_one_grouping(self) -> None:
-        if len(self.groupings) > 1:
-            raise InputError(
-                f"The clusters of {listing(self.names['cluster'])} cross each other, which only "
-                "the shared fit of skip-gram can allow for. Give `cluster` one of them."
-            )
+    @cached_property
+    def ways(self) -> list[Integers]:
+        """Each way to resample: by each grouping and, if there are several, by their crossings."""
+        return [*self.groupings, *([crossings(self.groupings)] if self.groupings[1:] else [])]
 
     @cached_property
     def counts(self) -> Any:
@@ -227,15 +215,13 @@ class Cells:
         return dict(zip(self.units, numbers.tolist(), strict=True))
 
     def shares(self, n_shares: int, seed: int) -> Integers:
-        """Way of dealing, document -> its share. A unit's documents stay together.
+        """Way, document -> its share. A unit's documents stay together.
 
-        There is a way for each grouping and, if there are several, a last one for their crossings.
         The units are dealt in turn, cell by cell, so that a share takes little from any cell.
         """
-        crossings = [_crossed(self.groupings)] if len(self.groupings) > 1 else []
         random, dealt = np.random.default_rng(seed), []
-        for grouping in (*self.groupings, *crossings):
-            units = pd.factorize(grouping)[0]
+        for way in self.ways:
+            units = np.unique(way, return_inverse=True)[1]
             first_cells = np.full(units.max() + 1, len(self.periods))
             for number, period in reversed(list(enumerate(self.periods))):
                 first_cells[units[period.documents]] = number
@@ -252,6 +238,8 @@ class Cells:
             return *named, *sizes, budgets[period] if budgets else np.nan, len(self.units[period])
 
         table = pd.DataFrame(map(row, self.periods), columns=["by", *PERIOD_COLUMNS])
+        times = times_of(self.corpus, self.periods)
+        table[TIME_COLUMNS] = np.array([times[period.label] for period in self.periods])
         return table.drop(columns="by") if self.periods[0].subgroup is None else table
 
     @property
@@ -263,7 +251,15 @@ class Cells:
 
     def warn_of_few_units(self) -> None:
         few = [f"{x.name} ({len(own)})" for x, own in self.units.items() if len(own) < _FEW_UNITS]
-        if few:
+        if self.names.get("cluster_chosen"):  # their few degrees of freedom widen the intervals
+            if single := [period.name for period, own in self.units.items() if len(own) == 1]:
+                warn(
+                    f"There is no interval in {listing(single)}, whose documents all have one "
+                    f"value of {listing(np.ravel(self.names['cluster']))}, and so are not "
+                    "independent. Widen `periods`; or, if your claim is about these sources alone, "
+                    "set `cluster` to another variable or to false."
+                )
+        elif few:
             kind = "clusters" if self.is_clustered else "documents"
             warn(
                 f"There are fewer than {_FEW_UNITS} {kind} in {listing(few)}. An interval there "

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from pyembed._errors import DivergenceError, InputError, warn
 from pyembed._parallel import Advance, RunWithin
-from pyembed.corpus.corpus import Corpus
+from pyembed.corpus.content import in_content_order
+from pyembed.corpus.corpus import Corpus, bare_corpus
 from pyembed.corpus.vocabulary import Text, Vocabulary, word_counts
 from pyembed.models.alc import AlcSettings
 from pyembed.models.cost import fit_cost
@@ -96,10 +97,11 @@ class FitJob:
         else:
             is_trained = counts >= least
         is_trained[list(self.wanted)] = True
-        vocabulary = Vocabulary.of(counts * is_trained, 1)
+        vocabulary = Vocabulary.of(corpus, counts * is_trained, 1)
         if not len(vocabulary):
             raise InputError(f"No word occurs {least} times. Lower `min_count` or widen `periods`.")
-        return Text(corpus, documents, vocabulary)
+        text = Text(corpus, in_content_order(corpus, documents), vocabulary)
+        return _scrambled(text, self._random) if sample.purpose == Purpose.SCRAMBLED else text
 
     @property
     def _random(self) -> Generator:
@@ -127,6 +129,15 @@ class FitJob:
         has_vector = (rows >= 0) & (embedding._lengths[rows] > 0)
         vectors = embedding.vectors[rows[has_vector]]
         return {"ids": ids[has_vector].astype(np.int32), "vectors": vectors}
+
+
+def _scrambled(text: Text, random: Generator) -> Text:
+    """The same words as often, in random order."""
+    ids = np.repeat(text.vocabulary.ids.astype(np.int32), text.vocabulary.counts)
+    ends = np.cumsum(np.diff(text.corpus.offsets)[text.documents]) * (len(ids) / text.n_tokens)
+    offsets = np.append(0, np.rint(ends)).astype(np.int64)
+    corpus = bare_corpus(text.corpus.words, random.permutation(ids), offsets)
+    return Text(corpus, np.arange(len(corpus)), text.vocabulary)
 
 
 @dataclass(frozen=True)

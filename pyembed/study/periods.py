@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
@@ -15,14 +15,25 @@ from pyembed._checks import whole_number
 from pyembed._errors import InputError, counted, listing, quoted, warn
 from pyembed._limits import MAX_CELLS, MAX_PERIODS, MAX_SUBGROUPS
 from pyembed.corpus.corpus import Corpus
-from pyembed.corpus.days import parts_of_year
-from pyembed.corpus.spans import Span, checked_span, label_of, part_label, part_span, span_in
-from pyembed.corpus.variables import document_labels
+from pyembed.corpus.days import SAME_MOMENT, day_at, moments, parts_of_year
+from pyembed.corpus.spans import (
+    Span,
+    checked_span,
+    label_of,
+    part_in,
+    part_label,
+    part_span,
+    span_in,
+)
+from pyembed.corpus.variables import document_labels, label_of_value
 from pyembed.corpus.vocabulary import Documents
 from pyembed.corpus.years import LAST_YEAR
-from pyembed.reading.columns import same_name
+from pyembed.reading.columns import find_column, same_name
+from pyembed.study.dates import is_date, stretch_of
 
 USUAL_WIDTH = 20  # years
+_EARLIEST_YEAR = 1000  # that the label of undated documents is taken to name
+_HALF_A_DAY = 0.5 / 372  # years
 _MONTHS_IN = {"month": 1, "months": 1, "monthly": 1, "quarter": 3, "quarters": 3, "quarterly": 3}
 
 
@@ -61,7 +72,11 @@ def split_into_periods(
     has_words = np.diff(corpus.offsets) > 0
     if isinstance(periods, str) and any(same_name(x, periods) for x in corpus.metadata):
         labels = document_labels(corpus, periods, "periods")
-        split, is_placed = _by_column(corpus, np.where(has_words, labels, "")), labels != ""
+        column = corpus.metadata[
+            find_column(list(corpus.metadata), periods, "periods", "The corpus")
+        ]
+        split = _in_order(corpus, _by_column(corpus, np.where(has_words, labels, "")), column)
+        is_placed = labels != ""
         lacking = "without a value for `periods`"
     elif isinstance(periods, str) and (n_months := _MONTHS_IN.get(periods.strip().lower())):
         numbers = np.where(has_words, parts_of_year(corpus.years, corpus.days, n_months), np.nan)
@@ -102,6 +117,8 @@ def _by_years(
             f"or make the corpus.{advice}"
         )
     first, last = int(np.nanmin(years)), int(np.nanmax(years))
+    if _has_dates(periods if breaks is None else [breaks]):
+        return _by_dates(corpus, ~np.isnan(years), periods, breaks)
     if breaks is not None:
         spans = _between_breaks(breaks, first, last)
     elif isinstance(periods, Iterable):
@@ -118,6 +135,87 @@ def _by_years(
     return [
         Period(label_of(x), x, np.flatnonzero((years >= x[0]) & (years <= x[1]))) for x in spans
     ]
+
+
+def _has_dates(pairs: Any) -> bool:
+    if isinstance(pairs, str) or not isinstance(pairs, Iterable):
+        return False
+    return any(is_date(x) for pair in pairs for x in _items(pair) if not span_in(x) or part_in(x))
+
+
+def _items(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+def _by_dates(
+    corpus: Corpus, is_dated: NDArray[np.bool_], periods: Any, breaks: Any
+) -> list[Period]:
+    starts, ends = moments(corpus.years, corpus.last_years, corpus.days)
+    first, last = starts[is_dated].min(), ends[is_dated].max()
+    if breaks is not None:
+        edges = sorted({stretch_of(x, "breaks")[0] for x in _items(breaks)})
+        if edges[0] <= first or edges[-1] >= last - SAME_MOMENT:
+            raise InputError(
+                "`breaks` are the dates on which a new period starts. Give dates within the "
+                f"texts', which run from {day_at(first)} to {day_at(last - _HALF_A_DAY)}."
+            )
+        stretches = list(pairwise([first, *edges, last]))
+    elif any(len(_items(pair)) != 2 for pair in periods):
+        raise InputError(
+            "`periods` must be pairs of a first and a last date. Single dates are `breaks`."
+        )
+    else:
+        pairs = ([stretch_of(x, "periods") for x in pair] for pair in periods)
+        stretches = sorted({(one[0], other[1]) for one, other in pairs})
+    if len(stretches) > MAX_PERIODS:
+        raise InputError(
+            f"There can be {MAX_PERIODS:,} periods, not {len(stretches):,}. Give fewer."
+        )
+    split = []
+    for start, end in stretches:
+        label = f"{day_at(start)} to {day_at(end - _HALF_A_DAY)}"
+        if start >= end:
+            raise InputError(f"The period {label} ends before it begins. Swap its dates.")
+        is_within = is_dated & (starts > start - SAME_MOMENT) & (ends < end + SAME_MOMENT)
+        is_torn = (
+            is_dated & ~is_within & (starts < end - SAME_MOMENT) & (ends > start + SAME_MOMENT)
+        )
+        if is_torn.any():
+            raise InputError(
+                f"The period of {counted(is_torn.sum(), 'document')} is ambiguous. Document "
+                f"{is_torn.argmax() + 1} is not dated exactly enough to tell whether it lies in "
+                f"{label}. Give it a full date, or choose periods that cut through none."
+            )
+        split.append(Period(label, (start, end - _HALF_A_DAY), np.flatnonzero(is_within)))
+    return split
+
+
+def times_of(corpus: Corpus, periods: Sequence[Period]) -> dict[str, tuple[float, float, float]]:
+    """By a period's label: the mean date of its tokens, its earliest and its latest, in years."""
+    (starts, ends), lengths = (
+        moments(corpus.years, corpus.last_years, corpus.days),
+        np.diff(corpus.offsets),
+    )
+    by_label: dict[str, list[Period]] = {}
+    for period in periods:
+        by_label.setdefault(period.label, []).append(period)
+    times = {}
+    for label, own in by_label.items():
+        documents = np.concatenate([period.documents for period in own])
+        if len(documents := documents[~np.isnan(starts[documents])]):
+            mean = np.average(starts[documents] + ends[documents], weights=lengths[documents]) / 2
+            found = float(mean), starts[documents].min(), ends[documents].max()
+        else:
+            start, end = named_stretch(label, *(own[0].span or (np.nan, np.nan)))
+            found = (start + end) / 2, start, end
+        times[label] = found
+    return times
+
+
+def named_stretch(label: Any, first: float, last: float) -> tuple[float, float]:
+    """When a period starts and ends by its name alone."""
+    part = part_in(label)
+    return first, last + (part[1] / 12 if part else float(float(last).is_integer()))
 
 
 def _by_parts(numbers: NDArray[np.float64], n_months: int, keeps_gaps: bool) -> list[Period]:
@@ -146,7 +244,6 @@ def _require_documents(split: list[Period], years: NDArray[np.float64]) -> None:
 
 
 def _by_column(corpus: Corpus, labels: NDArray[np.object_]) -> list[Period]:
-    """The periods are in order of their documents' years; or else of their own, or of first use."""
     rows = _rows_by_label(labels)
     if not 0 < len(rows) <= MAX_PERIODS:
         raise InputError(
@@ -161,17 +258,37 @@ def _by_column(corpus: Corpus, labels: NDArray[np.object_]) -> list[Period]:
             dated = int(np.nanmin(corpus.years[documents])), int(np.nanmax(last_years[documents]))
             # A label such as 43 may be a parliament's number, and no year.
             span = span if span and span[0] <= dated[0] and dated[1] <= span[1] else dated
+        elif span and span[0] < _EARLIEST_YEAR:  # the number of a wave
+            span = None
         split.append(Period(label, span, documents))
-    if all(period.span for period in split):
-        split.sort(key=lambda period: period.span or ())
     return split
+
+
+def _in_order(corpus: Corpus, split: list[Period], column: pd.Series[Any]) -> list[Period]:
+    """The order of the rows says nothing, and would decide the sign of every change."""
+    labels = [period.label for period in split]
+    orders: list[list[Any]] = []
+    if isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.ordered:
+        places = {label_of_value(x): place for place, x in enumerate(column.dtype.categories)}
+        orders.append([places[label] for label in labels])
+    times = times_of(corpus, split)
+    orders.append([round(times[label][0], 6) for label in labels])
+    orders.append([(span_in(label) or [np.nan])[0] for label in labels])
+    for keys in orders:
+        if len(split) == 1 or (not np.isnan(keys).any() and len(set(keys)) == len(keys)):
+            return [split[place] for place in np.argsort(keys)]
+    raise InputError(
+        f"The dates do not tell the order of the periods {quoted(sorted(labels), 5)}. Give the "
+        "documents full dates, number the periods, or make the column an ordered factor (in "
+        "pandas, an ordered Categorical)."
+    )
 
 
 def _rows_by_label(labels: NDArray[np.object_]) -> dict[str, Documents]:
     """In order of first use, without the empty label."""
     codes, distinct = pd.factorize(labels)
     parts = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
-    return {label: rows for label, rows in zip(distinct, parts, strict=True) if label}
+    return {label: rows for label, rows in zip(distinct, parts, strict=False) if label}
 
 
 def _require_one_period(

@@ -38,8 +38,10 @@ MAX_WORDS = 30_000
 _IN_MEMORY = 0.5e9  # bytes of vectors; the rest go to a temporary file
 _WORTH_SAYING = 0.1e9  # bytes
 _UNEVEN_SIZES = 10
-_SEEDS = 3  # shared fits, whose scores are averaged
+# Shared fits, whose scores are averaged. In a small corpus the seed matters more, and costs less.
+_SEEDS, _SEEDS_IF_SMALL, _SMALL = 3, 5, 3_000_000
 _MOST_SHARES = 1000
+_SCRAMBLES = 2
 _CHECK_SPLITS, _SMALLEST_CHECK = 2, 1000  # of each end into two parts; the tokens of a part
 
 
@@ -182,7 +184,9 @@ class SharedPlan(Plan):
                 "Raise `budget`, or leave it out."
             )
         own = {"budget": design.budgets([size])[0], "n_tokens_trained": size}
-        own["n_fits"] = _SEEDS if self.resampling.replicates else 1
+        own["n_fits"] = (
+            (_SEEDS_IF_SMALL if size < _SMALL else _SEEDS) if self.resampling.replicates else 1
+        )
         return SharedFit.laid_out(
             self.trainer.cells,
             self.division,
@@ -256,7 +260,6 @@ class SeparatePlan(Plan):
     @cached_property
     def untrained(self) -> SeparateFits:
         trainer = self.trainer
-        trainer.cells.require_one_grouping()
         settings = self.settings | {"equal_budget": trainer.design.equal_budget}
         tally = Tally.of(
             trainer.cells, *self._vocabulary, settings, self.resampling, trainer.budgets
@@ -286,7 +289,9 @@ class SeparatePlan(Plan):
             if len(periods) > 1:
                 yield from sampler.shuffles(periods, resampling.shuffles)
         if len(cells.units) > 1 and resampling.shuffles:
-            yield from (sampler.sample(period, Purpose.RESEED) for period in cells.units)
+            for period in cells.units:
+                yield sampler.sample(period, Purpose.RESEED)
+                yield from (sampler.sample(period, Purpose.SCRAMBLED, x) for x in range(_SCRAMBLES))
 
     def _announce_size(self, samples: list[Sample]) -> None:
         trainer, n_kept = self.trainer, len(self._vocabulary[0])

@@ -45,6 +45,7 @@ class Purpose(IntEnum):
     POOL = 6
     SEPARATE = 7  # a fit of part of a period, which checks the shared fit
     ANCHOR = 8  # not a fit: the scores at which the shared fit takes a list's value to be linear
+    SCRAMBLED = 9  # a fit of the period with its words in random order
 
 
 @dataclass(frozen=True)
@@ -94,22 +95,25 @@ class Sampler:
         strata: dict[int, list[Period]] = {}
         for period, stratum in self.cells.strata.items():
             strata.setdefault(stratum, []).append(period)
-        for periods in strata.values():
-            yield from self._halves_of_stratum(periods, n)
+        for way, clusters in enumerate(self.cells.ways):
+            for periods in strata.values():
+                yield from self._halves_of_stratum(periods, clusters, range(way * n, (way + 1) * n))
 
-    def _halves_of_stratum(self, periods: list[Period], n: int) -> Iterator[Sample]:
-        units, first_use = np.unique(np.concatenate([self.cells.units[x] for x in periods]), True)
-        ends = np.cumsum([len(self.cells.units[period]) for period in periods])
-        first_periods = np.searchsorted(ends, first_use, side="right")
+    def _halves_of_stratum(
+        self, periods: list[Period], clusters: Integers, numbers: range
+    ) -> Iterator[Sample]:
+        by_period = [np.unique(clusters[period.documents]) for period in periods]
+        units, first_use = np.unique(np.concatenate(by_period), True)
+        first_periods = np.searchsorted(np.cumsum(list(map(len, by_period))), first_use, "right")
         random = self._generator(periods[0], Purpose.REPLICATE)
         # A period of one unit has nothing to resample.
         places = {
-            period: np.searchsorted(units, self.cells.clusters[period.documents])
+            period: np.searchsorted(units, clusters[period.documents])
             for period in periods
             if len(self.cells.units[period]) > 1
         }
         draws = [partial(_half, first_periods, side) for side in (0, 1)]
-        for first in range(0, n, len(draws)):
+        for first in numbers[:: len(draws)]:
             state = deepcopy(random)
             draws[0](random)  # moves the generator on to the next replicate
             for number, weights in enumerate(draws, first):
@@ -173,8 +177,10 @@ class Sampler:
         for period in periods:
             own = period.documents[~is_taken[period.documents]]
             is_taken[own] = True
-            parts.append(own[np.argsort(self.cells.clusters[own], kind="stable")])
-        is_first = np.concatenate([np.diff(self.cells.clusters[x], prepend=-1) != 0 for x in parts])
+            parts.append(own[np.argsort(self.cells.groupings[0][own], kind="stable")])
+        is_first = np.concatenate(
+            [np.diff(self.cells.groupings[0][x], prepend=-1) != 0 for x in parts]
+        )
         documents, units = np.concatenate(parts), np.cumsum(is_first) - 1
         lengths = np.bincount(units, np.diff(self.cells.corpus.offsets)[documents]).astype(np.int64)
         random = self._generator(periods[0], Purpose.SHUFFLE)

@@ -99,7 +99,7 @@ class SharedFit(Fits):
         corpus = self.require_corpus(f"Changing `{next(iter(division.given))}`")
         division = self.division.updated(division)
         cells, ids = Cells.of(corpus, division, self.min_count), pd.Index(corpus.words)
-        settings = {x: value for x, value in self.settings.items() if x != "periods"}
+        settings = self.settings
         resampling = Resampling(
             INFLUENCE, settings["replicates"], settings["checks"], cells.is_clustered
         )

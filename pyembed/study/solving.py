@@ -147,13 +147,16 @@ class Solver:
     def _residuals(self, per_rate: Array, evidence: Evidence, gaps: Array) -> Array:
         """Word, block, dimension -> how the gap moves without the block.
 
-        Each is scaled for its leverage, as in the CR2 estimator of Bell and McCaffrey (2002).
+        Each is scaled for its leverage, as in the CR2 estimator of Bell and McCaffrey (2002). That
+        depends on whether uses are independent or each block has its habit; the larger is taken.
         """
         sums, weights, counts, kept = evidence
         totals, means = weights.sum(1, keepdims=True), evidence.means
         own = (sums - weights[..., None] * means[:, None]) / totals[..., None]
-        rest = 1 - weights / totals
-        own /= np.sqrt(np.maximum(rest, 1e-6))[..., None]
+        shares = weights / totals
+        rest = 1 - shares
+        if_bursty = 1 - 2 * shares + (shares**2).sum(1, keepdims=True)
+        own /= np.sqrt(np.maximum(np.minimum(rest, if_bursty), 1e-12))[..., None]
         drift = (counts - kept[:, None] * evidence.rates) / kept.sum()
         drift /= np.sqrt(np.maximum(1 - kept / kept.sum(), 1e-6))[:, None]
         residuals = self._expected(per_rate, drift) - own

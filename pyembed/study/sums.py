@@ -18,6 +18,7 @@ import numpy as np
 
 from pyembed._archive import read_array, reporting_damage
 from pyembed._parallel import even_cuts
+from pyembed.corpus.content import date_ranks
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.vocabulary import Documents, Vocabulary, word_counts
 from pyembed.kernels.neighbours import add_neighbours, count_contexts
@@ -74,7 +75,9 @@ class CorpusSums(Sums):
         self._corpus, self._documents, self._shares = corpus, documents, shares
         self._window, ids = settings["window"], {x: at for at, x in enumerate(corpus.words)}
         self._ids = np.array([ids[word] for word in words], np.int64)
-        trained = Vocabulary.of(word_counts(corpus, np.arange(len(corpus))), settings["min_count"])
+        trained = Vocabulary.of(
+            corpus, word_counts(corpus, np.arange(len(corpus))), settings["min_count"]
+        )
         self._n_contexts, noise = min(len(trained), N_CONTEXTS), noise_weights(trained.counts)
         self._negatives = settings["negative"] * noise[:N_CONTEXTS] / noise.sum()
         self._rows = np.minimum(trained.rows(len(ids)), np.int32(self._n_contexts))
@@ -146,11 +149,9 @@ class CorpusSums(Sums):
     def _count(self, cell: int) -> tuple[Blocks, Integers, Integers]:
         """Also return the cell's documents as pieces, and the blocks of each."""
         corpus = self._corpus
-        documents = np.arange(len(corpus)) if cell == WHOLE else self._documents[cell]
+        documents = np.argsort(date_ranks(corpus)) if cell == WHOLE else self._documents[cell]
         dealt = (
-            [0 * documents]
-            if cell == WHOLE
-            else [self._runs(documents), *self._shares[:, documents]]
+            [0 * documents] if cell == WHOLE else [_runs(documents), *self._shares[:, documents]]
         )
         width = int(np.max(dealt)) + 1
         labels, blocks = np.unique(
@@ -168,12 +169,10 @@ class CorpusSums(Sums):
             count_contexts(corpus.token_ids, pieces[own], blocks[own], *words, counts, kept)
         return Blocks(labels // width, labels % width, counts[:, :-1], kept), pieces, blocks
 
-    def _runs(self, documents: Documents) -> Integers:
-        """Documents that belong together, such as a book's chapters, mostly share a run."""
-        corpus = self._corpus
-        days = 0 * documents if corpus.days is None else corpus.days[documents]
-        ranks = np.argsort(np.lexsort((days, corpus.years[documents])))
-        return np.asarray(ranks * _RUNS // len(documents))
+
+def _runs(documents: Documents) -> Integers:
+    """A cell's documents are in order of time, so those that belong together mostly share a run."""
+    return np.arange(len(documents)) * _RUNS // len(documents)
 
 
 def _slices(pieces: Integers) -> Iterator[slice]:

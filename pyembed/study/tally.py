@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from pyembed import __version__
+from pyembed.corpus.content import alphabetical_ranks
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.vocabulary import Documents
-from pyembed.study.cells import PERIOD_COLUMNS, Cells, Integers
+from pyembed.study.cells import OPTIONAL_SETTINGS, PERIOD_COLUMNS, Cells, Integers
 from pyembed.study.design import Resampling
 from pyembed.study.periods import Period
 from pyembed.tokenising.language import Rules
@@ -94,15 +95,15 @@ class Tally:
         corpus = cells.corpus
         if resampling.varies_text:
             cells.warn_of_few_units()
-        own = {name: value for name, value in settings.items() if name != "seed"}
-        own |= (
+        own = (
             cells.settings | resampling.settings | (corpus.rules.settings() if corpus.rules else {})
         )
         own |= {"corpus_checksum": corpus.digest, "seed": settings["seed"], "version": __version__}
         return Tally(
             periods=cells.table(budgets),
             words=[corpus.words[word] for word in kept.tolist()],
-            settings=own,
+            settings={x: settings[x] for x in settings if x not in (*own, *OPTIONAL_SETTINGS)}
+            | own,
             resampled=resampling.resampled,
             not_kept=not_kept,
             counts=cells.counts[:, kept].sorted_indices(),
@@ -128,7 +129,7 @@ class Tally:
         counts = sparse.csr_array(tuple(parts["counts"]), shape=(len(periods), len(words)))
         counts.check_format()
         if not (
-            list(periods)[-len(PERIOD_COLUMNS) :] == PERIOD_COLUMNS
+            set(PERIOD_COLUMNS) <= set(periods)
             and len(parts["strata"]) == len(parts["documents"]) == len(periods)
             and {"model", "min_count", "interval", "replicates", "seed"} <= parts["settings"].keys()
         ):
@@ -192,7 +193,9 @@ def kept_words(
     They are in order of their counts and then of the alphabet. The corpus's own order is that of
     first use, which would spell out its first documents.
     """
-    ranked = sorted(frequent.tolist(), key=lambda word: (-totals[word], corpus.words[word]))
+    ranked = frequent[
+        np.lexsort((alphabetical_ranks(corpus)[frequent], -totals[frequent]))
+    ].tolist()
     words = [corpus.words[word] for word in ranked]
     asked = set(Speller([set(words)], corpus.rules).words(further))
     is_kept = np.array([rank < most or word in asked for rank, word in enumerate(words)], bool)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
-from pyembed._files import PathLike, writable
+from pyembed._files import PathLike, as_path, writable
 from pyembed.corpus.convert import CorpusLike, with_columns
+from pyembed.study.backends.cache import clear_cache
 from pyembed.study.backends.executor import Executor
 from pyembed.study.cells import Division, Periods, Variable
 from pyembed.study.model import OwnModel
@@ -19,7 +21,7 @@ def train_study(
     periods: Periods = None,
     *,
     step: int | None = None,
-    breaks: Sequence[int] | None = None,
+    breaks: Sequence[Any] | None = None,
     by: Variable = None,
     cluster: Variable = None,
     model: str | OwnModel = "skipgram",
@@ -53,19 +55,20 @@ def train_study(
         A data frame needs a column text, and one called year or date.
     periods : int, str, or list of (first, last), optional
         A width in years, by default 20, with periods that start at its multiples; or each period's
-        first and last year, both included; or "month" or "quarter"; or a column of the corpus whose
-        values are the periods.
+        first and last year or date, both included; or "month" or "quarter"; or a column of the
+        corpus whose values are the periods.
     step : int, optional
         Start a period every so many years. Below the width, that gives moving windows.
-    breaks : list of int, optional
-        In place of `periods`, the years in which a new period starts.
+    breaks : list, optional
+        In place of `periods`, the years or dates on which a new period starts.
     by : str, optional
         A column of the corpus, such as party, or a value for each document. Each value, a
         subgroup, gets estimates of its own, and the tables get the column ``by``.
-    cluster : str or list of str, optional
-        A column such as author, or a value for each document. Documents that share a value are
-        resampled together, whichever periods and subgroups they are in. The shared fit also takes
-        several columns, such as speaker and sitting.
+    cluster : str, list of str or False, optional
+        Columns such as speaker and sitting, or a value for each document. Documents that share a
+        value, and copies, are one unit of evidence, whichever periods and subgroups they are in.
+        By default the day and the columns that look like authors, books or sources are taken, and
+        the result names them. False takes every document for independent.
     model : {"skipgram", "cbow", "glove", "svd", "fasttext", "lstm", "alc"}, or function
         Your own model is a function of the documents, each a list of words, and a seed. It returns
         anything that `as_embedding` takes.
@@ -85,7 +88,7 @@ def train_study(
         0 gives estimates alone, from one fit.
     checks : bool
         Whether to train the further models that `Trend.check` needs: 8 small ones for the shared
-        fit, and 11 a period for separate fits.
+        fit, and 13 a period for separate fits.
     budget : int, optional
         The tokens that every fit is trained on, so that a small period makes more passes than a
         large one. By default five passes over the largest period (ten for GloVe), raised towards
@@ -100,7 +103,8 @@ def train_study(
         Further words or patterns to keep. Like any word, they must occur `min_count` times.
         A phrase among them is joined in the text before training.
     path : str or path, optional
-        Save the study there, and read it from there as needed.
+        Save the study there, and read it from there as needed. Until then, its finished fits are
+        kept in a folder beside it, as with `cache`.
     seed : int
         The same seed, data and settings give the same numbers at any number of workers.
     workers : int, Dask client or scheduler's address, optional
@@ -141,7 +145,8 @@ def train_study(
     dividing = {"periods": periods, "step": step, "breaks": breaks, "by": by, "cluster": cluster}
     division = Division.taken_from(dividing, corpus)
     corpus = with_columns(corpus, text, time, progress)
-    with Executor(workers, cache, progress, callable(model)) as executor:
+    beside = _folder_beside(path) if cache is None and not callable(model) else None
+    with Executor(workers, cache or beside, progress, callable(model)) as executor:
         plan = planned(
             corpus,
             executor,
@@ -163,4 +168,10 @@ def train_study(
     if path is None:
         return study
     study.save(path)
+    if beside is not None:
+        clear_cache(beside)
     return read_study(path, study.fits.corpus)
+
+
+def _folder_beside(path: PathLike | None) -> Path | None:
+    return None if path is None else as_path(path).with_name(f".{as_path(path).name}.fits")

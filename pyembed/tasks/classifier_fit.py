@@ -28,8 +28,8 @@ def _words_and_rows(
     data: Labelled, documents: Documents, embedding: Embedding | None, settings: dict[str, Any]
 ) -> tuple[list[str], NDArray[np.float32] | None]:
     counts = word_counts(data.corpus, documents)
-    seen = [data.corpus.words[id] for id in Vocabulary.of(counts, 1).ids]
-    frequent = seen[: len(Vocabulary.of(counts, settings["min_count"]))]
+    seen = [data.corpus.words[id] for id in Vocabulary.of(data.corpus, counts, 1).ids]
+    frequent = seen[: len(Vocabulary.of(data.corpus, counts, settings["min_count"]))]
     if embedding is None:
         if not frequent:
             raise InputError(f"No word occurs {settings['min_count']} times. Lower `min_count`.")

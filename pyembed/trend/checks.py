@@ -191,7 +191,7 @@ def _controls(claim: Claim) -> Finding | None:
         return None
     if not len(claim.inference.scores.controls):
         return Finding(
-            "It needs word counts, words that are in no list and, for uses, `checks` on."
+            "It needs word counts, words that are in no list and, but for separate fits, `checks` on."
         )
     adjusted = replace(claim.inference, adjusted=True).parts(claim.contrast)
     own = sum(
@@ -300,6 +300,18 @@ def _seeds(claim: Claim) -> Finding:
     )
 
 
+def _scrambled(claim: Claim) -> Finding | None:
+    """In a text without order, only the words' frequencies are left, such as the two groups'."""
+    found = claim.in_fits(Purpose.SCRAMBLED)
+    if not len(found) or np.isnan(found).any():
+        return Finding(_UNTRAINED)
+    return Finding(
+        f"With each period's words in random order, {claim.becomes(found.mean())}.",
+        float(found.mean()),
+        all(claim.is_halved_to(claim.value - own) for own in found),
+    )
+
+
 def _training(claim: Claim) -> Finding | None:
     periods = claim.inference.periods.iloc[claim.cells]
     passes = (periods.budget / periods.n_tokens).to_numpy(float)
@@ -382,6 +394,7 @@ _CHECKS: Mapping[str, tuple[Callable[[Claim], Finding | None], tuple[str, ...]]]
     "each word left out": (_each_word, _ALL),
     "word counts": (_counts, _ALL),
     "another seed": (_seeds, ("shared", *_WITH_OWN_FITS)),
+    "shuffled words": (_scrambled, ("separate",)),
     "undertraining": (_training, _WITH_OWN_FITS),
     "neutral sentences": (_neutral, ("uses",)),
     "separate fits": (_separate_fits, ("shared",)),

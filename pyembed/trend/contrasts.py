@@ -7,13 +7,17 @@ from itertools import combinations, product
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from pyembed._checks import one_of, positive, whole_number
+from pyembed._checks import one_of, positive
 from pyembed._errors import InputError, counted, did_you_mean, listing, quoted, warn
 from pyembed.bias.intervals import Values
-from pyembed.corpus.spans import part_in, part_span, span_in
+from pyembed.corpus.days import SAME_MOMENT
+from pyembed.corpus.spans import span_in
 from pyembed.corpus.variables import label_of_value
-from pyembed.corpus.years import LAST_YEAR
+from pyembed.study.cells import TIME_COLUMNS
+from pyembed.study.dates import stretch_of
+from pyembed.study.periods import named_stretch
 from pyembed.trend.inference import Contrast, Inference, Term
 
 # From the places of the periods that have an estimate, to labelled rows of weights on them.
@@ -141,18 +145,27 @@ def each_pair(inference: Inference) -> OverTime:
     ]
 
 
+def period_times(periods: pd.DataFrame) -> Values:
+    """Period -> the mean, earliest and latest date of its texts; without those, of its name."""
+    own = periods.drop_duplicates("period")
+    if TIME_COLUMNS[0] in own:
+        return np.asarray(own[TIME_COLUMNS], float)
+    named = np.array(list(map(named_stretch, own.period, own["first"], own["last"])), float)
+    return np.column_stack([named.mean(axis=1), named])
+
+
 def has_slope(inference: Inference) -> bool:
-    middles = inference.periods["first"] + inference.periods["last"]
-    return bool(middles.notna().all() and middles.nunique() > 1)
+    means = period_times(inference.periods)[:, 0]
+    return bool(not np.isnan(means).any() and np.ptp(means) > SAME_MOMENT)
 
 
-def _spans(inference: Inference) -> Values:
-    if inference.periods["first"].isna().any():
+def _times(inference: Inference) -> Values:
+    if np.isnan(times := period_times(inference.periods)).any():
         raise InputError(
-            "The years of these periods are not known. Compare them with `estimate_contrast`, or "
+            "The dates of these periods are not known. Compare them with `estimate_contrast`, or "
             "name them by their years."
         )
-    return inference.periods.drop_duplicates("period")[["first", "last"]].to_numpy(float)
+    return times
 
 
 def _regression(design: Values, usable: Sequence[int], problem: str) -> OverTime:
@@ -177,19 +190,16 @@ def _regression(design: Values, usable: Sequence[int], problem: str) -> OverTime
 
 
 def slope(inference: Inference, years: Any) -> OverTime:
-    middles = _spans(inference).mean(axis=1)
-    time = (middles - middles.mean()) / positive(years, "years")
+    means = _times(inference)[:, 0]
+    time = (means - means.mean()) / positive(years, "years")
     problem = "A slope needs at least two periods with different years."
     return _regression(np.column_stack([np.ones(len(time)), time]), range(len(time)), problem)
 
 
 def break_at(inference: Inference, at: Any, kind: Any, years: Any) -> OverTime:
-    spans, own_part = _spans(inference), part_in(period_labels(inference)[0])
-    width = own_part[1] / 12 if own_part else 1  # of what `first` and `last` name, in years
-    part = part_in(at)
-    start = part_span(*part)[0] if part else whole_number(at, "at", -LAST_YEAR, LAST_YEAR)
-    is_before, is_after = spans[:, 1] + width <= start + 1e-9, spans[:, 0] >= start - 1e-9
-    time = (spans.mean(axis=1) - (start - width / 2)) / positive(years, "years")
+    (means, earliest, latest), start = _times(inference).T, stretch_of(at, "at")[0]
+    is_before, is_after = latest <= start + SAME_MOMENT, earliest >= start - SAME_MOMENT
+    time = (means - start) / positive(years, "years")
     columns, fewest = {
         "level": ([is_after], "one period on each side"),
         "jump": ([time, is_after], "three periods, with one on each side"),
@@ -203,5 +213,5 @@ def break_at(inference: Inference, at: Any, kind: Any, years: Any) -> OverTime:
     design = np.column_stack([np.ones(len(time)), *columns])
     over_time = _regression(design, np.flatnonzero(is_before | is_after).tolist(), problem)
     if len(torn := labels[~is_before & ~is_after]):
-        warn(f"The break leaves out {listing(torn)}, whose years lie on both sides of {at}.")
+        warn(f"The break leaves out {listing(torn)}, whose texts lie on both sides of {at}.")
     return over_time

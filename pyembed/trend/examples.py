@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -47,9 +49,7 @@ def example_passages(study: Counted, question: Question, seed: int) -> pd.DataFr
                 ranks = np.sort(random.choice(n, min(_PASSAGES_A_WORD, n), replace=False))
                 at = np.searchsorted(ends, ranks, side="right")
                 picked = firsts[documents[at] + 1] - ends[at] + ranks
-                parts.append(
-                    uses.take(picked[np.argsort(corpus.years[documents[at]], kind="stable")])
-                )
+                parts.append(uses.take(picked))
                 rows += [(period.get("by"), name, period["period"])] * len(ranks)
     if not rows:
         return pd.DataFrame(columns=columns)
@@ -58,7 +58,7 @@ def example_passages(study: Counted, question: Question, seed: int) -> pd.DataFr
         in_context(corpus, every, _WINDOW)
     )
     table["year"] = table.year.astype(np.float64 if table.year.isna().any() else np.int64)
-    table["source"] = _sources(corpus, variables_used(study.settings, corpus), table.document)
+    table["source"] = _sources(corpus, _shown(study.settings, corpus), table.document)
     return table.join(_quoted(corpus, pd.Series(every.starts)))[columns]
 
 
@@ -72,8 +72,13 @@ def _quoted(corpus: Corpus, positions: pd.Series[int]) -> pd.DataFrame:
     return pd.DataFrame(rows, rising.index, _QUOTATION)
 
 
+def _shown(settings: dict[str, Any], corpus: Corpus) -> list[str]:
+    """Only variables that the user named say where a passage is from. Others may be private."""
+    of_cells, of_clusters = variables_used(settings, corpus)
+    return of_cells if settings.get("cluster_chosen") else [*of_cells, *of_clusters]
+
+
 def _sources(corpus: Corpus, variables: list[str], documents: pd.Series[int]) -> list[str]:
-    """Only the study's own variables name a passage's source. Others may be private."""
     columns = [
         find_column(list(corpus.metadata), name, "corpus", "The corpus") for name in variables
     ]

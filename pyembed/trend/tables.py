@@ -21,13 +21,13 @@ _BOUNDS = ["estimate", "low", "high"]
 _CHANGE = [*_BOUNDS, "p_value", "std_error", "df", "at_equal_size"]
 _TYPES = {
     **dict.fromkeys([*RESULT_COLUMNS, "value", "score"], "float64"),
-    **dict.fromkeys(["replicate", "rank", "document", "year"], "int64"),
+    **dict.fromkeys(["replicate", "rank", "document", "year", "start", "end"], "int64"),
 }
 
 
 def trend_tables(inference: Inference, counts: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """`counts` has a row for each cell, and a column for each target word."""
-    table, words = _levels(inference), _levels(replace(inference, per_word=True))
+    table, words = levels(inference), levels(replace(inference, per_word=True))
     keys = [name for name in ("by", "group", "targets") if name in table]
     for name in ("n_documents", "n_tokens"):
         table[name] = inference.periods[name].to_numpy()[table.cell]
@@ -58,7 +58,7 @@ def trend_tables(inference: Inference, counts: pd.DataFrame) -> dict[str, pd.Dat
     }
 
 
-def _levels(inference: Inference) -> pd.DataFrame:
+def levels(inference: Inference) -> pd.DataFrame:
     tables = []
     for contrast in contrasts.contrasts(inference, contrasts.in_periods(inference, None)):
         result = inference.result(contrast)
@@ -96,6 +96,8 @@ def _warn_of_gaps(inference: Inference) -> None:
     scores, variance, places = inference.scores, inference.variance, []
     columns = np.arange(len(scores.targets))[None]
     for cell, period in enumerate(inference.periods.to_dict("records")):
+        if period["n_units"] < 2:  # which has a warning of its own
+            continue
         replicates = scores.of(0, scores.fits_of(cell, Purpose.REPLICATE), columns)[:, 0, :, 0]
         allowed = variance.tolerated_gaps * len(replicates)
         is_scored = ~np.isnan(scores.estimates(0, cell, columns, False)[0, :, 0])

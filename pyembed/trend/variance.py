@@ -106,7 +106,23 @@ class Variance:
         return np.float64(np.nan), np.float64(np.nan)
 
     def _estimate(self, value: Values, side: int, parts: Sequence[Part]) -> Estimate:
-        return self.of_strata(value, self._strata(parts))
+        """With crossed clusters, a cell's replicates are those of each way in turn."""
+        strata, n = self._strata(parts), self._n_ways
+        ways = [
+            self.of_strata(value, [Stratum(np.split(x, n)[way], units) for x, units in strata])
+            for way in range(n)
+        ]
+        if n == 1:
+            return ways[0]
+        # Cameron, Gelbach and Miller (2011), with a floor, since a difference can be low by chance.
+        *variances, of_crossings = (way.error**2 for way in ways)
+        joint = np.maximum(sum(variances) - (n - 2) * of_crossings, np.mean(variances, axis=0))
+        return Estimate(value, np.sqrt(joint), np.min([way.degrees for way in ways], axis=0))
+
+    @property
+    def _n_ways(self) -> int:
+        n_groupings = int(self.settings.get("n_groupings", 1))
+        return n_groupings + (n_groupings > 1)
 
     def _stratum_of(self, cell: int) -> int:
         return int(self.scores.strata[cell])
@@ -215,6 +231,17 @@ class Halves(Variance):
         estimate = found.estimate if statistic.measure.is_mean else known_mean(filled, 0)
         return Cell(found.scores, estimate, filled - estimate)
 
+    def _estimate(self, value: Values, side: int, parts: Sequence[Part]) -> Estimate:
+        """A level also varies with what no split changes, such as the period's vocabulary.
+
+        So it keeps the noise that a difference sheds. Otherwise it was covered only 86 to 91%.
+        """
+        if len({part.cell for part in parts}) > 1:
+            return super()._estimate(value, side, parts)
+        return _LevelsOfHalves(self.scores, self.periods, self.settings)._estimate(
+            value, side, parts
+        )
+
     @classmethod
     def of_strata(cls, value: Any, strata: Sequence[Stratum]) -> Estimate:
         """The variance of the mean over halves.
@@ -240,6 +267,14 @@ class Halves(Variance):
         return Estimate(value, np.sqrt(variance), degrees)
 
 
+class _LevelsOfHalves(Variance):
+    @classmethod
+    def _of_stratum(cls, stratum: Stratum) -> tuple[Any, Any]:
+        squares = ((stratum.replicates[0::2] - stratum.replicates[1::2]) / 2) ** 2
+        n_pairs = (~np.isnan(squares)).sum(axis=0)
+        return known_mean(squares, 0), np.maximum(1 / (1 / n_pairs + 1 / (stratum.units - 1)), 1)
+
+
 class Influence(Variance):
     """The shared fit's: the squares of the shares' influences, and the spread of the seeds.
 
@@ -258,11 +293,6 @@ class Influence(Variance):
             deviations[self.scores.fits[fits, 2]] = np.array(moved) - estimate
         return Cell(own, estimate, deviations)
 
-    @cached_property
-    def _n_ways(self) -> int:
-        numbers = self.scores.fits[self.scores.fits[:, 0] == Purpose.REPLICATE, 2]
-        return int(numbers.max(initial=0) // self.settings["replicates"]) + 1
-
     def _linear(self, side: int, cell: int, statistic: Statistic, scores: Values) -> Values:
         """Unless it enters linearly, noise biases a value such as WEAT's, most in small cells."""
         anchors = self._scores(side, cell, Purpose.ANCHOR, statistic)
@@ -275,23 +305,16 @@ class Influence(Variance):
 
     @classmethod
     def _of_stratum(cls, stratum: Stratum) -> tuple[Any, Any]:
-        """Where a few shares have most of the influence, their number is what counts."""
+        """Where a few shares have most of the influence, their number is what counts.
+
+        The 3 is the kurtosis of normal influences, which so keep about all their degrees of freedom.
+        """
         squares = stratum.replicates**2
-        effective = 2 * squares.sum(0) ** 2 / np.maximum((squares**2).sum(0), 1e-300)
+        effective = 3 * squares.sum(0) ** 2 / np.maximum((squares**2).sum(0), 1e-300)
         return squares.sum(0), np.clip(effective, 1, max(min(len(squares), stratum.units) - 1, 1))
 
     def _estimate(self, value: Values, side: int, parts: Sequence[Part]) -> Estimate:
-        strata = self._strata(parts)
-        ways = [
-            self.of_strata(value, [Stratum(np.split(x, self._n_ways)[way], n) for x, n in strata])
-            for way in range(self._n_ways)
-        ]
-        variances, degrees = np.array([x.error**2 for x in ways]), [x.degrees for x in ways]
-        variance = variances[0]
-        if len(ways) > 1:
-            # Cameron, Gelbach and Miller (2011). The last way is that of the crossings.
-            joint = variances[:-1].sum(0) - (len(ways) - 2) * variances[-1]
-            variance = np.maximum(joint, variances[:-1].max(0))
+        of_text = super()._estimate(value, side, parts)
         by_seed = [
             x.weight
             * self._linear(
@@ -303,7 +326,7 @@ class Influence(Variance):
             return Estimate(value, np.full_like(value, np.nan))
         of_seeds = np.var(sum(by_seed), axis=0, ddof=1) / n
         with np.errstate(divide="ignore", invalid="ignore"):
-            total, degree = _sum_of([(variance, np.min(degrees, axis=0)), (of_seeds, n - 1)])
+            total, degree = _sum_of([(of_text.error**2, of_text.degrees), (of_seeds, n - 1)])
         return Estimate(value, np.sqrt(total), degree)
 
 

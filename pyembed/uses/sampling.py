@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pyembed.bias.intervals import Values
+from pyembed.corpus.content import date_ranks
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.occurrences import Finder, Uses, documents_at
 from pyembed.corpus.originals import Integers
@@ -45,6 +46,8 @@ def draw_uses(corpus: Corpus, terms: Sequence[str], most: int | None, seed: int)
         own = Drawn(*uses, documents, np.full(len(documents), number), np.ones(len(documents)))
         if most is not None and len(documents) > most:
             random = np.random.default_rng([seed, zlib.crc32(term.encode(errors="replace"))])
+            own = own.take(np.argsort(date_ranks(corpus)[documents], kind="stable"))
+            documents = own.documents
             rows, weights = sample_by_document(documents, corpus.years[documents], most, random)
             own = own.take(rows)._replace(weights=weights)
         parts.append(own)

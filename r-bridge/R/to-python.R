@@ -185,6 +185,9 @@ whole_corpus <- function(x, metadata = x$metadata, originals = x[["originals"]])
     originals$texts <- as_sequence(originals$texts)
   }
   parts <- list(metadata = metadata, cluster = x[["cluster"]], originals = originals)
+  if (length(ordered <- Filter(is.ordered, columns))) {
+    parts$ordered <- lapply(ordered, function(column) as.list(utf8(levels(column), "levels")))
+  }
   ready(c(corpus_for_python(x), parts))
 }
 

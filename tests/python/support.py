@@ -47,6 +47,22 @@ def planted_texts(seed=0, documents=(60, 60)):
     return pd.DataFrame(rows)
 
 
+def bursty_corpus(random, sizes):
+    """Documents differ in how far their jobs lean, and no period differs from another."""
+    words = ("she", "he", "job1", "job2", "job3", *(f"w{n}" for n in range(35)))
+    gender, leaning = (
+        np.r_[2, -2, 0, 0, 0, np.linspace(-1.5, 1.5, 35)],
+        np.r_[0, 0, 1, 1, 1, [0] * 35],
+    )
+    ids = []
+    for lean in random.normal(0.2, 0.8, sum(sizes)):
+        for side in random.choice([-1, 1], 8):
+            weights = np.exp(side * (gender + lean * leaning))
+            ids.append(random.choice(40, 20, p=weights / weights.sum()))
+    years, offsets = np.repeat([1900, 1950], sizes), 160 * np.arange(sum(sizes) + 1)
+    return pe.Corpus(words, np.concatenate(ids), offsets, years, pd.DataFrame())
+
+
 def documents_of(corpus):
     return [" ".join(corpus.tokens(index)) for index in range(corpus.n_documents)]
 

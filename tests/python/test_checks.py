@@ -71,7 +71,7 @@ def test_neighbours_that_are_only_noise_get_a_caution():
     texts = [[f"w{n}" for n in random.integers(300, size=300)] for _ in range(40)]
     corpus = pe.as_corpus(texts, time=[1900, 1950] * 20)
     trend = pe.bias_over_time(corpus, "w0", "w1", "w2", 50, dim=16, epochs=1, replicates=4)
-    assert trend.check().value[5] < 0.2
+    assert trend.check().set_index("check").value["another seed"] < 0.2
     assert results(trend)["another seed"] in ("caution", "flagged")
 
 

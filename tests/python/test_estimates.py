@@ -7,7 +7,8 @@ from scipy import stats
 from support import CASES, FEMALE, MALE, planted_texts
 
 import pyembed as pe
-from pyembed.bias.intervals import Estimate, Stratum, percentile_interval
+from pyembed.bias.intervals import percentile_interval
+from pyembed.trend.variance import Halves, Stratum
 
 LISTS = {"moving": ["pilot"], "steady": ["nurse", "judge", "f1"]}
 PERIODS = ["1900-1909", "1910-1919", "1920-1929", "1930-1939"]
@@ -133,7 +134,7 @@ def test_halves_cover_a_mean_with_any_share_of_training_noise(noise, n_strata):
         halves += random.normal(0, noise / (2 * n) ** 0.5, halves.shape)
         strata.append(Stratum(halves, n))
         estimates += halves.mean(axis=0)
-    found = Estimate.of_strata(estimates, strata, "halves").interval(0.95)
+    found = Halves.of_strata(estimates, strata).interval(0.95)
     assert 0.93 < ((found.low < 0) & (found.high > 0)).mean() < 0.98
     assert (found.high - found.low).mean() / (2 * 1.96 * estimates.std()) < 1.2
 

@@ -2,24 +2,26 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from support import FEMALE, MALE, planted_texts
+from support import FEMALE, MALE, bursty_corpus, planted_texts
 
 import pyembed as pe
-from pyembed.bias.intervals import Estimate, Stratum
+from pyembed.bias.intervals import Estimate
+from pyembed.trend.variance import Jackknife, Stratum
 
 
 def test_the_jackknife_of_a_mean_is_students_interval_and_its_change_is_welchs():
     random = np.random.default_rng(0)
     early, late = random.normal(0, 1, 11), random.normal(1, 3, 8)
     one, two = (
-        Estimate.of(x.mean(), (x.sum() - x) / (len(x) - 1), "jackknife") for x in (early, late)
+        Jackknife.of_strata(x.mean(), [Stratum((x.sum() - x) / (len(x) - 1))])
+        for x in (early, late)
     )
     assert one.interval(0.9)[1:3] == pytest.approx(
         stats.ttest_1samp(early, 0).confidence_interval(0.9)
     )
     welch = stats.ttest_ind(late, early, equal_var=False)
     strata = [Stratum((x.sum() - x) / (len(x) - 1)) for x in (early, late)]
-    change = Estimate.of_strata(two.value - one.value, strata, "jackknife")
+    change = Jackknife.of_strata(two.value - one.value, strata)
     assert change.interval(0.95)[1:4] == pytest.approx((*welch.confidence_interval(), welch[1]))
 
 
@@ -27,7 +29,7 @@ def test_the_bootstrap_of_a_few_values_mean_is_students_interval():
     random = np.random.default_rng(0)
     values = random.normal(size=5)
     means = [*random.choice(values, (100_000, 5)).mean(axis=1), np.nan]
-    found = Estimate.of(values.mean(), means, "bootstrap", units=5).interval(0.95)
+    found = Estimate.of_resamples(values.mean(), means, units=5).interval(0.95)
     assert found[1:3] == pytest.approx(stats.ttest_1samp(values, 0).confidence_interval(), rel=0.02)
 
 
@@ -51,22 +53,6 @@ def test_the_word_bootstrap_agrees_with_scipy():
         assert (row.low, row.high) == pytest.approx(found.confidence_interval, abs=0.004)
     assert trend.words.low.isna().all()
     assert trend.resampled == "words"
-
-
-def bursty_corpus(random, sizes):
-    """Documents differ in how far their jobs lean, and no period differs from another."""
-    words = ("she", "he", "job1", "job2", "job3", *(f"w{n}" for n in range(35)))
-    gender, leaning = (
-        np.r_[2, -2, 0, 0, 0, np.linspace(-1.5, 1.5, 35)],
-        np.r_[0, 0, 1, 1, 1, [0] * 35],
-    )
-    ids = []
-    for lean in random.normal(0.2, 0.8, sum(sizes)):
-        for side in random.choice([-1, 1], 8):
-            weights = np.exp(side * (gender + lean * leaning))
-            ids.append(random.choice(40, 20, p=weights / weights.sum()))
-    years, offsets = np.repeat([1900, 1950], sizes), 160 * np.arange(sum(sizes) + 1)
-    return pe.Corpus(words, np.concatenate(ids), offsets, years, pd.DataFrame())
 
 
 def test_the_default_interval_holds_where_seeds_alone_do_not():
@@ -97,10 +83,3 @@ def test_a_period_of_one_document_has_no_interval():
         trend = pe.bias_over_time(texts, "pilot", FEMALE, MALE, 50, dim=8, epochs=1, replicates=2)
     assert trend.table.low.isna().all()
     assert trend.table.estimate.notna().all()
-
-
-def test_a_trend_says_where_its_intervals_were_found_too_narrow(planted, monkeypatch):
-    trend = pe.bias_over_time(planted, "pilot", FEMALE, MALE, 50, dim=4, epochs=1, replicates=2)
-    assert "so little text" in " ".join(str(trend).split())
-    monkeypatch.setattr("pyembed.report.text._FEW_TOKENS", trend.periods.n_tokens.min() - 1)
-    assert "so little text" not in " ".join(str(trend).split())

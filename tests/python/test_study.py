@@ -106,7 +106,9 @@ def test_no_replicates_gives_the_estimates_of_one_fit_alone(planted):
     ],
 )
 def test_periods_of_unequal_size_get_the_same_training(fits, options, budgets):
-    result = study(planted_texts(documents=(15, 60)), replicates=2, workers=1, **options)
+    result = study(
+        planted_texts(documents=(15, 60)), fit="separate", replicates=2, workers=1, **options
+    )
     assert [spent for _, spent in fits[:6]] == [*budgets, *np.repeat(budgets, 2)]
     assert {spent for _, spent in fits} == set(budgets)
     assert result.periods.budget.tolist() == budgets
@@ -233,7 +235,7 @@ def test_ready_embeddings_are_scored_as_they_are():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"periods": 25}, "No document falls in the period 1925-1949"),
+        ({"periods": [(1925, 1949)]}, "No document falls in the period 1925-1949"),
         ({"periods": [(1900, 1949), (1900, 1949)]}, "twice"),
         ({"breaks": [1950]}, "leave out `periods`"),
         ({"periods": [1900, 1950]}, "pairs"),

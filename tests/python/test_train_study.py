@@ -10,7 +10,8 @@ from support import FEMALE, MALE, assert_same_trend, planted_texts
 
 import pyembed as pe
 from pyembed.cli import main
-from pyembed.study import training
+from pyembed.study import plans
+from pyembed.study.cells import Cells, Division
 from pyembed.study.model import Model
 from pyembed.study.periods import split_into_periods
 from pyembed.study.resampling import Sampler
@@ -37,7 +38,7 @@ def test_two_steps_give_the_single_calls_trend_and_train_once(study, planted, mo
 def test_a_study_reopens_without_its_corpus(study, planted, tmp_path, monkeypatch):
     expected = pe.bias_over_time(study, *LISTS)
     study.save(tmp_path / "a.study")
-    monkeypatch.setattr(training, "_IN_MEMORY", 3000)
+    monkeypatch.setattr(plans, "_IN_MEMORY", 3000)
     others = pe.train_study(planted, **SMALL), pickle.loads(pickle.dumps(study))
     for again in (pe.read_study(tmp_path / "a.study", planted), *others):
         assert_same_trend(pe.bias_over_time(again, *LISTS), expected)
@@ -96,9 +97,9 @@ def test_a_unit_has_one_weight_in_every_period(seed):
     random = np.random.default_rng(seed)
     corpus = pe.as_corpus(["a"] * 200, time=random.integers(1900, 1930, 200))
     authors = random.integers(30, size=200)
-    periods = split_into_periods(corpus, 20, 5)
+    cells = Cells.of(corpus, Division(20, 5, cluster=authors), 1)
     weights = {}
-    for sample in Sampler(corpus, periods, authors, seed).replicates("halves", 6):
+    for sample in Sampler(cells, seed).replicates(6, halved=True):
         counts = np.bincount(sample.documents, minlength=200)
         for document in sample.period.documents:
             key = sample.number, authors[document]

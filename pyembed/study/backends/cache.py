@@ -65,3 +65,11 @@ class Cache:
         else:
             raise TypeError(f"A cache key cannot hold {type(value).__name__}.")
         return digest.digest()
+
+
+def clear_cache(folder: Path) -> None:
+    """Remove its fits, and the folder if nothing else is in it."""
+    for file in folder.glob("*.fit"):
+        file.unlink()
+    with suppress(OSError):
+        folder.rmdir()

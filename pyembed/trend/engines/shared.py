@@ -51,9 +51,8 @@ class SharedEngine(Engine):
     def score(self, progress: bool) -> Scores:
         study, question = self.cells, self.question
         targets, group_words = question.target_words, question.group_words
-        controls = control_lists(
-            study, question, int(np.clip(_CONTROL_WORDS // len(targets), 1, SETS))
-        )
+        n_sets = min(max(_CONTROL_WORDS // len(targets), 1), SETS) * study.settings["checks"]
+        controls = control_lists(study, question, n_sets)
         columns = list(dict.fromkeys([*targets, *(word for words in controls for word in words)]))
         listed = Terms(study, [*targets, *group_words])
         counts = np.where(
@@ -99,6 +98,16 @@ class SharedEngine(Engine):
 
     def coherence(self, seed: int) -> pd.DataFrame:
         return self._coherence_in(self.cells.whole_embedding(), {"period": "all"}, seed)
+
+
+def _common_to_seeds(shifts: Values) -> Values:
+    """Average over the fits, without the seeds' own noise, which their spread counts already."""
+    means = np.asarray(shifts.mean(axis=0))
+    if len(shifts) == 1:
+        return means
+    of_seeds = shifts.var(axis=0, ddof=1).sum(axis=0) / len(shifts)
+    kept = 1 - of_seeds / np.maximum((means**2).sum(axis=0), 1e-300)
+    return np.asarray(means * np.sqrt(np.maximum(kept, 0.5)))
 
 
 def _anchors(scores: Values, whole: Values, noise: Values) -> Values:
@@ -187,7 +196,8 @@ class _Batch:
             estimates.append(start + own_slopes[0])
             slopes.append(own_slopes[1:])
         estimate, n_runs = np.mean(estimates, axis=0), len(solutions[0].noise)
-        noise, shifts = np.split(np.mean(slopes, axis=0), [n_runs])
+        noise, shifts = np.split(np.array(slopes), [n_runs], axis=1)
+        noise, shifts = noise.mean(axis=0), _common_to_seeds(shifts)
         found.noise[cell], found.values[Purpose.WHOLE, cell, 0] = (noise**2).sum(axis=0), estimate
         blocks = study.sums.blocks(cell)
         numbers = ((blocks.ways - 1) * study.settings["replicates"] + blocks.numbers)[

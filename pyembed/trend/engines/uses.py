@@ -14,6 +14,7 @@ from pyembed._checks import one_of, whole_number
 from pyembed._errors import InputError
 from pyembed.bias.intervals import Values
 from pyembed.bias.question import Question, Request
+from pyembed.corpus.content import alphabetical_ranks
 from pyembed.corpus.convert import CorpusLike
 from pyembed.study.cells import Cells, Division
 from pyembed.study.design import Resampling
@@ -40,6 +41,11 @@ def use_options(model: str) -> list[str]:
     return [*options_of(model), "max_uses", "min_count"]
 
 
+def _without_each(shares: Integers, n: int) -> list[Variant]:
+    """A way of dealing may have fewer units, and so fewer shares, than another."""
+    return [Variant(share) if share <= shares.max() else ALL for share in range(n)]
+
+
 class UsesEngine(Engine):
     """It has `bias_over_time`'s options."""
 
@@ -62,6 +68,12 @@ class UsesEngine(Engine):
         seed: int = 1,
         **options: Any,
     ) -> None:
+        if model == "contextual":
+            raise InputError(
+                "An encoder's vector of a use shows mostly what the encoder knows of the word. "
+                "Where women and men traded places in the texts, it saw none of that. For bias "
+                "over time, set `model` to masked. The contextual model serves `semantic_change`."
+            )
         if interval not in ("jackknife", "words"):
             one_of(interval, "interval", ("halves", "seeds", "jackknife", "words"))
             raise InputError(
@@ -80,7 +92,9 @@ class UsesEngine(Engine):
         self._cells, self._sampler = list(cells.periods), Sampler(cells, seed)
         settings = {"model": model, "per_use": True, **self._scorer.settings, "seed": seed}
         settings |= {"max_uses": self._scorer.setting.max_uses, "min_count": self._min_count}
-        tally = Tally.of(cells, np.arange(len(corpus.words)), [], settings, self._resampling)
+        tally = Tally.of(
+            cells, np.argsort(alphabetical_ranks(corpus)), [], settings, self._resampling
+        )
         # The groups are estimated from all the periods, which are therefore one stratum.
         super().__init__(replace(tally, strata=np.minimum(tally.strata, 0)), request, common_words)
 
@@ -100,7 +114,7 @@ class UsesEngine(Engine):
     def _has(self, terms: Sequence[str], drawn: Drawn) -> Flags:
         """Cell, term. One document alone would not show how much a word's score varies."""
         pairs = self._cells_of[drawn.documents].tocoo()
-        units = self._sampler.cells.clusters[drawn.documents[pairs.row]]
+        units = self._sampler.cells.groupings[0][drawn.documents[pairs.row]]
         distinct = np.unique(np.column_stack([pairs.col, drawn.terms[pairs.row], units]), axis=0)
         n_units = np.zeros((len(self._cells), len(terms)), np.int64)
         np.add.at(n_units, (distinct[:, 0], distinct[:, 1]), 1)
@@ -134,15 +148,19 @@ class UsesEngine(Engine):
         pairs = self._cells_of[drawn.documents].tocoo()
         drawn = drawn.take(np.unique(pairs.row[used[pairs.col, drawn.terms[pairs.row]]]))
         n_shares = self._resampling.replicates if self._resampling.varies_text else 1
-        (shares,) = self._sampler.cells.shares(n_shares, self._sampler.seed)
-        scorer.prepare(question, shares)
-        n_replicates = shares.max() + 1 if self._resampling.varies_text else 0
-        variants = [
-            ALL,
-            *map(Variant, range(n_replicates)),
-            *(Variant(word=x) for x in group_words),
-        ]
-        means, of_uses = self._means(drawn, shares, variants, len(columns))
+        ways = self._sampler.cells.shares(n_shares, self._sampler.seed)
+        n_each = ways.max() + 1 if self._resampling.varies_text else 0
+        n_replicates, further = n_each * len(ways), []
+        for shares in ways[1:] if n_each else ():
+            scorer.prepare(question, shares)
+            further.append(
+                self._means(drawn, shares, _without_each(shares, n_each), len(columns))[0]
+            )
+        scorer.prepare(question, ways[0])
+        variants = [ALL, *_without_each(ways[0], n_each), *(Variant(word=x) for x in group_words)]
+        means, of_uses = self._means(drawn, ways[0], variants, len(columns))
+        warn_of_unscored(int(np.isnan(of_uses[:, 0, 0]).sum()), len(of_uses))
+        means = np.concatenate([means[: 1 + n_each], *further, means[1 + n_each :]])
         shuffled = list(self._shuffled(drawn, of_uses, len(columns)))
         fits = [(Purpose.WHOLE, cell, 0) for cell in range(n_cells)]
         fits += [
@@ -188,7 +206,6 @@ class UsesEngine(Engine):
                 sums[at] = sums[at] + adding @ kept.reshape(len(kept), -1)
                 weights[at] += adding @ is_kept.astype(np.float64)
         scores = np.concatenate(of_uses)
-        warn_of_unscored(int(np.isnan(scores[:, 0, 0]).sum()), len(scores))
         with np.errstate(invalid="ignore"):
             means = np.array(sums) / weights[..., None]
         return means.reshape(len(variants), -1, n_columns, *scores.shape[1:]), scores
