@@ -28,7 +28,7 @@ SIZES = {  # the periods' tokens, and the epochs
     "unequal": ((60_000, 120_000, 240_000, 480_000), 4),
     "small": ((60_000,) * 4, 12),
 }
-DOSES = 0.4, -0.4, 0.8, -0.8
+DOSES = 0.5, -0.5, 1, -1
 LINE = ["kind", "measure", "targets", "period"]
 COLUMNS = [*LINE, "estimate", "low", "high", "p_value"]
 
@@ -43,7 +43,9 @@ def pool_of(text: Path, smallest: int) -> Pool:
 def coverage(name: str, text: Path, number: int) -> list[pd.DataFrame]:
     sizes, epochs = SIZES[name]
     pool = pool_of(text, min(sizes))
-    corpus, planted = pool.deal(sizes, (0.8, -0.8), np.random.default_rng(number), YEARS)
+    # Planted words crowd the few uses of "she" in a small period, which would be a real change.
+    doses = (0.8, -0.8) if len(set(sizes)) == 1 else ()
+    corpus, planted = pool.deal(sizes, doses, np.random.default_rng(number), YEARS)
     study, tables = pe.train_study(corpus, seed=number, epochs=epochs, **TRAINING), []
     for measure in ("rnd", "weat", "semaxis"):
         lists = pool.lists | planted
@@ -75,9 +77,9 @@ def addresses(text: Path, number: int) -> list[pd.DataFrame]:
 
 
 def power(text: Path, number: int) -> list[pd.DataFrame]:
-    """Both kinds of fit get the same texts, of 500,000 tokens a period."""
+    """Both kinds of fit get the same texts, of 300,000 tokens a period."""
     pool = pool_of(text, 200_000)
-    corpus, planted = pool.deal((500_000,) * 2, DOSES, np.random.default_rng(number), YEARS[:2])
+    corpus, planted = pool.deal((300_000,) * 2, DOSES, np.random.default_rng(number), YEARS[:2])
     ask = partial(pe.bias_over_time, corpus, planted, pool.a, pool.b, seed=number, **TRAINING)
     return [ask(fit=fit, epochs=5).change.assign(kind=fit) for fit in ("shared", "separate")]
 
@@ -86,7 +88,7 @@ TRIALS = {name: partial(coverage, name) for name in SIZES} | {
     "addresses": addresses,
     "power": power,
 }
-USUAL_TRIALS = dict.fromkeys(TRIALS, 400) | {"power": 50}
+USUAL_TRIALS = dict.fromkeys(TRIALS, 400) | {"power": 40}
 
 
 def trials_in(folder: Path, name: str) -> pd.DataFrame:

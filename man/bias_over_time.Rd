@@ -14,6 +14,7 @@ bias_over_time(
   groups = NULL,
   by = NULL,
   model = NULL,
+  fit = NULL,
   measure = "rnd",
   normalize = NULL,
   interval = NULL,
@@ -24,7 +25,7 @@ bias_over_time(
   budget = NULL,
   epochs = NULL,
   equal_budget = NULL,
-  common_words = TRUE,
+  common_words = NULL,
   seed = NULL,
   workers = NULL,
   cache = NULL,
@@ -44,9 +45,8 @@ bias_over_time(
 
 \item{a, b}{The words of the two groups. \code{"mac"} also works with \code{a} alone.}
 
-\item{periods}{A width in years, by default 20, with periods that start at its multiples; or each
-period's first and last year, both included, as a list of pairs or a table with two columns; or
-the name of a column whose values are the periods.}
+\item{periods, step, breaks, by, cluster}{As in \code{\link[=train_study]{train_study()}}. With a shared fit they replace the
+study's own, and train nothing. \code{FALSE} as \code{by} or \code{cluster} means none.}
 
 \item{...}{Options of the model's trainer, such as \code{dim}, \code{window} and \code{min_count}. For
 skip-gram, CBOW and GloVe, \code{device} trains many fits at once on a GPU.}
@@ -54,13 +54,14 @@ skip-gram, CBOW and GloVe, \code{device} trains many fits at once on a GPU.}
 \item{groups}{In place of \code{a} and \code{b}, a named list of word vectors. Each group in turn is \code{a},
 and gets the mean of its scores against the others. Adds the column \code{group}.}
 
-\item{by}{A column of the corpus, such as party, or a value for each document. Each value, a
-subgroup, gets models of its own, and the tables get the column \code{by}. A factor keeps its
-order there, and values that haven has labelled go by their labels.}
-
-\item{model}{One of \code{\link[=train_study]{train_study()}}'s; or \code{"masked"}, \code{"contextual"} or \code{"counts"}, which score
+\item{model}{One of \code{\link[=train_study]{train_study()}}'s; or \code{"masked"} or \code{"counts"}, which score
 each use and have the options of \code{\link[=score_uses]{score_uses()}}. A word's score is then the mean of its uses',
 and the intervals are a jackknife over 100 \code{replicates}, each a share of the documents.}
+
+\item{fit}{\code{"shared"} trains skip-gram on the whole corpus, and later solves each word that you
+ask about in each period. \code{\link[=bias_over_time]{bias_over_time()}} can then take other periods, subgroups and
+clusters without training. \code{"separate"} trains some 50 models on each period. The default is
+\code{"shared"}, unless you give another model, \code{budget}, \code{equal_budget} or \code{interval}.}
 
 \item{measure}{One of these. Those marked * pair the words of \code{a} and \code{b} by position.
 \itemize{
@@ -86,13 +87,12 @@ the two RIPAs.}
 
 \item{interval}{As in \code{\link[=train_study]{train_study()}}. Ready embeddings have only \code{"words"}.}
 
-\item{replicates}{How often each period is trained again: by default on 40 halves, and otherwise
-20 times. 0 gives estimates alone, from one fit.}
+\item{replicates}{The shares into which the shared fit deals the documents for its intervals, by
+default 40. For separate fits, how often each period is trained again: on 40 halves, or with 20
+seeds. 0 gives estimates alone, from one fit.}
 
-\item{cluster}{A column such as author, or a value for each document. Documents that share a
-value are resampled together, whichever periods and subgroups they are in.}
-
-\item{checks}{Whether to train the further models that \code{\link[=check]{check()}} needs, 11 a period.}
+\item{checks}{Whether to do the further work that \code{\link[=check]{check()}} needs: 8 small models for the shared
+fit, and 13 a period for separate fits.}
 
 \item{level}{The intervals' confidence level.}
 
@@ -100,13 +100,15 @@ value are resampled together, whichever periods and subgroups they are in.}
 than a large one. By default five passes over the largest period (ten for GloVe), raised
 towards 10 million. SVD, ALC and your own model have no budget.}
 
-\item{epochs}{Sets the budget to this many passes over the largest period.}
+\item{epochs}{The passes over the corpus or, for separate fits, over the largest period.}
 
 \item{equal_budget}{\code{FALSE} gives each period \code{epochs} passes over its own text. Size alone can
 then make a trend.}
 
-\item{common_words}{Whether a word must have a vector in every period, and subgroup, to count.
-With \code{"within"} it counts in each subgroup that has it in every period.}
+\item{common_words}{\code{TRUE} keeps only the words that every period and subgroup has, and
+\code{"within"} those that a subgroup has in all its periods. \code{FALSE} uses each word wherever it
+occurs often enough. That is the default for the shared fit, which compares each word with
+itself. Other models have \code{TRUE}.}
 
 \item{seed}{The same seed, data and settings give the same numbers at any number of workers.
 \code{\link[=set.seed]{set.seed()}} has no effect.}
@@ -115,13 +117,9 @@ With \code{"within"} it counts in each subgroup that has it in every period.}
 scheduler, or a Dask client from reticulate, whose cluster runs them.}
 
 \item{cache}{A folder that keeps each finished fit. The same call then goes on where it was
-stopped, and more replicates reuse the earlier ones. Another text, setting or seed trains anew.}
+stopped. Another text, setting or seed trains anew.}
 
 \item{progress}{Whether work that lasts over two seconds shows a bar.}
-
-\item{step}{Start a period every so many years. Below the width, that gives moving windows.}
-
-\item{breaks}{In place of \code{periods}, the years in which a new period starts.}
 
 \item{max_words}{The study keeps the vectors of this many of the commonest words, which bounds
 its size.}
@@ -137,11 +135,13 @@ A trend: a list of data frames, with the \code{word_lists}, the \code{settings} 
 \code{std_error}
 \item \code{words}: \code{targets}, \code{word}, \code{period}, \code{estimate}, \code{low}, \code{high}, \code{count}, \code{std_error}
 \item \code{change}, the last period minus the first: \code{targets}, \code{estimate}, \code{low}, \code{high},
-\code{p_value}, \code{std_error}, \code{df}, \code{at_equal_size}
+\code{p_value}, \code{std_error}, \code{df} and, but for a shared fit, \code{at_equal_size}
 \item \code{slope}, with three or more periods: see \code{\link[=estimate_slope]{estimate_slope()}}
-\item \code{coherence}: each list's, as in \code{\link[=word_coherence]{word_coherence()}}, in the period with the most text
+\item \code{coherence}: each list's, as in \code{\link[=word_coherence]{word_coherence()}}, in the whole corpus or, with separate
+fits, in the period with the most text
 \item \code{dropped}: \code{word}, \code{list}, \code{reason}
-\item \code{periods}: \code{period}, \code{first}, \code{last}, \code{n_documents}, \code{n_tokens}, \code{budget}, \code{n_units}
+\item \code{periods}: \code{period}, \code{first}, \code{last}, \code{n_documents}, \code{n_tokens}, \code{budget}, \code{n_units}, and
+the \code{mean_date}, \code{earliest} and \code{latest} of the period's texts, in years
 \item \code{checks}: see \code{\link[=check]{check()}}
 \item \code{top_words}: for each period, as in \code{\link[=top_words]{top_words()}}
 \item \code{passages}: a few uses of each list's commonest words

@@ -23,14 +23,13 @@ ceat_test(
 )
 }
 \arguments{
-\item{corpus}{A corpus, or anything that \code{\link[=as_corpus]{as_corpus()}} takes.}
+\item{corpus}{A corpus, anything that \code{\link[=as_corpus]{as_corpus()}} takes, or a study with a shared fit, which is
+its own model. A use's score is then what the word's would be, to first order, if all its uses
+had these neighbours.}
 
 \item{x, y, a, b}{Word lists: two of targets, and two of groups.}
 
 \item{...}{Options of the encoder, as in \code{\link[=score_uses]{score_uses()}} with the model \code{"contextual"}.}
-
-\item{cluster}{A column such as author, or a value for each document. Documents that share a
-value are resampled together, whichever periods and subgroups they are in.}
 
 \item{draws}{How often a use of every word is drawn.}
 

@@ -29,7 +29,7 @@ there is a row for each value of \code{by}.}
 
 \item{step}{Start a period every so many years. Below the width, that gives moving windows.}
 
-\item{breaks}{In place of \code{periods}, the years in which a new period starts.}
+\item{breaks}{In place of \code{periods}, the years or dates on which a new period starts.}
 
 \item{counts}{The result of \code{count_by_period()}.}
 

@@ -47,7 +47,8 @@ test_any_change(x, by = NULL, targets = NULL, per = "list", adjust = NULL)
 
 \item{adjust}{\code{"controls"} subtracts what other words of the same frequency did.}
 
-\item{at}{The first year after the break. Choose it before you see the trend.}
+\item{at}{The first year, quarter, month or day after the break, such as \code{1980}, \code{"2020Q1"} or
+\code{"2018-06-11"}. Choose it before you see the trend.}
 
 \item{kind}{\code{"level"}, the mean of the periods after minus that of those before; \code{"jump"}, that
 difference beyond a steady slope; or \code{"slope"}, the slope after minus the slope before.}
@@ -57,19 +58,20 @@ the second. In a list of two, either may be several values, whose mean is taken.
 each gets a row.}
 }
 \value{
-A data frame with columns \code{estimate}, \code{std_error}, \code{low}, \code{high}, \code{p_value}, \code{df} and
-\code{at_equal_size}. That is the estimate with the periods cut to the same size, where they differ;
-the interval and p-value then allow for both. Words also get \code{p_adjusted}, which controls the
-false discovery rate over the table. Lists get \code{flagged}, the checks that could explain the
-estimate; give the table to \code{\link[=check]{check()}} for all the verdicts.
+A data frame with columns \code{estimate}, \code{std_error}, \code{low}, \code{high}, \code{p_value} and \code{df}.
+Separate fits add \code{at_equal_size}, the estimate with the periods cut to the same size, where
+they differ; their interval and p-value then allow for both. Words also get \code{p_adjusted}, which
+controls the false discovery rate over the table. Lists get \code{flagged}, the checks that call the
+estimate into question; give the table to \code{\link[=check]{check()}} for all the verdicts.
 }
 \description{
 Further questions about a trend. They train nothing.
 }
 \details{
 \itemize{
-\item \code{estimate_slope()} fits a straight line through the periods, at their middle years.
-\item \code{estimate_break()} says what changed in a given year. A period that spans it is left out.
+\item \code{estimate_slope()} fits a straight line through the periods, at their texts' mean dates.
+\item \code{estimate_break()} says what changed at a given time. A period with texts on both sides is
+left out.
 \item \code{estimate_contrast()} gives a difference between periods, subgroups or lists. Two pairs give a
 difference of differences.
 \item \code{test_any_change()} finds the two periods that differ most clearly, and allows for having tried

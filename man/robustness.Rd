@@ -46,7 +46,7 @@ such as that of \code{\link[=estimate_contrast]{estimate_contrast()}}.}
 scheduler, or a Dask client from reticulate, whose cluster runs them.}
 
 \item{cache}{A folder that keeps each finished fit. The same call then goes on where it was
-stopped, and more replicates reuse the earlier ones. Another text, setting or seed trains anew.}
+stopped. Another text, setting or seed trains anew.}
 
 \item{progress}{Whether work that lasts over two seconds shows a bar.}
 

@@ -10,7 +10,7 @@ score_uses(
   a = NULL,
   b = NULL,
   ...,
-  model = "masked",
+  model = NULL,
   groups = NULL,
   measure = "rnd",
   normalize = NULL,
@@ -23,7 +23,9 @@ score_uses(
 )
 }
 \arguments{
-\item{corpus}{A corpus, or anything that \code{\link[=as_corpus]{as_corpus()}} takes.}
+\item{corpus}{A corpus, anything that \code{\link[=as_corpus]{as_corpus()}} takes, or a study with a shared fit, which is
+its own model. A use's score is then what the word's would be, to first order, if all its uses
+had these neighbours.}
 
 \item{targets}{The words to score, or a named list of such vectors.}
 
@@ -35,8 +37,8 @@ give the baseline; \code{device}; and \code{precision}, \code{"float32"} or \cod
 \code{max_pieces} in a group's word, and for \code{"contextual"} the \code{layer}. For \code{"counts"},
 \code{window}. For \code{"alc"}, the options of \code{\link[=train_alc]{train_alc()}}.}
 
-\item{model}{\code{"masked"} hides the use, and gives an encoder's log odds that a word of \code{a} stands
-there rather than one of \code{b}. \code{"contextual"} measures the encoder's vector of the use, and
+\item{model}{\code{"masked"}, the default, hides the use, and gives an encoder's log odds that a word
+of \code{a} stands there rather than one of \code{b}. \code{"contextual"} measures the encoder's vector, and
 \code{"alc"} its a la carte vector. \code{"counts"} is the mean, over the use's neighbours, of their log
 odds of standing near \code{a} rather than \code{b} in this corpus. The encoders need
 \code{install_pyembed("contextual")}.}
@@ -101,5 +103,5 @@ positive but increasingly polarized framing of immigration. Proceedings of the N
 of Sciences 119.
 }
 \seealso{
-\code{\link[=bias_over_time]{bias_over_time()}}, which takes the same models; \code{\link[=ceat_test]{ceat_test()}}
+\code{\link[=bias_over_time]{bias_over_time()}}; \code{\link[=ceat_test]{ceat_test()}}
 }

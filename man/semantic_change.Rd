@@ -26,10 +26,6 @@ semantic_change(
 it may be a table of uses, with the columns \code{word}, \code{period}, \code{text}, \code{start} and \code{end}, where
 \code{substr(text, start, end)} is the word, and perhaps \code{document}.}
 
-\item{periods}{A width in years, by default 20, with periods that start at its multiples; or each
-period's first and last year, both included, as a list of pairs or a table with two columns; or
-the name of a column whose values are the periods.}
-
 \item{...}{Options of the model's trainer. Here \code{min_count} is 20 by default.}
 
 \item{measure}{\code{"cosine"}, one minus the cosine of a word's two vectors after alignment; or
@@ -50,7 +46,7 @@ first period and one in the last (APD), from up to 200 \code{max_uses} in each a
 than a large one. By default five passes over the largest period (ten for GloVe), raised
 towards 10 million. SVD, ALC and your own model have no budget.}
 
-\item{epochs}{Sets the budget to this many passes over the largest period.}
+\item{epochs}{The passes over the corpus or, for separate fits, over the largest period.}
 
 \item{seed}{The same seed, data and settings give the same numbers at any number of workers.
 \code{\link[=set.seed]{set.seed()}} has no effect.}
@@ -59,7 +55,7 @@ towards 10 million. SVD, ALC and your own model have no budget.}
 scheduler, or a Dask client from reticulate, whose cluster runs them.}
 
 \item{cache}{A folder that keeps each finished fit. The same call then goes on where it was
-stopped, and more replicates reuse the earlier ones. Another text, setting or seed trains anew.}
+stopped. Another text, setting or seed trains anew.}
 
 \item{progress}{Whether work that lasts over two seconds shows a bar.}
 }

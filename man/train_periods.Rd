@@ -23,8 +23,8 @@ train_periods(
 \item{corpus}{A corpus, or a data frame with a column \code{text} and one called \code{year} or \code{date}.}
 
 \item{periods}{A width in years, by default 20, with periods that start at its multiples; or each
-period's first and last year, both included, as a list of pairs or a table with two columns; or
-the name of a column whose values are the periods.}
+period's first and last year or date, both included, as a list of pairs or a table with two
+columns; or \code{"month"} or \code{"quarter"}; or the name of a column whose values are the periods.}
 
 \item{...}{Options of the model's trainer, such as \code{dim}, \code{window} and \code{min_count}. For
 skip-gram, CBOW and GloVe, \code{device} trains many fits at once on a GPU.}
@@ -33,7 +33,7 @@ skip-gram, CBOW and GloVe, \code{device} trains many fits at once on a GPU.}
 your own function of the documents, a list of character vectors, and a seed. It returns
 anything that \code{\link[=as_embedding]{as_embedding()}} takes, such as a matrix with the words as row names.}
 
-\item{link}{\code{"apart"} trains each period by itself, as \code{\link[=train_study]{train_study()}} does; \code{\link[=align]{align()}}
+\item{link}{\code{"apart"} trains each period by itself, as separate fits do; \code{\link[=align]{align()}}
 them before comparing vectors across periods. \code{"previous"} starts each period from the one
 before. \code{"compass"} trains on all the text, and then each period against those context
 vectors, so that all share their axes. The last two are for skip-gram and CBOW.}
@@ -42,7 +42,7 @@ vectors, so that all share their axes. The last two are for skip-gram and CBOW.}
 than a large one. By default five passes over the largest period (ten for GloVe), raised
 towards 10 million. SVD, ALC and your own model have no budget.}
 
-\item{epochs}{Sets the budget to this many passes over the largest period.}
+\item{epochs}{The passes over the corpus or, for separate fits, over the largest period.}
 
 \item{equal_budget}{\code{FALSE} gives each period \code{epochs} passes over its own text. Size alone can
 then make a trend.}
@@ -54,7 +54,7 @@ then make a trend.}
 scheduler, or a Dask client from reticulate, whose cluster runs them.}
 
 \item{cache}{A folder that keeps each finished fit. The same call then goes on where it was
-stopped, and more replicates reuse the earlier ones. Another text, setting or seed trains anew.}
+stopped. Another text, setting or seed trains anew.}
 
 \item{progress}{Whether work that lasts over two seconds shows a bar.}
 }

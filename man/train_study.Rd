@@ -13,7 +13,8 @@ train_study(
   by = NULL,
   cluster = NULL,
   model = "skipgram",
-  interval = "halves",
+  fit = NULL,
+  interval = NULL,
   replicates = NULL,
   checks = TRUE,
   budget = NULL,
@@ -34,41 +35,51 @@ train_study(
 \item{corpus}{A corpus, or a data frame with a column \code{text} and one called \code{year} or \code{date}.}
 
 \item{periods}{A width in years, by default 20, with periods that start at its multiples; or each
-period's first and last year, both included, as a list of pairs or a table with two columns; or
-the name of a column whose values are the periods.}
+period's first and last year or date, both included, as a list of pairs or a table with two
+columns; or \code{"month"} or \code{"quarter"}; or the name of a column whose values are the periods.}
 
 \item{...}{Options of the model's trainer, such as \code{dim}, \code{window} and \code{min_count}. For
 skip-gram, CBOW and GloVe, \code{device} trains many fits at once on a GPU.}
 
 \item{step}{Start a period every so many years. Below the width, that gives moving windows.}
 
-\item{breaks}{In place of \code{periods}, the years in which a new period starts.}
+\item{breaks}{In place of \code{periods}, the years or dates on which a new period starts.}
 
 \item{by}{A column of the corpus, such as party, or a value for each document. Each value, a
-subgroup, gets models of its own, and the tables get the column \code{by}. A factor keeps its
+subgroup, gets estimates of its own, and the tables get the column \code{by}. A factor keeps its
 order there, and values that haven has labelled go by their labels.}
 
-\item{cluster}{A column such as author, or a value for each document. Documents that share a
-value are resampled together, whichever periods and subgroups they are in.}
+\item{cluster}{Columns such as speaker and sitting, or a value for each document. Documents that
+share a value, and copies, are one unit of evidence, whichever periods and subgroups they are
+in. By default the day and the columns that look like authors, books or sources are taken, and
+the result names them. \code{FALSE} takes every document for independent.}
 
 \item{model}{\code{"skipgram"}, \code{"cbow"}, \code{"glove"}, \code{"svd"}, \code{"fasttext"}, \code{"lstm"} or \code{"alc"}. Or
 your own function of the documents, a list of character vectors, and a seed. It returns
 anything that \code{\link[=as_embedding]{as_embedding()}} takes, such as a matrix with the words as row names.}
 
-\item{interval}{\code{"halves"} splits the documents in two at random, many times, and trains on each
-half. An estimate is the mean over those fits. With \code{"seeds"} and \code{"words"} (Garg et al.'s
-bands) it comes from one fit of the whole period, and they say nothing of the choice of texts.}
+\item{fit}{\code{"shared"} trains skip-gram on the whole corpus, and later solves each word that you
+ask about in each period. \code{\link[=bias_over_time]{bias_over_time()}} can then take other periods, subgroups and
+clusters without training. \code{"separate"} trains some 50 models on each period. The default is
+\code{"shared"}, unless you give another model, \code{budget}, \code{equal_budget} or \code{interval}.}
 
-\item{replicates}{How often each period is trained again: by default on 40 halves, and otherwise
-20 times. 0 gives estimates alone, from one fit.}
+\item{interval}{For separate fits. \code{"halves"}, their default, splits the documents in two at
+random, many times, and trains on each half. An estimate is the mean over those fits. With
+\code{"seeds"} and \code{"words"} (Garg et al.'s bands) it comes from one fit of the whole period, and
+the interval says nothing of the choice of texts.}
 
-\item{checks}{Whether to train the further models that \code{\link[=check]{check()}} needs, 11 a period.}
+\item{replicates}{The shares into which the shared fit deals the documents for its intervals, by
+default 40. For separate fits, how often each period is trained again: on 40 halves, or with 20
+seeds. 0 gives estimates alone, from one fit.}
+
+\item{checks}{Whether to do the further work that \code{\link[=check]{check()}} needs: 8 small models for the shared
+fit, and 13 a period for separate fits.}
 
 \item{budget}{The tokens that every fit is trained on, so that a small period makes more passes
 than a large one. By default five passes over the largest period (ten for GloVe), raised
 towards 10 million. SVD, ALC and your own model have no budget.}
 
-\item{epochs}{Sets the budget to this many passes over the largest period.}
+\item{epochs}{The passes over the corpus or, for separate fits, over the largest period.}
 
 \item{equal_budget}{\code{FALSE} gives each period \code{epochs} passes over its own text. Size alone can
 then make a trend.}
@@ -76,7 +87,7 @@ then make a trend.}
 \item{max_words}{The study keeps the vectors of this many of the commonest words, which bounds
 its size.}
 
-\item{words}{Further words to keep. Like any word, they must occur \code{min_count} times in a period.}
+\item{words}{Further words to keep. Like any word, they must occur \code{min_count} times.}
 
 \item{path}{Save the study there. It then takes next to no memory in R, and \code{\link[=saveRDS]{saveRDS()}} keeps
 only the file's name. Without it, the study holds its vectors.}
@@ -88,7 +99,7 @@ only the file's name. Without it, the study holds its vectors.}
 scheduler, or a Dask client from reticulate, whose cluster runs them.}
 
 \item{cache}{A folder that keeps each finished fit. The same call then goes on where it was
-stopped, and more replicates reuse the earlier ones. Another text, setting or seed trains anew.}
+stopped. Another text, setting or seed trains anew.}
 
 \item{progress}{Whether work that lasts over two seconds shows a bar.}
 
@@ -99,8 +110,9 @@ called something else.}
 A study, with its \code{periods}, the \code{words} that it keeps, and its \code{settings}.
 }
 \description{
-Trains every model that a study over time needs, before any word list is chosen. Give the result
-to \code{\link[=bias_over_time]{bias_over_time()}}, \code{\link[=semantic_change]{semantic_change()}} or \code{\link[=nearest_by_period]{nearest_by_period()}}, which then train nothing.
+Trains the models of a study over time, before any word list is chosen. Give the result to
+\code{\link[=bias_over_time]{bias_over_time()}}, \code{\link[=semantic_change]{semantic_change()}}, \code{\link[=nearest_by_period]{nearest_by_period()}}, \code{\link[=robustness]{robustness()}} or \code{\link[=score_uses]{score_uses()}},
+which then train nothing.
 }
 \examples{
 texts <- data.frame(
@@ -111,7 +123,7 @@ texts <- data.frame(
   )
 )
 texts$text <- paste(texts$text, seq_along(texts$text)) # so that no two are the same
-study <- train_study(texts, periods = 50, dim = 8, sample = 0, replicates = 10)
+study <- train_study(texts, periods = 50, dim = 8, sample = 0)
 study
 bias_over_time(study, "pilot", a = "she", b = "he")
 path <- tempfile(fileext = ".study")
@@ -119,6 +131,9 @@ write_study(study, path)
 period_embeddings(read_study(path))
 }
 \references{
+Di Carlo, V., Bianchi, F. and Palmonari, M. (2019). Training temporal word embeddings with a
+compass. Proceedings of AAAI.
+
 McCarthy, P. J. (1969). Pseudo-replication: Half samples. Review of the International Statistical
 Institute 37.
 

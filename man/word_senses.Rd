@@ -25,8 +25,8 @@ plot_senses(senses, title = NULL)
 \item{word}{A word, a phrase, or forms pooled as in \code{"plane|planes"}.}
 
 \item{periods}{A width in years, by default 20, with periods that start at its multiples; or each
-period's first and last year, both included, as a list of pairs or a table with two columns; or
-the name of a column whose values are the periods.}
+period's first and last year or date, both included, as a list of pairs or a table with two
+columns; or \code{"month"} or \code{"quarter"}; or the name of a column whose values are the periods.}
 
 \item{...}{As in \code{\link[=semantic_change]{semantic_change()}} with the model \code{"contextual"}.}
 

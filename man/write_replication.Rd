@@ -52,7 +52,7 @@ vectors that training started from. Any other setting replaces the archive's.}
 scheduler, or a Dask client from reticulate, whose cluster runs them.}
 
 \item{cache}{A folder that keeps each finished fit. The same call then goes on where it was
-stopped, and more replicates reuse the earlier ones. Another text, setting or seed trains anew.}
+stopped. Another text, setting or seed trains anew.}
 }
 \value{
 \code{run_replication()} gives a row for each of the trend's tables: \code{table}, \code{n_numbers},

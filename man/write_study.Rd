@@ -20,7 +20,8 @@ period_embeddings(x, by = NULL)
 
 \item{path}{The file.}
 
-\item{corpus}{The corpus that it was trained on. It is needed only for a trend's \code{passages}.}
+\item{corpus}{The corpus that it was trained on. It is needed for a trend's \code{passages}, for
+\code{\link[=score_uses]{score_uses()}}, and to ask a shared fit about other periods, subgroups or clusters.}
 
 \item{by}{In a study with subgroups, the one to look at.}
 
@@ -42,7 +43,7 @@ texts <- data.frame(
   )
 )
 texts$text <- paste(texts$text, seq_along(texts$text)) # so that no two are the same
-study <- train_study(texts, periods = 50, dim = 8, sample = 0, replicates = 10)
+study <- train_study(texts, periods = 50, dim = 8, sample = 0)
 study
 bias_over_time(study, "pilot", a = "she", b = "he")
 path <- tempfile(fileext = ".study")

@@ -12,7 +12,6 @@ MAX_CELLS = 20_000  # of a study: its periods times its subgroups
 MAX_SPECIFICATIONS = 10_000
 MAX_LEVELS = 20  # of a variable in a regression
 MAX_TERMS = 200
-MOST_NAMED_LINES = 20  # in a figure
 
 # Text packs about 4 to 1. A file that is made to fill the memory packs 1,000 to 1 or more.
 MAX_PACKING = 200

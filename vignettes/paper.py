@@ -49,7 +49,7 @@ print(pe.count_by_period(novels, ["nurse|nurses"], periods, by="author_gender").
 # words for women, and negative if it lies closer to those for men.
 
 # %%
-design = {"by": "author_gender", "cluster": "author", "dim": 50, "cache": "fits"}
+design = {"by": "author_gender", "dim": 50, "cache": "fits"}
 study = pe.train_study(novels, periods, **design)
 trend = pe.bias_over_time(study, jobs, a=women, b=men)
 print(trend)

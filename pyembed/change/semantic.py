@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -199,15 +199,17 @@ def _of_vectors(
         model_asked = Model.of(model, {"min_count": _MIN_COUNT, **training})
         design = Design(model_asked, budget, epochs, True, seed)
         texts = as_corpus(corpus, progress=progress)
-        split = split_into_periods(texts, periods)
-        trainer = Trainer(Cells.of_documents(texts, _ends(split)), design, executor)
+        cells = Cells.of_documents(texts, split_into_periods(texts, periods))
+        trainer = Trainer(replace(cells, periods=_ends(list(cells.periods))), design, executor)
         ends = trainer.embeddings()
         shared = shared_words(*ends)
         _require_any(words, shared)
         ids = pd.Index(texts.words).get_indexer(pd.Index(shared))
         kept = np.sort(ids).astype(np.int64)
         samples = [
-            x for x in trainer.sampler.shuffles(split, shuffles) if x.period in trainer.periods
+            x
+            for x in trainer.sampler.shuffles(cells.periods, shuffles)
+            if x.period in trainer.periods
         ]
         jobs = [trainer.job(sample, kept=kept, wanted=kept.tolist()) for sample in samples]
 

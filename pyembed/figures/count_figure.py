@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from pyembed._files import PathLike
-from pyembed._limits import MOST_NAMED_LINES
+from pyembed.figures import MOST_NAMED_LINES
 from pyembed.figures.canvas import (
     INK,
     PALETTE,

@@ -17,7 +17,7 @@ from matplotlib.lines import Line2D
 
 from pyembed._checks import flag
 from pyembed._files import PathLike
-from pyembed._limits import MOST_NAMED_LINES
+from pyembed.figures import MOST_NAMED_LINES
 from pyembed.figures.canvas import (
     GREEN,
     GREY,

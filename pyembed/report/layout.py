@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from pyembed._checks import strings
-from pyembed._limits import MOST_NAMED_LINES
+from pyembed.figures import MOST_NAMED_LINES
 from pyembed.report import text
 from pyembed.report.reference import as_reference
 from pyembed.report.with_reference import table_with_reference

@@ -49,6 +49,21 @@ class Evidence(NamedTuple):
     def rates(self) -> Array:
         return np.asarray(self.counts.sum(0) / self.kept.sum())
 
+    @property
+    def drifts(self) -> Array:
+        """Block, context -> the block's influence on the rates."""
+        total, kept = self.kept.sum(), self.kept[:, None]
+        leverage = np.sqrt(np.maximum(1 - kept / total, 1e-6))
+        return np.asarray((self.counts - kept * self.rates) / total / leverage)
+
+
+def clear_part(signal: Array, noise: Array) -> Array:
+    """How much of a move to follow exactly, given its square and the share of that which is noise.
+
+    With the rest taken as linear, the noise then cancels to second order.
+    """
+    return np.asarray(1 - np.sqrt(np.clip(noise / np.maximum(signal, 1e-30), 0, 1)))
+
 
 class Solution(NamedTuple):
     """A smooth measure's estimate is its value at `anchors`, plus its slope along `steps`."""
@@ -74,6 +89,7 @@ class Solver:
         self._by_dimension = np.ascontiguousarray(self._singles.T)
         expected = negatives * (1 - surprise(vectors, contexts))
         self._per_rate, self._whole_weights = expected / whole.rates, whole.weights.sum(1)
+        self._whole_rates, self._whole_kept = whole.rates, whole.kept.sum()
         self._offsets = whole.means - expected @ self._contexts
         self._pulls = _PULL * expected @ (self._contexts**2).sum(1) / vectors.shape[1]
         self._inverses = self._inverse_curvatures(expected, self._pulls)
@@ -100,36 +116,40 @@ class Solver:
 
         Noise lengthens a solved vector and so shrinks its cosines, most in small cells. So only the
         part of the gap that stands out from the noise is solved, and the rest is one linear step,
-        in which noise averages out. That part is chosen to cancel the bias to second order.
+        in which noise averages out. The same goes for the cell's own word frequencies.
         """
-        per_rate, inverses, pulls = (
-            self._per_rate[chosen],
-            self._inverses[chosen],
-            self._pulls[chosen],
-        )
-        wanted, expected = runs.means - self._offsets[chosen], per_rate * runs.rates
-        gaps = wanted - expected @ self._contexts
+        per_rate, pulls = self._per_rate[chosen], self._pulls[chosen]
+        wanted, inverses = runs.means - self._offsets[chosen], self._inverses[chosen]
+        gaps = wanted - per_rate * runs.rates @ self._contexts
         residuals = self._residuals(per_rate, runs, gaps)
         noise = np.einsum("wbd,wbd->w", residuals @ inverses, residuals)
         noise *= (
             1 - runs.weights.sum(1) / self._whole_weights[chosen]
         )  # the whole includes the cell
-        signal = np.einsum("wd,wd->w", _times(inverses, gaps), gaps)
-        part = 1 - np.sqrt(np.clip(noise / np.maximum(signal, 1e-30), 0, 1))
+        part, rates = (
+            clear_part(_dots(_times(inverses, gaps), gaps), noise),
+            self._clear_rates(runs),
+        )
         moves = np.zeros_like(gaps)
         if (far := part > 0).any():
-            moves[far] = self._moves(chosen[far], expected[far], part[far, None] * gaps[far])
+            moves[far] = self._moves(
+                chosen[far], per_rate[far] * rates, part[far, None] * gaps[far]
+            )
         per_rate = per_rate * np.exp(moves @ self._contexts.T)
-        expected = per_rate * runs.rates
-        inverses = self._inverse_curvatures(expected, pulls)
-        steps = _times(inverses, wanted - expected @ self._contexts - pulls[:, None] * moves)
-        shifts = [self._residuals(per_rate, x, gaps) @ inverses for x in shares]
+        inverses = self._inverse_curvatures(per_rate * rates, pulls)
+        rest = wanted - per_rate * runs.rates @ self._contexts - pulls[:, None] * moves
+        shifts = [residuals[:, :0], *(self._residuals(per_rate, x, gaps) for x in shares)]
         return Solution(
             self.vectors[chosen] + moves,
-            steps,
+            _times(inverses, rest),
             np.swapaxes(residuals @ inverses, 0, 1),
-            np.concatenate([steps[:, None][:, :0], *shifts], axis=1).swapaxes(0, 1),
+            np.swapaxes(np.concatenate(shifts, axis=1) @ inverses, 0, 1),
         )
+
+    def _clear_rates(self, runs: Evidence) -> Array:
+        whole, drift = self._whole_rates, runs.rates - self._whole_rates
+        noise = (runs.drifts**2 / whole).sum() * (1 - runs.kept.sum() / self._whole_kept)
+        return np.asarray(whole + clear_part((drift**2 / whole).sum(), noise) * drift)
 
     def _expected(self, per_rate: Array, rates: Array) -> Array:
         """Word, row of `rates`, dimension -> the negatives' weighted sum."""
@@ -150,16 +170,14 @@ class Solver:
         Each is scaled for its leverage, as in the CR2 estimator of Bell and McCaffrey (2002). That
         depends on whether uses are independent or each block has its habit; the larger is taken.
         """
-        sums, weights, counts, kept = evidence
+        sums, weights = evidence.sums, evidence.weights
         totals, means = weights.sum(1, keepdims=True), evidence.means
         own = (sums - weights[..., None] * means[:, None]) / totals[..., None]
         shares = weights / totals
         rest = 1 - shares
         if_bursty = 1 - 2 * shares + (shares**2).sum(1, keepdims=True)
         own /= np.sqrt(np.maximum(np.minimum(rest, if_bursty), 1e-12))[..., None]
-        drift = (counts - kept[:, None] * evidence.rates) / kept.sum()
-        drift /= np.sqrt(np.maximum(1 - kept / kept.sum(), 1e-6))[:, None]
-        residuals = self._expected(per_rate, drift) - own
+        residuals = self._expected(per_rate, evidence.drifts) - own
         # A word in one block alone shows no spread, so all of its gap may be that block's doing.
         words, blocks = np.nonzero(rest < 1e-6)
         residuals[words, blocks] = -gaps[words]

@@ -191,7 +191,8 @@ def _controls(claim: Claim) -> Finding | None:
         return None
     if not len(claim.inference.scores.controls):
         return Finding(
-            "It needs word counts, words that are in no list and, but for separate fits, `checks` on."
+            "It needs word counts, words that are in no list and, but for separate fits, `checks` "
+            "on."
         )
     adjusted = replace(claim.inference, adjusted=True).parts(claim.contrast)
     own = sum(

@@ -307,7 +307,7 @@ class Influence(Variance):
     def _of_stratum(cls, stratum: Stratum) -> tuple[Any, Any]:
         """Where a few shares have most of the influence, their number is what counts.
 
-        The 3 is the kurtosis of normal influences, which so keep about all their degrees of freedom.
+        The 3 is the kurtosis of normal influences, which so keep their degrees of freedom.
         """
         squares = stratum.replicates**2
         effective = 3 * squares.sum(0) ** 2 / np.maximum((squares**2).sum(0), 1e-300)

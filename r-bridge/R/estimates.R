@@ -2,8 +2,9 @@
 #'
 #' Further questions about a trend. They train nothing.
 #'
-#' * `estimate_slope()` fits a straight line through the periods, at their middle years.
-#' * `estimate_break()` says what changed in a given year. A period that spans it is left out.
+#' * `estimate_slope()` fits a straight line through the periods, at their texts' mean dates.
+#' * `estimate_break()` says what changed at a given time. A period with texts on both sides is
+#'   left out.
 #' * `estimate_contrast()` gives a difference between periods, subgroups or lists. Two pairs give a
 #'   difference of differences.
 #' * `test_any_change()` finds the two periods that differ most clearly, and allows for having tried
@@ -16,14 +17,15 @@
 #'   each gets a row.
 #' @param per `"list"` for a row a list, or `"word"` for a row for each of its words.
 #' @param adjust `"controls"` subtracts what other words of the same frequency did.
-#' @param at The first year after the break. Choose it before you see the trend.
+#' @param at The first year, quarter, month or day after the break, such as `1980`, `"2020Q1"` or
+#'   `"2018-06-11"`. Choose it before you see the trend.
 #' @param kind `"level"`, the mean of the periods after minus that of those before; `"jump"`, that
 #'   difference beyond a steady slope; or `"slope"`, the slope after minus the slope before.
-#' @return A data frame with columns `estimate`, `std_error`, `low`, `high`, `p_value`, `df` and
-#'   `at_equal_size`. That is the estimate with the periods cut to the same size, where they differ;
-#'   the interval and p-value then allow for both. Words also get `p_adjusted`, which controls the
-#'   false discovery rate over the table. Lists get `flagged`, the checks that could explain the
-#'   estimate; give the table to [check()] for all the verdicts.
+#' @return A data frame with columns `estimate`, `std_error`, `low`, `high`, `p_value` and `df`.
+#'   Separate fits add `at_equal_size`, the estimate with the periods cut to the same size, where
+#'   they differ; their interval and p-value then allow for both. Words also get `p_adjusted`, which
+#'   controls the false discovery rate over the table. Lists get `flagged`, the checks that call the
+#'   estimate into question; give the table to [check()] for all the verdicts.
 #' @seealso [check()].
 #' @examples
 #' toy <- function(lean) as_embedding(rbind(she = c(1, 0), he = c(0, 1), pilot = c(lean, 3)))
@@ -60,7 +62,7 @@ test_any_change <- function(x, by = NULL, targets = NULL, per = "list", adjust =
 
 call_on_trend <- function(name, frame) {
   as_label <- function(x) if (is.object(x)) as.character(x) else x
-  convert <- list(x = trend_for_python, period = as_label, by = as_label)
+  convert <- list(x = trend_for_python, period = as_label, by = as_label, at = dates_as_text)
   table <- call_with(name, frame, convert, paste0("Trend.", name))
   estimand <- c(
     estimate_slope = "Slope", estimate_break = "Break", estimate_contrast = "Difference",

@@ -1,7 +1,7 @@
 #' An embedding for each period
 #'
 #' @param corpus A corpus, or a data frame with a column `text` and one called `year` or `date`.
-#' @param link `"apart"` trains each period by itself, as [train_study()] does; [align()]
+#' @param link `"apart"` trains each period by itself, as separate fits do; [align()]
 #'   them before comparing vectors across periods. `"previous"` starts each period from the one
 #'   before. `"compass"` trains on all the text, and then each period against those context
 #'   vectors, so that all share their axes. The last two are for skip-gram and CBOW.

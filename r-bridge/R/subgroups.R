@@ -6,7 +6,13 @@
 prepare_subgroups <- function(frame) {
   given <- eval(quote(list(corpus = corpus, by = by)), frame)
   if (inherits(given$corpus, "pyembed_study")) {
-    return(given$corpus[["subgroups"]])
+    if (is.null(given$by) || is.null(given$corpus[["corpus"]])) {
+      return(given$corpus[["subgroups"]])
+    }
+    readable <- readable_subgroups(given$corpus$corpus, given$by)
+    frame$corpus$corpus <- readable$corpus
+    frame$by <- readable$by
+    return(readable$order)
   }
   if (are_embeddings(given$corpus)) {
     return(NULL)
@@ -17,15 +23,22 @@ prepare_subgroups <- function(frame) {
     progress = frame$progress
   )
   list2env(list(text = NULL, time = NULL), frame)
-  labels <- tolower(trimws(names(frame$corpus$metadata)))
-  is_name <- is.character(given$by) && length(given$by) == 1
-  if (is_name && !is.na(column <- match(tolower(trimws(given$by)), labels))) {
-    values <- frame$corpus$metadata[[column]] <- with_labels(frame$corpus$metadata[[column]])
+  readable <- readable_subgroups(frame$corpus, given$by)
+  list2env(readable[c("corpus", "by")], frame)
+  readable$order
+}
+
+readable_subgroups <- function(corpus, by) {
+  labels <- tolower(trimws(names(corpus$metadata)))
+  is_name <- is.character(by) && length(by) == 1
+  if (is_name && !is.na(column <- match(tolower(trimws(by)), labels))) {
+    values <- corpus$metadata[[column]] <- with_labels(corpus$metadata[[column]])
   } else {
-    values <- assign("by", with_labels(given$by), frame)
+    values <- by <- with_labels(by)
   }
   order <- if (is.factor(values)) trimws(levels(values))
-  if (length(order) && !identical(order, sort(order, method = "radix"))) order
+  is_alphabetical <- !length(order) || identical(order, sort(order, method = "radix"))
+  list(corpus = corpus, by = by, order = if (!is_alphabetical) order)
 }
 
 # haven's labelled values as a factor. A value without a label stands for itself.

@@ -6,13 +6,17 @@
 #'
 #' @param corpus A study; a corpus; a data frame with a column `text` and one called `year` or
 #'   `date`; or a list of embeddings named by period, which are scored as they are.
-#' @param model One of [train_study()]'s; or `"masked"`, `"contextual"` or `"counts"`, which score
+#' @param model One of [train_study()]'s; or `"masked"` or `"counts"`, which score
 #'   each use and have the options of [score_uses()]. A word's score is then the mean of its uses',
 #'   and the intervals are a jackknife over 100 `replicates`, each a share of the documents.
+#' @param periods,step,breaks,by,cluster As in [train_study()]. With a shared fit they replace the
+#'   study's own, and train nothing. `FALSE` as `by` or `cluster` means none.
 #' @param interval As in [train_study()]. Ready embeddings have only `"words"`.
 #' @param level The intervals' confidence level.
-#' @param common_words Whether a word must have a vector in every period, and subgroup, to count.
-#'   With `"within"` it counts in each subgroup that has it in every period.
+#' @param common_words `TRUE` keeps only the words that every period and subgroup has, and
+#'   `"within"` those that a subgroup has in all its periods. `FALSE` uses each word wherever it
+#'   occurs often enough. That is the default for the shared fit, which compares each word with
+#'   itself. Other models have `TRUE`.
 #' @inheritParams train_study
 #' @inheritParams measure_bias
 #' @inheritParams read_corpus
@@ -22,11 +26,13 @@
 #'     `std_error`
 #'   * `words`: `targets`, `word`, `period`, `estimate`, `low`, `high`, `count`, `std_error`
 #'   * `change`, the last period minus the first: `targets`, `estimate`, `low`, `high`,
-#'     `p_value`, `std_error`, `df`, `at_equal_size`
+#'     `p_value`, `std_error`, `df` and, but for a shared fit, `at_equal_size`
 #'   * `slope`, with three or more periods: see [estimate_slope()]
-#'   * `coherence`: each list's, as in [word_coherence()], in the period with the most text
+#'   * `coherence`: each list's, as in [word_coherence()], in the whole corpus or, with separate
+#'     fits, in the period with the most text
 #'   * `dropped`: `word`, `list`, `reason`
-#'   * `periods`: `period`, `first`, `last`, `n_documents`, `n_tokens`, `budget`, `n_units`
+#'   * `periods`: `period`, `first`, `last`, `n_documents`, `n_tokens`, `budget`, `n_units`, and
+#'     the `mean_date`, `earliest` and `latest` of the period's texts, in years
 #'   * `checks`: see [check()]
 #'   * `top_words`: for each period, as in [top_words()]
 #'   * `passages`: a few uses of each list's commonest words
@@ -50,10 +56,10 @@
 #' plot(trend)
 #' @export
 bias_over_time <- function(corpus, targets, a = NULL, b = NULL, periods = NULL, ..., groups = NULL,
-                           by = NULL, model = NULL, measure = "rnd", normalize = NULL,
+                           by = NULL, model = NULL, fit = NULL, measure = "rnd", normalize = NULL,
                            interval = NULL, replicates = NULL, cluster = NULL, checks = NULL,
                            level = 0.95, budget = NULL, epochs = NULL, equal_budget = NULL,
-                           common_words = TRUE, seed = NULL, workers = NULL, cache = NULL,
+                           common_words = NULL, seed = NULL, workers = NULL, cache = NULL,
                            progress = TRUE, step = NULL, breaks = NULL, max_words = NULL,
                            text = NULL, time = NULL) {
   subgroups <- prepare_subgroups(environment())

@@ -3,9 +3,11 @@
 #' Scores each use of the `targets` by how far it leans to `a` or to `b`. Positive means `a`. The
 #' result can go straight into [lm()] or fixest; cluster its errors by `document`.
 #'
-#' @param corpus A corpus, or anything that [as_corpus()] takes.
-#' @param model `"masked"` hides the use, and gives an encoder's log odds that a word of `a` stands
-#'   there rather than one of `b`. `"contextual"` measures the encoder's vector of the use, and
+#' @param corpus A corpus, anything that [as_corpus()] takes, or a study with a shared fit, which is
+#'   its own model. A use's score is then what the word's would be, to first order, if all its uses
+#'   had these neighbours.
+#' @param model `"masked"`, the default, hides the use, and gives an encoder's log odds that a word
+#'   of `a` stands there rather than one of `b`. `"contextual"` measures the encoder's vector, and
 #'   `"alc"` its a la carte vector. `"counts"` is the mean, over the use's neighbours, of their log
 #'   odds of standing near `a` rather than `b` in this corpus. The encoders need
 #'   `install_pyembed("contextual")`.
@@ -28,7 +30,7 @@
 #'   score in neutral sentences); `weight` (how many uses the row stands for); `document`, `year`
 #'   and any `date`; the document's variables; and `passage`. Its attributes have the `settings`,
 #'   and the words that were `dropped`.
-#' @seealso [bias_over_time()], which takes the same models; [ceat_test()]
+#' @seealso [bias_over_time()]; [ceat_test()]
 #' @references
 #' Card et al. (2022). Computational analysis of 140 years of US political speeches reveals more
 #' positive but increasingly polarized framing of immigration. Proceedings of the National Academy
@@ -37,14 +39,22 @@
 #' texts <- c("She sews.", "He sails.", "The mate sews.", "The mate sails.")
 #' score_uses(texts, "mate", a = "she", b = "he", model = "counts")
 #' @export
-score_uses <- function(corpus, targets, a = NULL, b = NULL, ..., model = "masked", groups = NULL,
+score_uses <- function(corpus, targets, a = NULL, b = NULL, ..., model = NULL, groups = NULL,
                        measure = "rnd", normalize = NULL, per = "use", max_uses = NULL, seed = 1,
                        workers = NULL, cache = NULL, progress = TRUE) {
-  corpus <- as_corpus(corpus, progress = progress)
-  uses <- call_with("score_uses", environment(), list(corpus = function(x) whole_corpus(x, NULL)))
+  is_study <- inherits(corpus, "pyembed_study")
+  texts <- if (is_study) corpus[["corpus"]] else as_corpus(corpus, progress = progress)
+  without_variables <- function(x) {
+    if (!is_study) {
+      return(whole_corpus(texts, NULL))
+    }
+    if (!is.null(texts)) x$corpus$metadata <- texts$metadata[0]
+    x
+  }
+  uses <- call_with("score_uses", environment(), list(corpus = without_variables))
   uses$document <- uses$document + 1L
   # The variables stay in R, and so keep their classes.
-  own <- as.list(corpus$metadata[uses$document, , drop = FALSE])
+  own <- as.list(texts$metadata[uses$document, , drop = FALSE])
   for (name in intersect(c("year", "date"), intersect(names(own), names(uses)))) {
     if (identical(as.character(own[[name]]), as.character(uses[[name]]))) own[[name]] <- NULL
   }

@@ -29,7 +29,7 @@ def trained(monkeypatch):
 
 def test_a_study_resumes_and_more_replicates_reuse_the_earlier(planted, stored, tmp_path, trained):
     straight = study(planted, cache=tmp_path)
-    assert trained() == 12
+    assert trained() == 16
     for file in sorted(tmp_path.iterdir())[:5]:
         file.unlink()
     assert_same_trend(study(stored, cache=tmp_path), straight)
@@ -74,10 +74,10 @@ def test_no_change_of_text_dates_or_code_gets_a_stale_fit(planted, tmp_path, tra
     for change in ({"ids": ids}, {"years": years}, {"words": swapped}):
         trained()
         study(replace(planted, **change), cache=tmp_path)
-        assert trained() == 12
+        assert trained() == 16
     monkeypatch.setattr(cache_module, "code_version", lambda _: "later")
     study(planted, cache=tmp_path)
-    assert trained() == 12
+    assert trained() == 16
 
 
 def test_neither_another_list_nor_other_code_trains_again(planted, tmp_path, trained):
@@ -159,6 +159,6 @@ def test_long_work_says_what_it_will_take(planted, capsys, monkeypatch):
     study(planted, workers=2)
     pe.train_glove(planted, dim=4, epochs=1)
     assert [x for x in capsys.readouterr().err.splitlines() if "roughly" in x] == [
-        "Training 12 models, 2 at a time, will take roughly 1 minute and 0.3 GB of memory.",
+        "Training 16 models, 2 at a time, will take roughly 1 minute and 0.3 GB of memory.",
         "Training will take roughly 1 minute and 0.3 GB of memory.",
     ]

@@ -29,7 +29,7 @@ def test_a_real_change_passes_and_no_change_is_not_flagged(planted):
     lists = {"moving": ["pilot"], "steady": ["nurse", "judge"]}
     trend = pe.bias_over_time(planted, lists, FEMALE, MALE, **QUICK)
     found = trend.check().groupby("targets").result.agg(list)
-    assert found.to_dict() == {"moving": ["passed"] * 6, "steady": ["no change"] * 6}
+    assert found.to_dict() == {"moving": ["passed"] * 7, "steady": ["no change"] * 7}
     assert trend.summary().flagged.tolist() == ["", ""]
     assert trend.summary().change.tolist() == trend.change.estimate.tolist()
 
@@ -70,7 +70,7 @@ def test_neighbours_that_are_only_noise_get_a_caution():
     random = np.random.default_rng(0)
     texts = [[f"w{n}" for n in random.integers(300, size=300)] for _ in range(40)]
     corpus = pe.as_corpus(texts, time=[1900, 1950] * 20)
-    trend = pe.bias_over_time(corpus, "w0", "w1", "w2", 50, dim=16, epochs=1, replicates=4)
+    trend = pe.bias_over_time(corpus, "w0", "w1", "w2", 50, dim=16, budget=6000, replicates=4)
     assert trend.check().set_index("check").value["another seed"] < 0.2
     assert results(trend)["another seed"] in ("caution", "flagged")
 

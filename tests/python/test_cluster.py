@@ -96,7 +96,7 @@ def test_an_address_from_the_command_line(client, stored, tmp_path):
     )
     assert main(["trend", str(stored.store.folder), *flags.split(), *places]) == 0
     assert_same_trend(pe.read_trend(tmp_path / "a"), study(stored))
-    assert len(list((tmp_path / "c").iterdir())) == 12
+    assert len(list((tmp_path / "c").iterdir())) == 16
 
 
 def test_errors_come_back_as_they_are(client, sent, planted, monkeypatch):

@@ -136,7 +136,7 @@ def test_long_work_shows_progress_and_stops_on_ctrl_c():
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         try:
-            assert "Training 20 models" in next(filter(str.strip, process.stderr))
+            assert "Training 24 models" in next(filter(str.strip, process.stderr))
             process.send_signal(signal.SIGINT)
             assert process.communicate(timeout=60)[1].endswith("pyembed: stopped\n")
             assert process.returncode == 130

@@ -202,7 +202,7 @@ def test_duplicates_are_those_of_comparing_every_pair():
         texts.append(copy := list(texts[first]))
         for place in random.integers(80, size=random.integers(5)):
             copy[place] = "other"
-    with pytest.warns(pe.PyembedWarning, match="exact duplicates.*too narrow"):
+    with pytest.warns(pe.PyembedWarning, match="exact duplicates.*count copies as one"):
         corpus = pe.as_corpus(texts, time=[1950] * 90)
     runs, kept = [set(zip(x, x[1:], x[2:], strict=False)) for x in texts], []
     for row, own in enumerate(runs):
@@ -347,7 +347,7 @@ def test_a_study_by_month(tmp_path):
     values = trend.table.estimate.to_numpy()
     assert trend.table.period.tolist() == ["2020M01", "2020M02", "2020M03", "2020M04"]
     assert trend.estimate_slope(years=1 / 12).estimate[0] == pytest.approx(
-        np.polyfit(range(4), values, 1)[0]
+        np.polyfit(np.arange(4) + 4.5 / np.array([31, 29, 31, 30]), values, 1)[0]
     )
     assert trend.estimate_break("2020M03").estimate[0] == pytest.approx(
         values[2:].mean() - values[:2].mean()

@@ -160,13 +160,8 @@ def test_a_masked_trend_finds_the_change_and_keeps_the_encoders_bias_apart(dated
     trend.save(tmp_path / "a.trend"), trend.report(tmp_path / "a.html")
     assert_same_trend(pe.read_trend(tmp_path / "a.trend"), trend)
     assert trend.settings["revision"] in (tmp_path / "a.html").read_text()
-    # A vector knows its word, so the difference between two words is mostly the encoder's.
-    trend = pe.bias_over_time(
-        dated, lists, "woman", "man", 50, model="contextual", characters=14, checks=False, **REAL
-    )
-    difference = trend.estimate_contrast(targets=("y", "x"), period="1900-1949")
-    assert "neutral sentences" in difference.flagged[0]
-    assert trend.table.std_error.notna().all()
+    with pytest.raises(pe.InputError, match="set `model` to masked"):
+        pe.bias_over_time(dated, lists, "woman", "man", 50, model="contextual")
 
 
 def test_the_cache_serves_other_groups_and_the_workers_change_nothing(
@@ -324,7 +319,7 @@ def test_ceat_with_one_use_of_each_word_is_the_weat(real):
 def test_no_result_gives_the_place_of_a_folder(tiny, tmp_path):
     folder = shutil.copytree(tiny[0], tmp_path / "zanzibar" / "bert")
     corpus = pe.as_corpus(
-        [f"So she or he is a nurse of {n}." for n in range(24)], time=[1900, 1950] * 12
+        [f"So she or he {n} is a nurse of {n}." for n in range(24)], time=[1900, 1950] * 12
     )
     options, lists = REAL | {"encoder": folder}, (["nurse"], ["she"], ["he"])
     trend = pe.bias_over_time(corpus, *lists, 50, model="masked", checks=False, **options)

@@ -51,8 +51,9 @@ def test_slopes_and_breaks_are_least_squares(trend):
     for kind, columns in designs.items():
         expected = np.linalg.lstsq(np.column_stack([np.ones(4), *columns]), values)[0][-1]
         assert trend.estimate_break(1920, kind=kind, **one).estimate[0] == pytest.approx(expected)
+    assert trend.estimate_break(1915, **one).equals(trend.estimate_break(1920, **one))
     with pytest.warns(pe.PyembedWarning, match="leaves out 1910-1919"):
-        found = trend.estimate_break(1915, **one).estimate[0]
+        found = trend.estimate_break("1910-07", **one).estimate[0]
     assert found == pytest.approx(values[2:].mean() - values[0])
 
 

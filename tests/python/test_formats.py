@@ -80,6 +80,24 @@ def test_study_version_1_and_trend_version_2():
     assert study.period_embeddings()["1900-1949"].dim == 2
 
 
+def test_study_version_2_and_trend_version_3():
+    study = pe.read_study(ROOT / "tests/formats/version-2.study")
+    trend = pe.read_trend(ROOT / "tests/formats/version-3.trend.gz")
+    again = pe.bias_over_time(study, "pilot", "she", "he")
+    for each in (trend, again):
+        slope = each.estimate_slope(adjust="controls")
+        assert slope.loc[0, ["estimate", "std_error"]].tolist() == pytest.approx([0.416771, 0.019576], abs=1e-5)
+
+
+def test_pickled_study_and_results_of_version_0_2():
+    content = (ROOT / "tests/formats/results-0.2.pickle").read_bytes()
+    study, trend, comparison, varied = pickle.loads(content)
+    again = pe.bias_over_time(study, ["pilot", "nurse", "judge"], "she", "he")
+    assert again.change.estimate[0] == pytest.approx(trend.change.estimate[0])
+    assert trend.estimate_slope().estimate[0] == pytest.approx(trend.change.estimate[0] / 5)
+    assert (comparison.table.n_words.tolist(), len(varied.table)) == ([3, 3], 2)
+
+
 def test_store_version_2():
     corpus = pe.read_corpus(ROOT / "tests/formats/version-2.store")
     assert [corpus.tokens(n) for n in (0, 1)] == [["l", "homme"], ["au_café"]]

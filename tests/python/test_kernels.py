@@ -159,7 +159,7 @@ def test_windows_never_cross_documents():
 
 
 def test_cutting_a_document_into_pieces_loses_no_pair():
-    _, plan, n_steps = planned(pe.as_corpus([[f"w{index}" for index in range(1000)]]), 1, 1)
+    _, plan, n_steps = planned(pe.as_corpus([[f"w{index:03}" for index in range(1000)]]), 1, 1)
     pairs = [(x, outputs[0]) for sources, outputs in steps_of(plan, n_steps) for x in sources]
     assert sorted(pairs) == sorted(p for i in range(999) for p in ((i, i + 1), (i + 1, i)))
 

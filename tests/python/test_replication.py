@@ -41,7 +41,7 @@ def own_measure(targets, a, b):
 STUDIES = {
     "subgroups": {"by": "party", "cluster": "author", "budget": 9000, "seed": 3, "level": 0.9},
     "own epochs": {"equal_budget": False, "epochs": 2, "interval": "seeds", "model": "cbow"},
-    "a column": {"periods": "party", "epochs": 1, "common_words": False, "max_words": 3},
+    "a column": {"periods": "day", "epochs": 1, "common_words": False, "max_words": 3},
     "pairs": {"a": ["she", "she"], "b": ["he", "him"], "measure": "ripa", "epochs": 1},
     "patterns": {"targets": ["pilo*", "new york", "nurse|judge"], "epochs": 1},
     "groups": {"a": None, "b": None, "groups": {"x": FEMALE, "y": MALE}, "epochs": 1},
@@ -117,9 +117,23 @@ def test_what_an_archive_cannot_hold_is_asked_for(texts, toy, tmp_path):
     assert pe.run_replication(file, ready).matches.all()
 
 
-def test_both_scripts_repeat_an_archive_of_version_1(tmp_path):
+def test_an_archive_of_version_1_opens_and_names_the_version_that_repeats_it(tmp_path):
+    zipfile.ZipFile(ROOT / "tests" / "formats" / "replication-1.zip").extractall(tmp_path)
+    texts = planted_texts(documents=(12, 12))
+    with pytest.warns(pe.PyembedWarning, match="made by pyembed 0.2.0.*repeats it exactly"):
+        found = pe.run_replication(tmp_path, texts).set_index("table")
+    assert found.n_numbers.table == 8
+    assert found.largest_difference.table < 0.1
+    study = json.loads((tmp_path / "study.json").read_text())
+    study["training"] = {"model": "skipgram", "algorithm": "tokens", "interval": "bootstrap"}
+    (tmp_path / "study.json").write_text(json.dumps(study))
+    with pytest.raises(pe.InputError, match="bootstrap.*Version 0.2.0 repeats it"):
+        pe.run_replication(tmp_path, texts)
+
+
+def test_both_scripts_repeat_an_archive_of_version_2(tmp_path):
     """It has no training, whose last digits would depend on the processor."""
-    zipfile.ZipFile(ROOT / "tests" / "formats" / "replication-1.zip").extractall(tmp_path / "a b")
+    zipfile.ZipFile(ROOT / "tests" / "formats" / "replication-2.zip").extractall(tmp_path / "a b")
     planted_texts(documents=(12, 12)).to_csv(tmp_path / "texts.csv")
     for file in (ROOT / "pyembed" / "replication" / "templates").glob("*.txt"):
         shutil.copyfile(file, tmp_path / "a b" / file.stem)
@@ -136,7 +150,7 @@ def test_the_paragraph_states_preprocessing_sign_resampling_and_assumptions(tren
         "by the relative norm distance (Garg et al. 2018)",
         "Positive values mean closer to women, and negative values closer to men.",
         "split in two at random 2 times",
-        "treat the documents as an independent random sample",
+        "treat the clusters as an independent random sample",
         "leaving out each word in turn",
     ):
         assert part in paragraph

@@ -115,7 +115,7 @@ def test_the_finding_says_what_the_tables_say(planted):
     lists = {"Pilot": ["pilot"], "Judge": ["judge"]}
     trend = pe.bias_over_time(planted, lists, FEMALE, MALE, **QUICK | {"replicates": 12})
     unclear = replace(trend, change=trend.change.assign(p_value=[0.049, 0.051]))
-    found = dict(findings(unclear, {"a": "women", "b": "men"}))
+    found = dict(findings(unclear, {"a": "women", "b": "men"}, trend.table))
     assert f"they moved towards women ({trend.change.estimate[0]:.3f}; 95%" in found["Pilot"]
     assert "closer to women in 1 of the 2 periods, and to men in 1 of" in found["Pilot"]
     assert "there is no clear change" in found["Judge"]

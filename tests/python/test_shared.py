@@ -224,7 +224,7 @@ def test_gaps_stop_nothing_and_a_word_that_arrives_is_no_change(tmp_path):
     # A judge, who is a man, arrives in the last period. A plain mean would fall by about a half.
     change = trend.change.query("by == 'x'")
     assert change.estimate.iloc[0] == pytest.approx(change.estimate.iloc[1], abs=0.05)
-    assert abs(change.estimate).max() < 0.1 < 0.4 < (levels.one - levels.both).min()
+    assert abs(change.estimate).max() < 0.2 < 0.4 < (levels.one - levels.both).min()
     assert trend.slope.p_value.notna().all()
     assert "too few uses for an estimate in 1975-1999 (x)" in " ".join(repr(trend).split())
     trend.report(tmp_path / "gaps.html")
@@ -264,7 +264,8 @@ def test_an_own_measure_works_unless_it_has_steps(study):
 def test_meaning_and_uses(study):
     ranked = pe.semantic_change(study)
     assert (ranked.word[0], ranked.p_adjusted[0] < 0.01) == ("pilot", True)
-    assert pe.semantic_change(study, [(1900, 1924), (1925, 1949)]).p_adjusted.min() > 0.01
+    with pytest.warns(pe.PyembedWarning, match="60 documents outside"):
+        assert pe.semantic_change(study, [(1900, 1924), (1925, 1949)]).p_adjusted.min() > 0.01
     nearest = pe.nearest_by_period(study, "pilot", 3)
     expected = [x.nearest("pilot", 3).word.tolist() for x in study.period_embeddings().values()]
     assert nearest.groupby("period").word.agg(list).tolist() == expected

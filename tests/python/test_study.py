@@ -37,7 +37,7 @@ def fits(monkeypatch):
 
 @pytest.mark.parametrize("model", ["skipgram", "cbow"])
 def test_a_planted_change_is_found(planted, model):
-    result = study(planted, model=model)
+    result = study(planted, model=model, replicates=8)
     before, after = result.table[result.table.targets == "moving"].itertuples()
     assert before.high < 0 < after.low
     change = result.change.set_index("targets")
@@ -116,7 +116,7 @@ def test_periods_of_unequal_size_get_the_same_training(fits, options, budgets):
 
 def test_seeds_change_no_text(fits, planted):
     seeds = study(planted, interval="seeds", replicates=2, checks=False, workers=1)
-    assert [text.documents.tolist() for text, _ in fits[-2:]] == [[*range(60, 120)]] * 2
+    assert [sorted(text.documents) for text, _ in fits[-2:]] == [[*range(60, 120)]] * 2
     assert seeds.resampled == "seeds"
     assert (seeds.table.low < seeds.table.high).all()
     assert "ignores the choice of texts" in " ".join(repr(seeds).split())

@@ -40,7 +40,8 @@ def texts():
 
 @pytest.fixture(scope="module")
 def trend(texts):
-    return pe.bias_over_time(texts, {"x": ["pilot"], "y": ["nurse", "judge"]}, periods=50, **COUNTS)
+    lists = {"x": ["pilot"], "y": ["nurse", "judge"]}
+    return pe.bias_over_time(texts, lists, periods=50, cluster=False, **COUNTS)
 
 
 def test_counts_are_those_of_a_plain_loop(texts):
@@ -119,7 +120,7 @@ def test_pooled_forms_add_up_and_a_word_of_one_document_is_left_out(texts):
         )
     assert trend.words["count"].tolist()[::2] == [18, 18]
     with pytest.warns(pe.PyembedWarning, match="'cook'"):
-        trend = pe.bias_over_time(added, ["pilot", "cook"], periods=50, **COUNTS)
+        trend = pe.bias_over_time(added, ["pilot", "cook"], periods=50, cluster=False, **COUNTS)
     assert "only one document" in trend.dropped.reason[0]
 
 

@@ -15,7 +15,7 @@ from pyembed.bias.question import Question, Request
 from pyembed.bias.scoring import most_tied
 from pyembed.study.resampling import Purpose
 from pyembed.study.shared import NUDGE, WORDS_AT_ONCE, SharedFit, Words, require_smooth
-from pyembed.study.solving import Solution
+from pyembed.study.solving import Solution, clear_part
 from pyembed.study.tally import Flags
 from pyembed.trend.controls import SETS, control_lists
 from pyembed.trend.engines.base import Engine, Rows, neighbours_kept, stacked
@@ -100,22 +100,11 @@ class SharedEngine(Engine):
         return self._coherence_in(self.cells.whole_embedding(), {"period": "all"}, seed)
 
 
-def _common_to_seeds(shifts: Values) -> Values:
-    """Average over the fits, without the seeds' own noise, which their spread counts already."""
-    means = np.asarray(shifts.mean(axis=0))
-    if len(shifts) == 1:
-        return means
-    of_seeds = shifts.var(axis=0, ddof=1).sum(axis=0) / len(shifts)
-    kept = 1 - of_seeds / np.maximum((means**2).sum(axis=0), 1e-300)
-    return np.asarray(means * np.sqrt(np.maximum(kept, 0.5)))
-
-
 def _anchors(scores: Values, whole: Values, noise: Values) -> Values:
     """Keep as much of the words' moves as stands out from the noise, as `Solver.estimated` does."""
     moves = scores - whole
     signal = np.nansum(moves[:, : noise.shape[1]] ** 2, axis=1, keepdims=True)
-    ratio = np.nansum(noise, axis=1, keepdims=True) / np.maximum(signal, 1e-30)
-    return np.asarray(whole + (1 - np.sqrt(np.minimum(ratio, 1))) * moves)
+    return np.asarray(whole + clear_part(signal, np.nansum(noise, axis=1, keepdims=True)) * moves)
 
 
 class _Batch:
@@ -196,8 +185,7 @@ class _Batch:
             estimates.append(start + own_slopes[0])
             slopes.append(own_slopes[1:])
         estimate, n_runs = np.mean(estimates, axis=0), len(solutions[0].noise)
-        noise, shifts = np.split(np.array(slopes), [n_runs], axis=1)
-        noise, shifts = noise.mean(axis=0), _common_to_seeds(shifts)
+        noise, shifts = np.split(np.mean(slopes, axis=0), [n_runs])
         found.noise[cell], found.values[Purpose.WHOLE, cell, 0] = (noise**2).sum(axis=0), estimate
         blocks = study.sums.blocks(cell)
         numbers = ((blocks.ways - 1) * study.settings["replicates"] + blocks.numbers)[
