@@ -1,4 +1,4 @@
-"""Least squares with a vector as the outcome, in which each cluster weighs the same."""
+"""Least squares with a vector as the outcome, and errors that allow for clusters."""
 
 from __future__ import annotations
 
@@ -32,18 +32,12 @@ class Fit:
     def n_clusters(self) -> int:
         return int(self.units.max()) + 1
 
-    @cached_property
-    def _weights(self) -> Matrix:
-        return np.asarray(1 / np.bincount(self.units)[self.units])
-
     def _sums(self, groups: Integers, weights: Matrix) -> Any:
         return sparse.csr_array((weights, (groups, np.arange(len(groups)))))
 
     def _within(self, values: Matrix) -> Matrix:
         """Take out the fixed effects, each in turn until nothing changes."""
-        means = [
-            self._sums(x, self._weights / np.bincount(x, self._weights)[x]) for x in self.fixed
-        ]
+        means = [self._sums(x, 1 / np.bincount(x)[x]) for x in self.fixed]
         values, sizes = values.copy() if means else values, values.std(axis=0)
         for _ in range(_MOST_SWEEPS if means[1:] else 1):
             largest = np.zeros_like(sizes)
@@ -70,11 +64,13 @@ class Fit:
         return self.n_clusters > self.design.shape[1] and not self.undetermined()
 
     @cached_property
+    def _orthogonal(self) -> Matrix:
+        return np.asarray(np.linalg.qr(self._terms)[0])
+
+    @cached_property
     def _loadings(self) -> Matrix:
         """Use, term: a coefficient is the sum of the outcomes times these."""
-        roots = np.sqrt(self._weights)[:, None]
-        orthogonal, triangle = np.linalg.qr(self._terms * roots)
-        return np.asarray(np.linalg.solve(triangle, orthogonal.T).T * roots)
+        return np.asarray(np.linalg.solve(self._orthogonal.T @ self._terms, self._orthogonal.T).T)
 
     @cached_property
     def coefficients(self) -> Matrix:
@@ -91,10 +87,7 @@ class Fit:
         shares = np.zeros(len(self.units))
         for levels in self.fixed:
             cells = np.unique(levels * self.n_clusters + self.units, return_inverse=True)[1]
-            own = (
-                np.bincount(cells, self._weights)[cells]
-                / np.bincount(levels, self._weights)[levels]
-            )
+            own = np.bincount(cells)[cells] / np.bincount(levels)[levels]
             shares += np.where(own < 1 - 1e-9, own, 0)  # a level within a cluster costs nothing
         return np.asarray(1 / np.sqrt(1 - np.minimum(shares, 0.9)))
 
@@ -105,21 +98,27 @@ class Fit:
 
     def _shares(self, term: int) -> Matrix:
         """Each use's share of what is known of the term."""
-        shares = self._loadings[:, term] ** 2 / self._weights
+        shares = self._loadings[:, term] ** 2
         return np.asarray(shares / shares.sum())
 
-    def _factor(self, term: int) -> float:
-        """For what the terms take out of the residuals. Without fixed effects it is Stata's."""
-        if self.fixed:  # which may leave few clusters that bear on a term
-            leverages = np.bincount(self.units, (self._loadings * self._terms).sum(axis=1))
-            lost = self._shares(term) @ (leverages[self.units] * self._stretches**2)
-            return 1 / (1 - min(float(lost), 0.9))
-        n_rows, n_terms = self.design.shape
-        return float(self.n_clusters / (self.n_clusters - 1) * (n_rows - 1) / (n_rows - n_terms))
+    def _factors(self, term: int) -> Matrix:
+        """For what the fit takes out of each cluster's residuals: much, if the cluster is large.
+
+        It is Bell and McCaffrey's correction where the terms are constant within clusters.
+        """
+        loadings = self._loadings[:, term]
+        pulls = self._sums(self.units, loadings * self._stretches) @ self._orthogonal
+        lost = (pulls**2).sum(axis=1) / (np.bincount(self.units, loadings**2) + 1e-300)
+        return np.asarray(1 / (1 - np.minimum(lost, 0.9)))
+
+    def _degrees(self, term: int) -> float:
+        """Satterthwaite's: a few large clusters tell less of the error than many equal ones."""
+        shares = np.bincount(self.units, self._shares(term)) * self._factors(term)
+        return max(float(shares.sum() ** 2 / (shares**2).sum()) - 1, 1)
 
     def variance(self, term: int) -> float:
         """Summed over the dimensions."""
-        return self._factor(term) * float(np.einsum("gd,gd", own := self._influences(term), own))
+        return float(self._factors(term) @ (self._influences(term) ** 2).sum(axis=1))
 
     def squared_length(self, term: int) -> float:
         return float((self.coefficients[term] ** 2).sum()) - self.variance(term)
@@ -127,18 +126,23 @@ class Fit:
     def signed(self, term: int, level: float) -> Interval:
         """For an outcome of one dimension."""
         error = math.sqrt(self.variance(term))
-        return Estimate(self.coefficients[term, 0], error, self.n_clusters - 1).interval(level)
+        return Estimate(self.coefficients[term, 0], error, self._degrees(term)).interval(level)
 
-    def test(self, term: int, draws: int, level: float, random: np.random.Generator) -> Interval:
+    def test(
+        self, term: int, estimate: float, draws: int, level: float, random: np.random.Generator
+    ) -> Interval:
         """Fit without the term, and flip the signs of whole clusters' residuals at random.
 
         The interval holds the squared lengths that this test would not reject. A true length L adds
-        L to the statistic, and noise along the coefficient that grows with the root of L.
+        L to the statistic, and noise along the coefficient that grows with the root of L. The
+        interval is stretched to hold the `estimate` of L.
         """
-        coefficient, parts = self.coefficients[term], self._influences(term)
+        coefficient, factors = self.coefficients[term], self._factors(term)
+        parts = self._influences(term)
         observed = float(coefficient @ coefficient)
-        along = math.sqrt(self._factor(term) * ((parts @ coefficient) ** 2).sum() / (observed or 1))
+        along = math.sqrt(factors @ (parts @ coefficient) ** 2 / (observed or 1))
         shares = self._shares(term)
+        parts *= factors[:, None] ** 0.25  # a fit without the term takes out about half as much
         parts += np.bincount(self.units, shares * self._stretches)[:, None] * coefficient
         at_once = max(_NUMBERS_AT_ONCE // self.n_clusters, 1)
         signs = (
@@ -148,8 +152,8 @@ class Fit:
         flipped = np.concatenate([((each @ parts) ** 2).sum(axis=1) for each in signs])
         p_value = (1 + (flipped >= observed * (1 - 1e-12)).sum()) / (1 + draws)
         kept = 1 - (np.bincount(self.units, shares) ** 2).sum()  # of L, in flips about their mean
-        alpha, estimate = round(1 - level, 12), self.squared_length(term)
-        low, high = self._not_rejected(observed - flipped, kept, along, alpha)
+        alpha = round(1 - level, 12)
+        low, high = self._not_rejected(observed - flipped, kept, along, alpha, self._degrees(term))
         if p_value >= alpha:
             low = min(estimate, 0)
         elif estimate > 0:
@@ -158,10 +162,10 @@ class Fit:
         return Interval(estimate, low, max(high, estimate), p_value, error)
 
     def _not_rejected(
-        self, excesses: Matrix, kept: float, along: float, alpha: float
+        self, excesses: Matrix, kept: float, along: float, alpha: float, degrees: float
     ) -> tuple[float, float]:
         """The least and the greatest positive length."""
-        degrees, spread = self.n_clusters - 1, excesses.std()
+        spread = excesses.std()
         reach = 4 * along * special.stdtrit(degrees, 1 - alpha / 4) / kept
         top = float(math.sqrt(max(excesses.max(), spread) / kept) + reach)
         if not top > 0:

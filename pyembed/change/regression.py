@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,7 @@ from pyembed.models.alc import AlcSettings
 from pyembed.uses.neighbours import mean_neighbours, neighbour_counts
 from pyembed.vectors.embedding import Embedding, require_embedding, unit_rows
 
-_FEW_CLUSTERS = _NEIGHBOURS = 10
+_NEIGHBOURS = 10
 
 
 def embedding_regression(
@@ -78,7 +79,7 @@ def embedding_regression(
         As in `train_alc`.
     cluster : str, values or False, optional
         What is independent: by default the documents; or a column such as speaker; or with False,
-        each use of the word.
+        each use of the word. It changes the errors, and never an estimate.
     draws : int
         For the p-value, which is at least 1 / (1 + `draws`).
     axis : two word lists, optional
@@ -130,8 +131,9 @@ def embedding_regression(
         outcome = vectors if scores is None else scores[:, None]
         fit, terms = _fitted(formula, rows, documents, outcome, units)
         if scores is None:
+            lengths = _squared_lengths(fit, terms, cluster_numbers(corpus, None)[documents])
             with progress_bar("Testing", "terms", progress, items=list(terms)) as bar:
-                found = [fit.test(term, draws, level, random) for term in bar]
+                found = [fit.test(term, lengths[term], draws, level, random) for term in bar]
         else:
             found = [fit.signed(term, level) for term in terms]
     result = pd.DataFrame(found, columns=list(Interval._fields), dtype=float)
@@ -200,9 +202,15 @@ def _fitted(
             f"{counted(len(terms), 'term')} apart{f' ({lost})' * bool(lost)}. Drop a variable that "
             "the others or the fixed effects determine, or choose a commoner word."
         )
-    if fit.n_clusters < _FEW_CLUSTERS:
-        warn(f"The word is used in only {fit.n_clusters} clusters, so the results are rough.")
     return fit, terms
+
+
+def _squared_lengths(fit: Fit, terms: Iterable[int], clusters: Integers) -> dict[int, float]:
+    """What noise adds is judged by the corpus's own `clusters`, whatever the errors allow for."""
+    own = replace(fit, units=pd.factorize(clusters)[0])
+    if not own.is_determined:
+        own = replace(fit, units=np.arange(len(clusters)))
+    return {term: own.squared_length(term) for term in terms}
 
 
 def _groups(
@@ -220,13 +228,11 @@ def _groups(
         )
     rows, means = [], []
     for key, own in labels.groupby(list(labels), observed=True):
-        clusters = pd.factorize(units[own.index])[0]
-        weights = 1 / np.bincount(clusters)[clusters]
-        means.append(np.average(vectors[own.index], 0, weights))
+        means.append(vectors[own.index].mean(axis=0))
         row: dict[Any, Any] = dict(zip(labels, key, strict=True))
-        row |= {"n_uses": len(own), "n_clusters": clusters.max() + 1}
+        row |= {"n_uses": len(own), "n_clusters": len(np.unique(units[own.index]))}
         if scores is not None:
-            row["score"] = np.average(scores[own.index], 0, weights)
+            row["score"] = scores[own.index].mean()
         rows.append(row | {"neighbours": ", ".join(base.nearest(means[-1], n=_NEIGHBOURS).word)})
     names = [f"v{number + 1}" for number in range(vectors.shape[1])]
     return pd.concat([pd.DataFrame(rows), pd.DataFrame(means, columns=names)], axis="columns")

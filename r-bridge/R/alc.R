@@ -48,7 +48,7 @@ fit_alc <- function(corpus, embedding, window = 6, weighting = "log", progress =
 #'   bar; or the names of columns of the corpus. A column of numbers gets one term. Any other gets
 #'   one for each value, against its first level, or else the value that sorts first.
 #' @param cluster What is independent: by default the documents; or a column such as speaker; or
-#'   with `FALSE`, each use of the word.
+#'   with `FALSE`, each use of the word. It changes the errors, and never an estimate.
 #' @param draws For the p-value, which is at least 1 / (1 + `draws`).
 #' @param level The intervals' confidence level.
 #' @param axis A list of two word lists. Each use's cosine with the axis between them is then

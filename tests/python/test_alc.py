@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import pyembed as pe
+from pyembed.corpus.base import replaced
 
 KNOWN = [f"w{n}" for n in range(12)]
 BASE = pe.as_embedding(np.random.default_rng(0).normal(size=(12, 4)), KNOWN)
@@ -24,6 +25,11 @@ def speeches(seed, n=60, difference=0.0):
             text = " ".join([*words, "w1", "tax"])
             rows.append({"speaker": speaker, "party": party, "age": random.normal(), "text": text})
     return pd.DataFrame(rows)
+
+
+def by_speaker(frame):
+    """A corpus whose own clusters are the speakers."""
+    return replaced(pe.as_corpus(frame), cluster="speaker")
 
 
 def uses(frame, window):
@@ -51,16 +57,13 @@ def test_the_transform_and_the_vectors(weighting):
 
 
 def slow_squared_norms(x, y, clusters):
-    weights = 1 / np.bincount(clusters)[clusters]
-    bread = np.linalg.inv(x.T * weights @ x)
-    coefficients = bread @ (x.T * weights) @ y
-    n_clusters, total = len(set(clusters)), (coefficients**2).sum(axis=1)
-    for errors in (y - x @ coefficients).T:
-        sums = np.array(
-            [(x.T * weights * errors)[:, clusters == each].sum(1) for each in set(clusters)]
-        )
-        factor = n_clusters / (n_clusters - 1) * (len(x) - 1) / (len(x) - x.shape[1])
-        total -= factor * np.diag(bread @ sums.T @ sums @ bread)
+    loadings = np.linalg.pinv(x)
+    left = np.eye(len(x)) - x @ loadings
+    total = ((loadings @ y) ** 2).sum(axis=1)
+    for each in set(clusters):
+        own = loadings * (clusters == each)
+        shrinking = (own**2).sum(axis=1) / ((own @ left) ** 2).sum(axis=1)
+        total -= shrinking * ((own @ left @ y) ** 2).sum(axis=1)
     return total[1:]
 
 
@@ -70,19 +73,20 @@ def test_the_regression_agrees_with_the_sandwich_formula(cluster):
     found = [(row, near) for row, word, near in uses(frame, 6) if word == "tax"]
     rows, y = frame.iloc[[row for row, _ in found]], np.array([BASE[x].mean(0) for _, x in found])
     x = np.c_[np.ones(len(y)), rows.party == "r", rows.age]
-    clusters = {False: np.arange(len(y)), None: rows.index.values, "speaker": rows.speaker.values}[
-        cluster
-    ]
-    table = pe.embedding_regression(frame, "tax", ["party", "age"], BASE, IDENTITY, cluster=cluster)
+    table = pe.embedding_regression(
+        by_speaker(frame), "tax", ["party", "age"], BASE, IDENTITY, cluster=cluster
+    )
     assert table.term.tolist() == ["party: r against l", "age"]
-    assert table.estimate.tolist() == pytest.approx(slow_squared_norms(x, y, clusters), abs=1e-6)
+    assert table.estimate.tolist() == pytest.approx(
+        slow_squared_norms(x, y, rows.speaker.values), abs=1e-6
+    )
 
 
 @pytest.mark.filterwarnings("ignore:Left out")
 def test_no_difference_averages_zero_and_a_real_one_is_found():
     def fit(frame):
         options = {"cluster": "speaker", "draws": 99}
-        return pe.embedding_regression(frame, "tax", "party", BASE, IDENTITY, **options)
+        return pe.embedding_regression(by_speaker(frame), "tax", "party", BASE, IDENTITY, **options)
 
     null = pd.concat([fit(speeches(seed, n=30)) for seed in range(60)])
     assert abs(null.estimate.mean()) < 3 * null.estimate.sem()

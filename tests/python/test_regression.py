@@ -35,7 +35,8 @@ def test_along_an_axis_it_is_least_squares_with_robust_errors(speeches):
     left, green, year = speeches.party == "left", speeches.party == "green", speeches.year - 1955
     design = np.column_stack([np.ones(120), left, green, year, left * year, green * year])
     loadings = np.linalg.pinv(design)
-    errors = np.sqrt(loadings**2 @ (scores - design @ loadings @ scores) ** 2 * 120 / 114)
+    hat = design @ loadings
+    errors = np.sqrt(loadings**2 @ ((scores - hat @ scores) ** 2 / (1 - np.diag(hat))))  # HC2
     assert found.term.tolist()[:2] == ["party[T.left]", "party[T.green]"]
     assert found.estimate.tolist() == pytest.approx((loadings @ scores)[1:], abs=1e-6)
     assert found.std_error.tolist() == pytest.approx(errors[1:], abs=1e-6)
@@ -88,13 +89,42 @@ def test_the_interval_holds_the_truth_and_agrees_with_the_p_value(length, n_spea
         outcome[:, 0] += np.sqrt(length) * treated
         design = treated[:, None] if n_speakers else np.c_[treated, np.ones(60)]
         fit = Fit(design, outcome, np.arange(60), [speakers] if n_speakers else [])
-        found.append(fit.test(0, 199, 0.95, random))
+        found.append(fit.test(0, fit.squared_length(0), 199, 0.95, random))
     found = pd.DataFrame(found)
     assert ((found.low > 0) == (found.p_value < 0.05)).all()
     assert found.estimate.between(found.low, found.high).all()
     assert 0.91 <= ((found.low <= length) & (length <= found.high)).mean() < 1
     assert found.estimate.mean() == pytest.approx(length, abs=0.5)
     assert (found.high - found.low).mean() < 1.35 * 3.92 * found.estimate.std()
+
+
+@pytest.mark.parametrize("options", [{}, {"axis": ("w0", "w9")}, {"per": "group"}])
+def test_the_clusters_change_the_error_alone(speeches, options):
+    table = speeches.assign(
+        text=[" ".join([x] * (1 + at % 5)) for at, x in enumerate(speeches.text)],
+        speaker=np.sqrt(np.arange(120) * 3).astype(int),
+    )
+    first, *others = (
+        pe.embedding_regression(table, "tax", "party", cluster=x, **options, **GIVEN)
+        for x in (None, False, "speaker")
+    )
+    for other in others:
+        same = "^estimate|^v[0-9]"
+        assert np.allclose(other.filter(regex=same), first.filter(regex=same), atol=1e-12)
+    assert others[0].n_clusters[0] > others[1].n_clusters[0]
+    assert "per" in options or others[0].std_error[0] < 0.8 * others[1].std_error[0]
+
+
+@pytest.mark.parametrize("n_speakers", [6, 30])
+def test_errors_hold_when_a_few_speakers_say_the_most(n_speakers):
+    random, found = np.random.default_rng(0), []
+    speakers = np.repeat(np.arange(n_speakers), 120 // np.arange(1, n_speakers + 1))
+    design = np.c_[speakers % 2, np.ones(len(speakers))]
+    for _ in range(400):
+        habits = random.normal(size=(n_speakers, 1))[speakers]
+        outcome = habits + 2 * random.normal(size=habits.shape)
+        found.append(Fit(design, outcome, speakers).signed(0, 0.95).p_value)
+    assert np.mean(np.less(found, 0.05)) <= 0.075
 
 
 def test_memory_does_not_grow_with_the_terms():
