@@ -10,6 +10,7 @@ import pandas as pd
 
 from pyembed._errors import InputError
 from pyembed.vectors.embedding import Embedding, as_numbers
+from pyembed.vectors.margins import without_margins
 from pyembed.vectors.subwords import Hashing, Subwords
 
 
@@ -42,7 +43,8 @@ def as_embedding(matrix: Any, words: Iterable[str] | None = None) -> Embedding:
     if words is None:
         if not isinstance(matrix, pd.DataFrame):
             raise InputError("Give `words`, one for each row of the matrix.")
-        words = list(matrix.index)
+        values = np.array(as_numbers(matrix))
+        return without_margins(values, list(matrix.index), list(matrix.columns), "The data frame")
     dense = matrix.toarray() if hasattr(matrix, "toarray") else matrix
     return Embedding(np.array(as_numbers(dense)), words)
 

@@ -15,6 +15,7 @@ from pyembed._files import codec_name, open_text
 from pyembed._limits import MAX_DIMENSIONS
 from pyembed._parallel import progress_bar
 from pyembed.vectors.embedding import Embedding
+from pyembed.vectors.margins import without_margins
 from pyembed.vectors.selection import Selection
 
 Row = tuple[int, str, list[str]]  # its line, its word and its other cells
@@ -51,7 +52,8 @@ def read_matrix(
             (rows.line_num, row[0], _trimmed(row[1:])) for row in rows if "".join(row).strip()
         )
         try:
-            with progress_bar("Reading", "words", progress, items=_body(filled)) as bar:
+            names, body = _header_and_body(filled)
+            with progress_bar("Reading", "words", progress, items=body) as bar:
                 for line, word, cells in bar:
                     vector = _vector(cells)
                     if vector is None or len(vector) != (dim or len(vector)):
@@ -65,7 +67,8 @@ def read_matrix(
     words = selection.finish(file)
     if all(re.fullmatch(r"-?[\d.,]+(?:e-?\d+)?", word) for word in words):
         raise InputError(f"{file} has only numbers in its first column. Save the words there.")
-    return Embedding(np.frombuffer(values, np.float32).reshape(len(words), -1), words)
+    matrix = np.frombuffer(values, np.float32).reshape(len(words), -1)
+    return without_margins(matrix, words, names[-matrix.shape[1] :], file)
 
 
 def _trimmed(cells: list[str]) -> list[str]:
@@ -75,13 +78,15 @@ def _trimmed(cells: list[str]) -> list[str]:
     return cells
 
 
-def _body(rows: Iterator[Row]) -> Iterator[Row]:
+def _header_and_body(rows: Iterator[Row]) -> tuple[list[str], Iterator[Row]]:
     """A lone cell is a title only above a header. Elsewhere it is a word that lacks its numbers."""
     first = list(islice(rows, _MOST_TITLES + 1))
     for number, (_, word, cells) in enumerate(first):
         if cells:
-            return chain(first[number + 1 :] if _is_header(word, cells) else first, rows)
-    return chain(first, rows)
+            if _is_header(word, cells):
+                return [word, *cells], chain(first[number + 1 :], rows)
+            break
+    return [], chain(first, rows)
 
 
 def _vector(cells: list[str]) -> np.ndarray[tuple[int], np.dtype[np.float32]] | None:
@@ -105,5 +110,6 @@ def _faulty(file: Path, line: int, dim: int | None, cells: list[str]) -> InputEr
 
 def _is_header(word: str, cells: list[str]) -> bool:
     """pandas numbers the columns from 0."""
-    counted_up = [list(map(str, range(first, first + len(cells)))) for first in (0, 1)]
-    return not word or cells in counted_up or not any(re.match(r"-?[\d.]", x) for x in cells)
+    numbers = [cell for cell in cells if re.match(r"-?[\d.]", cell)]
+    counted_up = [list(map(str, range(first, first + len(numbers)))) for first in (0, 1)]
+    return not word or numbers in counted_up
