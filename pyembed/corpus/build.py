@@ -14,7 +14,6 @@ from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.dating import Dates, Place
 from pyembed.corpus.tokeniser import Document, Tokeniser
 from pyembed.reading.columns import same_name
-from pyembed.tokenising.language import warn_of_language
 from pyembed.tokenising.splitting import Tagged
 
 _WORDS_LOOKED_AT = 10_000
@@ -86,8 +85,7 @@ def assemble(
             "Give one a document."
         )
     _check_words_are_words(words[:_WORDS_LOOKED_AT])
-    if tokeniser.splits_texts:
-        warn_of_language(words[:_WORDS_LOOKED_AT], source, tokeniser.rules)
+    tokeniser.detector.check(source)
     if metadata is None:
         metadata = pd.DataFrame(index=pd.RangeIndex(n_documents))
     _warn_of_unusable(np.diff(offsets) == 0, years, metadata, source, place)

@@ -17,6 +17,7 @@ from pyembed._checks import check_words
 from pyembed._errors import InputError
 from pyembed.corpus.originals import HeldTexts, Originals
 from pyembed.corpus.store_writing import StoreWriter
+from pyembed.tokenising.detection import Detector
 from pyembed.tokenising.language import OwnTokeniser, Rules
 from pyembed.tokenising.splitting import (
     Split,
@@ -50,7 +51,7 @@ class Tokeniser:
         own: OwnTokeniser | None = None,
         store: StoreWriter | None = None,
     ) -> None:
-        self.rules, self.splits_texts = rules, False
+        self.rules, self.detector = rules, Detector()
         self._threads, self._keep_text, self._own, self._store = threads, keep_text, own, store
         self._ids: IO[bytes] = io.BytesIO() if store is None else store.tokens
         self._spans: IO[bytes] = io.BytesIO() if store is None else store.spans
@@ -94,8 +95,6 @@ class Tokeniser:
                 document = split_by(self._own, document, self.rules)
             elif self.rules.is_unspaced:
                 document = segmented(document, self.rules)
-            else:
-                self.splits_texts = True
         elif self._own is not None:
             raise InputError("These documents are split already, so leave out `tokeniser`.")
         if self._keep_text and isinstance(document, str | Tagged):
@@ -111,6 +110,8 @@ class Tokeniser:
     def _number(self, split: Future[Split], batch: _Batch, source: str) -> None:
         spellings, tokens, ends = split.result()
         words, first = spellings.to_pylist(), batch.documents[0]
+        if isinstance(first, str) and self.rules.language is None:
+            self.detector.add(split.result())
         known = np.fromiter(
             map(self._id_of_spelling.get, words, repeat(_UNSEEN)), np.int32, len(words)
         )
@@ -137,7 +138,7 @@ class Tokeniser:
             return _SKIPPED
         if self.rules.forms == "words":
             return self._id_of_word.setdefault(word, len(self._id_of_word))
-        word = word if is_lemma else self.rules.word(word)
+        word = self.rules.word(spelling, is_lemma)
         self._id_of_spelling[spelling] = self._id_of_word.setdefault(word, len(self._id_of_word))
         return self._id_of_spelling[spelling]
 

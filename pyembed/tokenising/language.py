@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property, partial
 from typing import Any
 
 from pyembed._checks import flag, function_name, one_of, strings
-from pyembed._errors import InputError, quoted, warn
+from pyembed._errors import InputError
 from pyembed._extras import require
 from pyembed._spelling import APOSTROPHES, standard_spelling
+from pyembed.tokenising.gendered import gendered_words
 
 OwnTokeniser = Callable[[str], Iterable[str]]
 
@@ -34,13 +35,6 @@ _ELIDED = {
 _ENCLITIC = {"ca": "l ls m n ns s t"}
 _UNSPACED_LANGUAGES = ("zh", "ja", "th", "lo", "km", "my")
 _DOTLESS_LANGUAGES, _DOTLESS = ("tr", "az"), str.maketrans("I\u0130", "\u0131i")
-
-# Thai, Lao, Burmese, Khmer, kana and Han, in runs too long to be one word.
-_UNSPACED = re.compile(
-    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]{25}|[\u3040-\u30ff\u3400-\u9fff]{10}"
-)
-_ELISION = re.compile("(?i)(?:[cdjlmns]|qu|un|[dn]?[aeu]ll)'[aeiouh\u00e0-\u00fb]")
-_TURKISH = re.compile("i\u0307|\u0131")
 
 
 @dataclass(frozen=True)
@@ -74,7 +68,7 @@ class Rules:
             raise InputError(
                 "`keep_words` are spared by `stop_words` and `forms`. Set one of those."
             )
-        return cls(
+        rules = cls(
             flag(lowercase, "lowercase"),
             tuple(sorted(stopped - kept)),
             code,
@@ -83,6 +77,13 @@ class Rules:
             flag(clean, "clean"),
             tokeniser and function_name(tokeniser),
         )
+        is_uneven = code and (stop_words is True or forms != "words")
+        if is_uneven and keep_words is None and not gendered_words(code).words:
+            raise InputError(
+                "Stop lists, lemmas and stems can remove or merge the words for women and men, and "
+                f"pyembed does not know those of {code!r}. Name your groups' words in `keep_words`."
+            )
+        return rules
 
     @classmethod
     def from_json(cls, text: str) -> Rules:
@@ -137,14 +138,44 @@ class Rules:
         return bool(word.strip()) and word not in self._stopped
 
     def spares(self, spelling: str) -> bool:
-        return self.folded(spelling) in self._spared
+        word = self.folded(spelling)
+        return word in self._spared or word in gendered_words(self.language).lemmas
 
-    def word(self, spelling: str) -> str:
+    def word(self, spelling: str, is_lemma: bool = False) -> str:
         """The word that a token counts as, if it is kept."""
-        word = self.spelled(spelling)
-        if self.forms == "words" or self.spares(word):
+        word, folded = self.spelled(spelling), self.folded(spelling)
+        if self.forms == "words" or folded in self._spared:
             return word
-        return self.spelled(self._reduce(word)) or word
+        lemma = gendered_words(self.language).lemmas.get(folded)
+        if lemma is None:
+            if is_lemma:
+                return word
+            reduced = self._reduced(spelling)
+            if (key := self.folded(reduced)) not in self._gendered:
+                return reduced
+            lemma = self._gendered[key] or folded
+        return word if lemma == folded else lemma.capitalize() if word[0].isupper() else lemma
+
+    def words_for(self, typed: str) -> list[str]:
+        """What a typed word may count as. The last is for corpora that earlier versions made."""
+        return [self.word(typed), self.word(typed.capitalize()), self._reduced(self.spelled(typed))]
+
+    def _reduced(self, spelling: str) -> str:
+        word = self.spelled(spelling)
+        if self.language == "de" and self.forms == "lemmas" and spelling[:1].isupper():
+            word = word.capitalize()  # which tells the noun Arbeit from a verb
+        return self.spelled(self._reduce(word)) or self.spelled(word)
+
+    @cached_property
+    def _gendered(self) -> dict[str, str | None]:
+        """The noun that each stem or lemma stands for. None if it is several, or a pronoun."""
+        gendered = gendered_words(self.language)
+        found: dict[str, str | None] = {}
+        for noun in set(gendered.lemmas.values()) - gendered.pronouns:
+            reduced = self.folded(self._reduced(noun.capitalize()))
+            if self.forms == "stems" or reduced in gendered.lemmas:  # or the lemma is another word
+                found[reduced] = None if reduced in found else noun
+        return found | dict.fromkeys(gendered.pronouns)
 
     @cached_property
     def _stopped(self) -> frozenset[str]:
@@ -215,31 +246,4 @@ def _stop_words(given: Any, language: str | None) -> Iterable[str]:
 
     if not (words := stopwords(language)):
         raise InputError(f"There are no stop words for {language!r}. Give the words themselves.")
-    return list(words)
-
-
-def warn_of_language(words: Sequence[str], source: str, rules: Rules) -> None:
-    """Tell from the first distinct words of a corpus whether it plainly needs a `language`."""
-
-    def many(pattern: Callable[[str], Any], share: float, fewest: int = 2) -> list[str]:
-        found = list(filter(pattern, words))
-        return found if len(found) >= fewest and len(found) > share * len(words) else []
-
-    if not rules.is_unspaced and (clauses := many(_UNSPACED.search, 0.1, 1)):
-        warn(
-            f"{source} seems to be written without spaces, so clauses such as {clauses[0][:20]!r} "
-            "count as words. Set `language`, such as 'zh', 'ja' or 'th'."
-        )
-    if rules.language is not None:
-        return
-    if elided := many(_ELISION.match, 0.01):
-        warn(
-            f"{source} has many words such as {quoted(elided[:3])}, which do not count towards the "
-            "word after the apostrophe. Set `language` to 'fr', 'it' or 'ca' to split them, or to "
-            "'en' to leave them."
-        )
-    if rules.lowercase and (dotless := many(_TURKISH.search, 0.05)):
-        warn(
-            f"{source} seems to be Turkish ({quoted(dotless[:3])}), whose capital I has another "
-            "lower case. Set `language` to 'tr' or 'az'."
-        )
+    return set(words) - gendered_words(language).words

@@ -29,6 +29,8 @@ _BLOCK_CHARACTERS = 1000
 # ICU takes "she is", "his" and the like for one word, and more of them for he than for she, which
 # would bias the pronouns' counts. Model-labelled.
 _PRONOUN_AND_WORD = re.compile("[他她][不在想是有的来來到杀殺要說用所愛]|[爱愛管][他她]")
+# ICU has the Thai for "man", but cuts "woman" in two.
+_THAI_WOMAN = "ผู้หญิง"
 
 
 class Split(NamedTuple):
@@ -90,8 +92,10 @@ def segmented(text: str, rules: Rules) -> Tagged:
     from icu4py.breakers import WordBreaker
 
     cleaned = Cleaned(text, rules.clean)
-    pieces = []
+    pieces: list[Span] = []
     for start, end in WordBreaker(cleaned.text, rules.language or "").segments():
+        if pieces and cleaned.text[pieces[-1][0] : end] == _THAI_WOMAN:
+            start = pieces.pop()[0]
         is_two = rules.language == "zh" and _PRONOUN_AND_WORD.fullmatch(cleaned.text, start, end)
         pieces += [(start, start + 1), (start + 1, end)] if is_two else [(start, end)]
     words = [(cleaned.text[start:end], (start, end)) for start, end in pieces]

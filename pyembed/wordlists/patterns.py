@@ -73,7 +73,9 @@ class Speller:
         spellings = [word, joined]
         is_reduced = self._rules is not None and self._rules.forms != "words"
         if self._rules and self._rules.language and is_reduced and not has_wildcard(word):
-            spellings.append("_".join(map(self._rules.word, phrase_parts(standard))))
+            spellings += map(
+                "_".join, zip(*map(self._rules.words_for, phrase_parts(standard)), strict=True)
+            )
         return next(filter(self.knows, spellings), word)
 
     def terms(self, typed: str) -> list[str]:

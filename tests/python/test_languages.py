@@ -5,6 +5,8 @@ import pytest
 from support import documents_of
 
 import pyembed as pe
+from pyembed.tokenising.language import Rules
+from pyembed.wordlists.patterns import Speller
 
 
 @pytest.mark.parametrize(
@@ -36,9 +38,68 @@ def test_each_language_s_words(language, text, tokens):
         ("KADIN İŞÇİ ve kadın kızı", "Turkish"),
     ],
 )
-def test_text_that_plainly_needs_a_language(text, advice):
-    with pytest.warns(pe.PyembedWarning, match=advice):
-        pe.as_corpus([text])
+def test_text_that_needs_a_language_is_refused_wherever_it_stands(text, advice):
+    english = [" ".join(f"the word{n}" for n in range(12_000))]
+    for texts in (
+        [text],
+        english + [text] * 150,
+        [text] * 150 + english,
+        [f"{english[0]} " + f"{text} " * 200],
+    ):
+        with pytest.raises(pe.InputError, match=f"{advice}.*`language`"):
+            pe.as_corpus(texts)
+    assert len(pe.as_corpus([*english, text])) == 2
+    assert len(pe.as_corpus([text], language="en")) == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "She said that it was l'amour, and he said c'est la vie.",
+        "D'Artagnan met d'Urberville.",
+        "她 是 护士 他 是 工程师",
+    ],
+)
+def test_quotations_names_and_spaced_words_need_no_language(text):
+    assert pe.as_corpus([text]).n_tokens == len(text.split())
+
+
+@pytest.mark.parametrize(
+    ("language", "options", "text", "tokens"),
+    [
+        (
+            "de",
+            {"forms": "lemmas"},
+            "Arbeit Söhne TÖCHTER Häuser ist",
+            "arbeit sohn tochter haus sein",
+        ),
+        ("de", {"forms": "lemmas", "lowercase": False}, "Söhne Häuser", "Sohn Haus"),
+        ("en", {"forms": "lemmas"}, "her him wives husbands", "her him wife husband"),
+        ("es", {"forms": "lemmas"}, "ella él ellas lo", "ella él ellas lo"),
+        ("es", {"forms": "stems"}, "hijas hijos señora señores", "hija hijo señora señor"),
+        ("it", {"forms": "stems"}, "donne donna uomini uomo", "donna donna uomo uomo"),
+        ("ru", {"forms": "stems"}, "она он они женщине мужчине", "она он они женщина мужчина"),
+        ("en", {"stop_words": True}, "the man woman men she he", "man woman men she he"),
+        ("de", {"stop_words": True}, "der Mann die Frau", "mann frau"),
+        ("it", {"stop_words": True}, "l'uomo e la donna", "uomo donna"),
+        ("en", {"stop_words": ["he"]}, "she he", "she"),
+        ("th", {}, "ผู้หญิงและผู้ชาย", "ผู้หญิง และ ผู้ชาย"),
+    ],
+)
+def test_women_and_men_are_treated_alike(language, options, text, tokens):
+    assert documents_of(pe.as_corpus([text], language=language, **options)) == [tokens]
+
+
+def test_a_language_whose_words_for_women_and_men_are_unknown():
+    with pytest.raises(pe.InputError, match="`keep_words`"):
+        pe.as_corpus(["ji ir jis"], language="lt", stop_words=True)
+    kept = pe.as_corpus(["ji ir jis"], language="lt", stop_words=True, keep_words=["ji", "jis"])
+    assert kept.tokens(0) == ["ji", "jis"]
+
+
+def test_typed_words_find_german_nouns_and_the_stems_of_earlier_versions():
+    assert Speller([{"haus"}], Rules(language="de", forms="lemmas"))("häuser") == "haus"
+    assert Speller([{"ladi"}], Rules(language="en", forms="stems"))("ladies") == "ladi"
 
 
 def test_lemmas_stems_and_stop_words_spare_the_words_to_keep():
@@ -46,9 +107,9 @@ def test_lemmas_stems_and_stop_words_spare_the_words_to_keep():
         return documents_of(pe.as_corpus(["Her nurses were flying"], language="en", **options))[0]
 
     assert tokens(forms="stems") == "her nurs were fli"
-    assert tokens(forms="lemmas", keep_words=["her"]) == "her nurse be fly"
-    assert tokens(stop_words=True) == "nurses flying"
-    assert tokens(stop_words=True, keep_words="her") == "her nurses flying"
+    assert tokens(forms="lemmas", keep_words=["nurses"]) == "her nurses be fly"
+    assert tokens(stop_words=True) == "her nurses flying"
+    assert tokens(stop_words=True, keep_words="were") == "her nurses were flying"
     with pytest.raises(pe.InputError, match="set `language`"):
         pe.as_corpus(["Nurses"], forms="stems")
 
