@@ -13,7 +13,7 @@ from pyembed._spelling import APOSTROPHES
 from pyembed.tokenising.splitting import Split
 
 _PASSAGE = 200  # tokens
-_TOLERATED = 0.01  # the share of a corpus that may be quotation
+_TOLERATED = 0.0025  # the share of a corpus that may be quotation
 # A passage with more of these than of a language's signs is English that quotes it.
 _ENGLISH = "^(?i:the|and|of|to|is|was|that|with|for|it|he|she|you|his|her|this|we|they)$"
 
