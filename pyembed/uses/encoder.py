@@ -5,13 +5,15 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+import transformers
+from llvmlite.binding import get_host_cpu_features
 from numpy.typing import NDArray
 
 from pyembed._device import choose_device, computing
@@ -19,7 +21,7 @@ from pyembed._parallel import Advance, run_tasks
 from pyembed.uses.encodings import Encodings
 from pyembed.uses.loading import load
 from pyembed.uses.options import LOCAL, EncoderOptions
-from pyembed.uses.windows import Window
+from pyembed.uses.windows import SIGN, Window, lead_after
 
 Floats = NDArray[np.float32]
 
@@ -44,17 +46,23 @@ class _Reached(Exception):
 class Encoder:
     def __init__(self, options: EncoderOptions, cache: Encodings, workers: int) -> None:
         name, self._cache = str(options.encoder), cache
-        masked = not options.GIVES_VECTORS
+        self._masked = masked = not options.GIVES_VECTORS
         self._device = choose_device(options.device)
-        self._precision, layer = options.precision, getattr(options, "layer", None)
-        if self._precision == "auto":
-            self._precision = "bfloat16" if _has_bfloat16(self._device) else "float32"
-        loaded = load(name, options.revision, masked, layer, self._precision)
+        precision, layer = options.precision, getattr(options, "layer", None)
+        if precision == "auto" and not _has_bfloat16(self._device):
+            precision = "float32"
+        loaded = load(name, options.revision, masked, layer, precision)
         self._tokenizer, self._model = loaded.tokenizer, loaded.model.to(self._device)
         self._workers = workers if self._device.type == "cpu" else 1
         self.dim = int(self._model.config.hidden_size)
-        self._layer = loaded.layer
-        self._identity = loaded.revision, self._device.type, self._precision
+        self._layer, self._precision = loaded.layer, loaded.precision
+        # The library's versions differ in what they give as a layer.
+        self._identity = (
+            transformers.__version__,
+            loaded.revision,
+            self._device.type,
+            self._precision,
+        )
         self.settings = {
             "encoder": LOCAL + Path(os.path.abspath(name)).name if Path(name).is_dir() else name,
             "revision": loaded.revision,
@@ -73,16 +81,41 @@ class Encoder:
         limit = min(self._tokenizer.model_max_length, _MOST_PIECES) - 8  # room for masks
         limit = min(limit, getattr(self._model.config, "max_position_embeddings", limit + 8) - 8)
         return [
-            window and _placed(window, ids, spans, limit)
+            window and _placed(*self._with_own(window, ids, spans), limit)
             for window, ids, spans in zip(
                 windows, found.input_ids, found.offset_mapping, strict=True
             )
         ]
 
-    def pieces_of_word(self, word: str) -> tuple[int, ...]:
-        """As it stands after a space. It has none if the encoder does not know its letters."""
-        ids = self._tokenizer(f" {word}", add_special_tokens=False, split_special_tokens=True)
-        return () if self._tokenizer.unk_token_id in ids.input_ids else tuple(ids.input_ids)
+    def pieces_of_word(self, word: str, lead: str) -> tuple[int, ...]:
+        """As it stands after `lead`. It has none if the encoder does not know its letters."""
+        found = self._tokenizer(
+            lead + word,
+            add_special_tokens=False,
+            return_offsets_mapping=True,
+            split_special_tokens=True,
+        )
+        pieces = zip(found.input_ids, found.offset_mapping, strict=True)
+        ids = tuple(piece for piece, (_, end) in pieces if lead != SIGN or end > len(lead))
+        return () if self._tokenizer.unk_token_id in ids else ids
+
+    def _with_own(
+        self, window: Window, ids: list[int], spans: Sequence[tuple[int, int]]
+    ) -> tuple[list[int], Sequence[int]]:
+        """Return the pieces, and the places of the use's own."""
+        start, end = len(window.before), len(window.before) + len(window.word)
+        own = [at for at, (low, high) in enumerate(spans) if low < end and high > start]
+        if not (own and self._masked):
+            return ids, own
+        # A mask hides the use with its space, but no neighbour with which it shares a piece.
+        first = own[0] - (0 < start == spans[own[0] - 1][0])
+        low, high = spans[own[0]][0], spans[own[-1]][1]
+        left, right = window.before[low:].strip(), window.after[: max(high - end, 0)]
+        before = ids[:first]
+        if left:
+            before += self.pieces_of_word(left, lead_after(window.before[:low]))
+        after = [*(self.pieces_of_word(right, SIGN) if right else ()), *ids[own[-1] + 1 :]]
+        return [*before, self._tokenizer.mask_token_id, *after], [len(before)]
 
     def vectors(self, uses: Sequence[Pieces | None], advance: Advance) -> Floats:
         """For each use, the mean of its pieces' vectors; or NaN."""
@@ -139,7 +172,9 @@ class Encoder:
         width, padding = max(len(x.ids) for x in batch), self._tokenizer.pad_token_id or 0
         ids = torch.tensor([x.ids + [padding] * (width - len(x.ids)) for x in batch])
         is_read = torch.arange(width) < torch.tensor([[len(x.ids)] for x in batch])
-        with torch.autocast(self._device.type, torch.bfloat16, self._precision == "bfloat16"):
+        # Older versions of torch refuse autocast on Apple's GPUs even when it is turned off.
+        is_exact = self._precision == "float32"
+        with nullcontext() if is_exact else torch.autocast(self._device.type, torch.bfloat16):
             return self._model(
                 input_ids=ids.to(self._device),
                 attention_mask=is_read.long().to(self._device),
@@ -194,11 +229,7 @@ class Encoder:
         return found
 
 
-def _placed(
-    window: Window, ids: list[int], spans: Sequence[tuple[int, int]], limit: int
-) -> Pieces | None:
-    start, end = len(window.before), len(window.before) + len(window.word)
-    own = [at for at, (low, high) in enumerate(spans) if low < end and high > start]
+def _placed(ids: list[int], own: Sequence[int], limit: int) -> Pieces | None:
     if not own or len(own) > limit - 2:
         return None
     first, end = own[0], own[-1] + 1
@@ -213,5 +244,5 @@ def _placed(
 def _has_bfloat16(device: torch.device) -> bool:
     """Whether it computes in bfloat16 itself. Imitating that is slower than float32."""
     if device.type == "cuda":
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
+        return torch.cuda.get_device_capability(device) >= (8, 0)
+    return device.type == "cpu" and bool(get_host_cpu_features().get("avx512bf16"))

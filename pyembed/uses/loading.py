@@ -25,12 +25,13 @@ class Loaded(NamedTuple):
     model: Any
     revision: str
     layer: int  # the last that the model has been left with
+    precision: str
 
 
 def load(
     name: str, revision: str | None, masked: bool, layer: int | None, precision: str
 ) -> Loaded:
-    """`layer` is the last that is needed; None takes the middle one."""
+    """`layer` is the last that is needed; None takes the middle one. "auto" prefers bfloat16."""
     files = _files_in(Path(name)) if Path(name).is_dir() else []
     if files and revision is not None:
         raise InputError(f"{name} is a folder, which has no other `revision`. Leave that out.")
@@ -79,12 +80,18 @@ def _loaded(
             f"{name} fills in a masked word in another way than BERT does. Set `model` to "
             "contextual, or choose another `encoder`."
         )
-    if precision == "bfloat16":  # once, where autocast would convert them for every batch
+    if model.config.model_type == "deberta":  # whose attention overflows in bfloat16
+        if precision == "bfloat16":
+            raise InputError(f"{name} cannot compute in bfloat16. Leave out `precision`.")
+        precision = "float32"
+    layer = _cut(model.eval(), tokenizer, name, masked, layer)
+    if precision != "float32":
+        precision = "bfloat16"
         for module in model.base_model.modules():
-            if isinstance(module, torch.nn.Linear):
+            if isinstance(module, torch.nn.Linear):  # once, where autocast would for every batch
                 module.to(torch.bfloat16)
     found = _digest([file for file, _, _ in files]) if files else _commit(name, revision)
-    return Loaded(tokenizer, model.eval(), found, _cut(model, name, masked, layer))
+    return Loaded(tokenizer, model, found, layer, precision)
 
 
 def _ends_in_one_layer(model: Any, tokenizer: Any) -> bool:
@@ -113,7 +120,7 @@ def _not_loaded(name: str, masked: bool, error: Exception) -> InputError:
     )
 
 
-def _cut(model: Any, name: str, masked: bool, layer: int | None) -> int:
+def _cut(model: Any, tokenizer: Any, name: str, masked: bool, layer: int | None) -> int:
     """Drop the layers above the one that is read."""
     n_layers = int(model.config.num_hidden_layers)
     if masked:
@@ -123,7 +130,17 @@ def _cut(model: Any, name: str, masked: bool, layer: int | None) -> int:
         raise InputError(f"`layer` is {layer}, but {name} has {n_layers}.")
     stacks = (x for x in model.modules() if isinstance(x, torch.nn.ModuleList))
     if (stack := next((x for x in stacks if len(x) == n_layers), None)) is not None:
+        ids = torch.tensor([tokenizer("a word").input_ids])
+
+        def states() -> Any:
+            with torch.no_grad():
+                return model(input_ids=ids, output_hidden_states=True).hidden_states[layer]
+
+        whole, following = states(), list(stack[layer : layer + 1])
         del stack[layer:]
+        # Some, such as ModernBERT, give their last layer only after a final norm.
+        if not torch.allclose(states(), whole, atol=1e-5):
+            stack.extend(following)
     return layer
 
 

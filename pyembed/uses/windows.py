@@ -13,12 +13,22 @@ from pyembed.tokenising.cleaning import Cleaned
 from pyembed.tokenising.splitting import NOWHERE
 
 CHARACTERS = 160  # on each side
+LEADS = START, SPACE, SIGN = "", " ", '"'
 
 
 class Window(NamedTuple):
     before: str
     word: str
     after: str
+
+    @property
+    def lead(self) -> str:
+        return lead_after(self.before)
+
+
+def lead_after(text: str) -> str:
+    """Some encoders have other pieces for a word at the start, after a space, and after a sign."""
+    return text and (SPACE if text[-1] == " " else SIGN)
 
 
 def window_around(text: str, start: int, end: int, characters: int, clean: bool = False) -> Window:

@@ -4,6 +4,8 @@ import gzip
 import json
 import pickle
 import shutil
+import sqlite3
+from contextlib import closing
 
 import numpy as np
 import pandas as pd
@@ -18,7 +20,9 @@ import pyembed as pe
 from pyembed.change.senses import silhouette
 from pyembed.uses.ceat import combined
 from pyembed.uses.encoder import Encoder
-from pyembed.uses.windows import window_around
+from pyembed.uses.encodings import Encodings
+from pyembed.uses.options import MaskedOptions, VectorOptions
+from pyembed.uses.windows import Window, window_around
 
 NAME = "distilbert/distilbert-base-uncased"
 REAL = {"encoder": NAME, "precision": "float32", "device": "cpu", "progress": False}
@@ -186,13 +190,80 @@ def test_the_cache_serves_other_groups_and_the_workers_change_nothing(
         pe.score_uses(dated, "pilot", "she", "he", **options)
 
 
-def test_encodings_of_version_1_are_still_used(tmp_path, monkeypatch):
+def test_encodings_serve_only_the_version_of_transformers_that_made_them(tmp_path, monkeypatch):
+    """Those of pyembed 0.2 do not say which that was. Their file still opens, and is added to."""
     shutil.copytree(ROOT / "tests" / "formats" / "version-1.encodings", tmp_path / "cache")
-    monkeypatch.setattr(Encoder, "_forward", None)
-    options = {"neutral": ["{}."], "cache": tmp_path / "cache", **REAL}
-    assert pe.score_uses(SENTENCES[:1], "midwife", *GROUPS, **options).score[0] == pytest.approx(
-        1.886, abs=1e-3
-    )
+
+    def n_encodings():
+        options = {"neutral": ["{}."], "cache": tmp_path / "cache", **REAL}
+        score = pe.score_uses(SENTENCES[:1], "midwife", *GROUPS, **options).score[0]
+        assert score == pytest.approx(1.886, abs=1e-3)
+        with closing(sqlite3.connect(tmp_path / "cache" / "encodings-1.sqlite")) as database:
+            return database.execute("SELECT count(*) FROM encodings").fetchone()[0]
+
+    first = n_encodings()
+    assert n_encodings() == first > 2
+    monkeypatch.setattr(pe.uses.encoder.transformers, "__version__", "5.0.1")
+    assert n_encodings() == first + 2
+
+
+@pytest.mark.parametrize(("before", "space"), [('Then "', ""), ("", ""), ("Then", " ")])
+@pytest.mark.parametrize("word", ["nurse", "ørn"])
+def test_a_mask_is_filled_with_words_as_they_are_cut_in_that_place(tiny, before, space, word):
+    folder, tokenizer, model = tiny
+
+    def chance(candidate):
+        pieces = tokenizer(space + candidate, add_special_tokens=False).input_ids
+        ids = tokenizer(
+            f"{before}{tokenizer.mask_token * len(pieces)} left.", return_tensors="pt"
+        ).input_ids
+        with torch.inference_mode():
+            chances = model(ids).logits[ids == tokenizer.mask_token_id].double().softmax(-1)
+        return float(chances[range(len(pieces)), pieces].prod())
+
+    right = np.log((chance("lady") + chance("Lady")) / (chance("boy") + chance("Boy")))
+    texts = [f"{before}{space}{word} left.", f"A {word} came."]
+    uses = pe.score_uses(texts, word, "lady", "boy", **REAL | {"encoder": folder})
+    assert uses.score[0] == pytest.approx(right, abs=1e-3)
+
+
+def test_a_mask_hides_no_neighbour_that_shares_a_piece_with_the_use(tiny):
+    encoder = Encoder(MaskedOptions(encoder=tiny[0], device="cpu"), Encodings(None), 1)
+    (use,) = encoder.pieces([Window("the police", "ma", "n left")])
+    assert tiny[1].decode(use.ids[1:-1]) == "the police<mask>n left"
+
+
+def saved_with(tokenizer, kind, folder, **sizes):
+    sizes |= {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2}
+    config = kind.config_class(vocab_size=len(tokenizer), num_hidden_layers=3, **sizes)
+    torch.manual_seed(0)
+    (model := kind(config).eval()).save_pretrained(folder), tokenizer.save_pretrained(folder)
+    return model
+
+
+def test_a_layer_is_read_before_any_final_norm(tiny, tmp_path):
+    marks = dict.fromkeys(f"{x}_token_id" for x in ("pad", "bos", "eos", "cls", "sep"))
+    model = saved_with(tiny[1], transformers.ModernBertModel, tmp_path, **marks)
+    options = VectorOptions(encoder=tmp_path, layer=1, device="cpu", precision="float32")
+    encoder = Encoder(options, Encodings(None), 1)
+    found = encoder.vectors(encoder.pieces([Window("A ", "nurse", " left.")]), lambda n: None)
+    right = plain_vector((tiny[1], model), "A nurse left.", "nurse", 1)
+    assert found[0] == pytest.approx(right, abs=1e-5)
+
+
+def test_deberta_computes_in_float32(tiny, tmp_path, monkeypatch):
+    saved_with(tiny[1], transformers.DebertaModel, tmp_path)
+    monkeypatch.setattr(pe.uses.encoder, "_has_bfloat16", lambda device: True)
+    encoder = Encoder(VectorOptions(encoder=tmp_path, device="cpu"), Encodings(None), 1)
+    found = encoder.vectors(encoder.pieces([Window("A ", "nurse", "")]), lambda n: None)
+    assert (encoder.settings["precision"], np.isfinite(found).all()) == ("float32", True)
+    with pytest.raises(pe.InputError, match="cannot compute in bfloat16"):
+        Encoder(VectorOptions(encoder=tmp_path, precision="bfloat16"), Encodings(None), 1)
+
+
+def test_the_english_encoder_is_refused_for_another_language():
+    with pytest.raises(pe.InputError, match="knows only English"):
+        pe.score_uses(pe.as_corpus(["Elle est juge."], language="fr"), "juge", "elle", "il")
 
 
 def test_a_window_is_mended_and_cut_to_the_encoders_length(tiny):

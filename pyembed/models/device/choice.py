@@ -53,7 +53,7 @@ def free_bytes(name: str) -> float:
 
     if device.type == "cuda":
         unused = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
-        free = torch.cuda.mem_get_info(device)[0] + unused
+        free = torch.cuda.mem_get_info(device.index)[0] + unused
     return _USABLE_SHARE * free
 
 
