@@ -6,7 +6,7 @@ import json
 import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
@@ -16,7 +16,7 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from pyembed._errors import InputError, missing_file
-from pyembed._files import PathLike, as_path, staged
+from pyembed._files import PathLike, as_path, refuse_other_kind, staged
 from pyembed._unpacking import DAMAGE, open_zip
 
 Arrays = list[NDArray[Any]]
@@ -64,8 +64,16 @@ def unpacked(text: str | bytes, array: Callable[[int], NDArray[Any]]) -> Any:
 
 
 def write_archive(path: PathLike, kind: str, parts: dict[str, Any]) -> None:
+    if kind != "fit":  # whose name is not the user's, and which is replaced if damaged
+        refuse_other_kind(path, f"a saved {kind}", lambda file: is_archive_of(kind, file))
     with staged(path) as partial:
         pack_archive(partial, kind, parts)
+
+
+def is_archive_of(kind: str, file: Path) -> bool:
+    with suppress(InputError), reporting_damage(file), zip_of(file) as archive:
+        return bool(json.loads(archive.read(_HEADER))["kind"] == kind)
+    return False
 
 
 def pack_archive(

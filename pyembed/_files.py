@@ -9,9 +9,12 @@ import gzip
 import io
 import lzma
 import os
+import re
 import shutil
+import socket
 import time
 import uuid
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -25,6 +28,8 @@ PathLike = str | os.PathLike[str]
 _COMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
 _ABANDONED = 600  # seconds since the last write
+_SCRATCH = re.compile(r"\.pyembed-([0-9a-f]{8})-([0-9]{1,9})-[0-9a-f]{32}\.partial")
+_LONGEST_WORK = 24 * 3600  # seconds
 
 
 def as_path(path: Any) -> Path:
@@ -80,11 +85,23 @@ def writable(path: PathLike) -> Path:
     destination = as_path(path)
     if destination.is_dir():
         raise InputError(f"{destination} is a folder. Name a file to write.")
+    if destination.exists() and not destination.is_file():
+        raise InputError(f"{destination} is a device, pipe or socket. Name a file to write.")
+    if destination.exists() and not os.access(destination, os.W_OK):
+        raise InputError(f"{destination} is read-only. Choose another name.")
     if not destination.parent.is_dir():
         raise InputError(f"The folder {destination.parent} does not exist. Create it first.")
     if not os.access(destination.parent, os.W_OK):
         raise InputError(f"The folder {destination.parent} is read-only. Choose another.")
     return destination
+
+
+def refuse_other_kind(path: PathLike, kind: str, is_of_kind: Callable[[Path], bool]) -> None:
+    """Where any ending will do, a slip of the name must not put a model in place of the texts."""
+    if (file := writable(path)).exists() and file.stat().st_size and not is_of_kind(file):
+        raise InputError(
+            f"{file} exists, and is not {kind}. Choose another name, or delete that file first."
+        )
 
 
 def own_folder(path: PathLike, name: str) -> Path:
@@ -98,7 +115,8 @@ def own_folder(path: PathLike, name: str) -> Path:
         raise InputError(
             f"Cannot make the folder {folder} ({error.strerror}). Choose another `{name}`."
         ) from None
-    remove_abandoned(folder.glob(f".{'[0-9a-f]' * 32}.partial"))
+    remove_abandoned(folder.glob(f".{'[0-9a-f]' * 32}.partial"))  # earlier versions' names
+    _remove_leftovers(folder)
     return folder
 
 
@@ -124,18 +142,16 @@ def needing_room(
 @contextmanager
 def staged(path: PathLike) -> Iterator[Path]:
     """Give a name beside `path` that replaces it at the end, so a failure harms no earlier file."""
-    destination = writable(path)
-    partial = destination.with_name(f".{uuid.uuid4().hex}.partial")
-    try:
-        with needing_room(destination):
-            yield partial
-            with open(partial, "r+b") as written:  # or a power cut could leave a name but no data
-                os.fsync(written.fileno())
-            with suppress(OSError):  # there may be no earlier file, or no permissions on this disk
-                shutil.copymode(destination, partial)
-            partial.replace(destination)
-    finally:
-        partial.unlink(missing_ok=True)
+    destination = Path(os.path.realpath(writable(path)))  # a link stays a link
+    with scratch(destination.parent) as partial, needing_room(as_path(path)):
+        if destination.exists():  # before the writing, so that a private file is never readable
+            partial.touch(0o600)
+        yield partial
+        with open(partial, "r+b") as written:  # or a power cut could leave a name but no data
+            os.fsync(written.fileno())
+        with suppress(OSError):  # there may be no earlier file, or no permissions on this disk
+            shutil.copymode(destination, partial)
+        partial.replace(destination)
 
 
 @contextmanager
@@ -144,3 +160,50 @@ def replacing(path: PathLike) -> Iterator[IO[bytes]]:
     opener = _COMPRESSORS.get(as_path(path).suffix.lower(), open)
     with staged(path) as partial, opener(partial, "wb") as stream:
         yield stream
+
+
+@contextmanager
+def scratch(folder: Path) -> Iterator[Path]:
+    """Give a free name in `folder`, for a file or a folder that is removed at the end.
+
+    The name tells a later run whether this one was killed, and left it behind.
+    """
+    _remove_leftovers(folder)
+    name = folder / f".pyembed-{_machine()}-{os.getpid()}-{uuid.uuid4().hex}.partial"
+    try:
+        yield name
+    finally:
+        _remove(name)
+
+
+def _remove_leftovers(folder: Path) -> None:
+    for path in folder.glob(".pyembed-*.partial"):
+        with suppress(OSError):  # another run may be clearing up too
+            if (name := _SCRATCH.fullmatch(path.name)) and (
+                (name[1] == _machine() and _has_ended(int(name[2])))
+                or path.stat().st_mtime < time.time() - _LONGEST_WORK
+            ):
+                _remove(path)
+
+
+def _machine() -> str:
+    """Containers can share a host's name, but each numbers its own processes."""
+    numbering = os.path.realpath("/proc/self/ns/pid").rpartition("/")[2]
+    return f"{zlib.crc32(f'{socket.gethostname()} {numbering}'.encode()):08x}"
+
+
+def _has_ended(process: int) -> bool:
+    if os.name == "nt":  # where no signal merely asks
+        return False
+    try:
+        os.kill(process, 0)
+    except ProcessLookupError:
+        return True
+    return False
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)

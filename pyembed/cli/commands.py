@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import Any, cast
 
 import pyembed as pe
@@ -251,9 +252,25 @@ def _outputs(options: Options, *names: str, are_tables: bool = True) -> Options:
         for name, check in (("figure", figure_path), ("report", report_path)):
             if name in outputs:
                 check(outputs[name])
-    inputs = (name for name in ("corpus", "study", "reference", "metadata") if name in options)
-    taken = {os.path.realpath(as_path(options[name])): f"the {name}" for name in inputs}
+    taken = {os.path.realpath(file): f"the {name}" for name, file in _inputs(options)}
+    texts = Path(os.path.realpath(as_path(options["corpus"]))) if "corpus" in options else None
     for name, path in outputs.items():
-        if (other := taken.setdefault(os.path.realpath(path), f"`{name}`")) != f"`{name}`":
+        real = Path(os.path.realpath(path))
+        if texts in real.parents and real.exists() and name not in ("figure", "save"):
+            taken[str(real)] = "a file in the corpus's folder"
+        if (other := taken.setdefault(str(real), f"`{name}`")) != f"`{name}`":
             raise InputError(f"`{name}` would overwrite {other}, {path}. Choose another name.")
     return outputs
+
+
+def _inputs(options: Options) -> Iterator[tuple[str, Path]]:
+    """Any flag may name a file, also as in work=lists.csv:column."""
+    waiting = list(options.items())
+    while waiting:
+        name, value = waiting.pop()
+        if isinstance(value, list):
+            waiting += ((name, each) for each in value)
+        elif isinstance(value, str):
+            for typed in (value, value.partition("=")[2]):
+                files = map(os.path.expanduser, (typed, typed.rpartition(":")[0]))
+                yield from ((name, Path(file)) for file in files if os.path.exists(file))

@@ -13,7 +13,7 @@ import pandas as pd
 
 from pyembed._checks import flag, whole_number
 from pyembed._errors import InputError, counted
-from pyembed._files import PathLike
+from pyembed._files import PathLike, as_path
 from pyembed.corpus import duplicates, parts, selecting
 from pyembed.corpus.base import CorpusBase, replaced
 from pyembed.corpus.dating import dated
@@ -268,6 +268,8 @@ class Corpus(CorpusBase):
         --------
         read_corpus
         """
+        if self.store is not None and self.store.folder.resolve() == as_path(path).resolve():
+            raise InputError(f"This corpus is read from {path}. Save it in another folder.")
         stored(path, uuid.uuid4().hex, partial(copy_into, corpus=self, progress=progress))
 
     def __repr__(self) -> str:

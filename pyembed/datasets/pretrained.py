@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import re
-import shutil
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterable
@@ -15,7 +13,7 @@ import pandas as pd
 
 from pyembed._checks import flag, strings
 from pyembed._errors import InputError, did_you_mean
-from pyembed._files import PathLike
+from pyembed._files import PathLike, scratch
 from pyembed._parallel import progress_bar
 from pyembed._unpacking import open_zip
 from pyembed.datasets.download import Remote, fetch
@@ -198,14 +196,11 @@ def _unzipped(archive: Path, progress: bool) -> Path:
     folder = archive.with_suffix("")
     if folder.is_dir():
         return folder
-    partial = Path(tempfile.mkdtemp(prefix=".partial", dir=archive.parent))
     try:
-        with open_zip(archive) as zipped:
+        with scratch(archive.parent) as partial, open_zip(archive) as zipped:
             for member in progress_bar("Unpacking", "files", progress, items=zipped.namelist()):
                 zipped.extract(member, partial / folder.name)
-        (partial / folder.name).rename(folder)
+            (partial / folder.name).rename(folder)
     except (zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"{archive} is damaged ({error}). Delete it and try again.") from None
-    finally:
-        shutil.rmtree(partial)
     return folder

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-import json
+import os
 from collections.abc import Iterable
 
 import numpy as np
 
 from pyembed._checks import strings, whole_number
 from pyembed._errors import InputError, quoted
-from pyembed._files import PathLike, as_path, replacing
+from pyembed._files import PathLike, own_folder, replacing
 from pyembed.vectors.embedding import Embedding, require_embedding
+
+_VECTORS, _WORDS, _CONFIG = "vectors.tsv", "metadata.tsv", "projector_config.pbtxt"
+_SETTINGS = f'embeddings {{ tensor_path: "{_VECTORS}" metadata_path: "{_WORDS}" }}\n'.encode()
 
 
 def write_projector(
@@ -38,13 +41,17 @@ def write_projector(
     # The projector skips blank lines, and takes a tab for a second column.
     if unfit := [word for word in chosen if not word.strip() or set(word) & set("\t\r\n")]:
         raise InputError(f"The projector cannot show {quoted(unfit)}. Leave them out of `words`.")
-    vectors, destination = embedding[chosen], as_path(folder)
-    destination.mkdir(parents=True, exist_ok=True)
-    paths = {"tensor_path": "vectors.tsv", "metadata_path": "metadata.tsv"}
-    with replacing(destination / paths["tensor_path"]) as stream:
+    vectors, destination = embedding[chosen], own_folder(folder, "folder")
+    config = destination / _CONFIG
+    taken = [x for x in (_VECTORS, _WORDS, _CONFIG) if os.path.lexists(destination / x)]
+    if taken and not (config.is_file() and config.read_bytes() == _SETTINGS):
+        raise InputError(
+            f"{destination} holds {quoted(taken)}, which `write_projector` did not write. Choose "
+            "another `folder`."
+        )
+    with replacing(config) as stream:  # first, since it marks the others as ours
+        stream.write(_SETTINGS)
+    with replacing(destination / _VECTORS) as stream:
         np.savetxt(stream, vectors, "%.9g", "\t")
-    with replacing(destination / paths["metadata_path"]) as stream:
+    with replacing(destination / _WORDS) as stream:
         stream.write("".join(f"{word}\n" for word in chosen).encode())
-    with replacing(destination / "projector_config.pbtxt") as stream:
-        fields = " ".join(f"{name}: {json.dumps(file)}" for name, file in paths.items())
-        stream.write(f"embeddings {{ {fields} }}\n".encode())

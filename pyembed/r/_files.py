@@ -9,7 +9,7 @@ from scipy import sparse
 
 from pyembed._checks import one_of
 from pyembed._errors import InputError, missing_file
-from pyembed._files import PathLike, as_path, staged
+from pyembed._files import PathLike, as_path, refuse_other_kind, staged
 from pyembed.compat.text2vec._named import unnamed
 from pyembed.corpus.convert import as_corpus
 from pyembed.corpus.corpus import Corpus
@@ -140,6 +140,7 @@ def write_rds(x: Any, path: PathLike) -> None:
     --------
     read, call
     """
+    refuse_other_kind(path, "an .rds file", lambda file: file.suffix.lower() == ".rds")
     value = to_r(x)
     with staged(path) as partial:
         run("write_rds", value, str(partial))

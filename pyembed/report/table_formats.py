@@ -19,7 +19,8 @@ _LATEX = str.maketrans(
     }
 )
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|#&$~^@]")
-_UNPRINTABLE = re.compile(r"[\x00-\x1f]")  # line breaks too, since a cell is one line
+# What XML cannot hold, and line breaks too, since a cell is one line.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 _RULE = "1px solid"
 
 
@@ -119,7 +120,8 @@ def workbook(table: JournalTable) -> bytes:
     """A number keeps all its digits, and is shown as in the other formats."""
     import xlsxwriter
 
-    with xlsxwriter.Workbook(content := io.BytesIO(), {"nan_inf_to_errors": True}) as book:
+    options = {"nan_inf_to_errors": True, "in_memory": True}  # or it writes temporary files
+    with xlsxwriter.Workbook(content := io.BytesIO(), options) as book:
         sheet, first = book.add_worksheet(), int(bool(table.title))
         if table.title:
             sheet.write_string(0, 0, table.title, book.add_format({"bold": True}))

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 from pyembed._checks import one_of
-from pyembed._errors import InputError, quoted, warn
-from pyembed._files import PathLike, as_path, format_suffix, replacing
+from pyembed._errors import InputError, collected_warnings, quoted, warn
+from pyembed._files import PathLike, as_path, format_suffix, refuse_other_kind, replacing
 from pyembed._parallel import progress_bar
 from pyembed.vectors.embedding import Embedding, require_embedding
 from pyembed.vectors.native import write_native
+from pyembed.vectors.read import read_embedding
 
 FORMATS = ("pyembed", "word2vec", "word2vec_binary", "glove")
+_KIND = "a file of word vectors"
 _FORMAT_OF_SUFFIX = {".pyembed": "pyembed", ".bin": "word2vec_binary"}
 
 
@@ -29,7 +33,7 @@ def write_embedding(
     Parameters
     ----------
     path : str or path
-        A name that ends in .gz, .bz2 or .xz is compressed.
+        A name that ends in .gz, .bz2 or .xz is compressed. Only a file of vectors is replaced.
     format : {"pyembed", "word2vec", "word2vec_binary", "glove"}, optional
         By default pyembed's own for a .pyembed file, binary for .bin, and otherwise word2vec text.
         GloVe is the same text without its header.
@@ -42,6 +46,7 @@ def write_embedding(
     if format is None:
         format = _FORMAT_OF_SUFFIX.get(format_suffix(as_path(path)), "word2vec")
     if one_of(format, "format", FORMATS) == "pyembed":
+        refuse_other_kind(path, _KIND, _holds_vectors)
         write_native(embedding, path)
         return
     if embedding.subwords is not None:
@@ -56,6 +61,7 @@ def write_embedding(
             f"The {format} format cannot hold the words {quoted(unwritable)}. "
             "Replace their spaces and line breaks, for example with underscores, or write .pyembed."
         )
+    refuse_other_kind(path, _KIND, _holds_vectors)
     numbers = " ".join(["%.9g"] * embedding.dim)  # nine digits tell every float32 apart
     with (
         replacing(path) as stream,
@@ -66,3 +72,12 @@ def write_embedding(
         for word, row in zip(bar, vectors.astype("<f4", copy=False), strict=True):
             body = row.tobytes() if binary else (numbers % tuple(row.tolist())).encode()
             stream.write(word.encode() + b" " + body + b"\n")
+
+
+def _holds_vectors(file: Path) -> bool:
+    try:
+        with collected_warnings():
+            read_embedding(file, limit=5, progress=False)
+    except InputError:
+        return False
+    return True
