@@ -68,9 +68,9 @@ def spelled_lists(typed: Mapping[str, Any], speller: Speller, groups: Collection
     of_groups = {form for name in groups for form in _forms(lists[name])}
     for name in (name for name in lists if name not in groups):
         if inside := [word for word in _forms(lists[name]) if word in of_groups]:
-            warn(
-                f"The word list `{name}` shares {quoted(inside)} with a group. "
-                "A word is close to its own group by construction."
+            raise InputError(
+                f"The word list `{name}` shares {quoted(inside)} with a group, to which such a "
+                "word is close by construction. Remove it from one of the two."
             )
     for one, other in combinations(groups, 2):
         require_apart(lists, one, other)

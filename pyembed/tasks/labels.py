@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pyembed._errors import InputError, counted, quoted, warn
+from pyembed._errors import InputError, counted, quoted
 from pyembed.corpus.convert import as_corpus
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.vocabulary import Documents
@@ -40,7 +40,10 @@ class Labelled:
             )
         folded = pd.Series(classes).map(lambda label: str(label).strip().casefold())
         if alike := [classes[at] for at in np.flatnonzero(folded.duplicated(keep=False))]:
-            warn(f"The labels {quoted(alike)} differ only in case or spaces, and are kept apart.")
+            raise InputError(
+                f"The labels {quoted(alike)} differ only in case or spaces. Spell each class "
+                "in one way, and different classes differently."
+            )
         places = {label: place for place, label in enumerate(classes)}
         return cls(corpus, classes, np.array([places[label] for label in given]))
 

@@ -20,6 +20,7 @@ _HEADINGS = ("word", "words", "phrase", "phrases")
 # These may also be words of a list, and so count only in its first line. R heads a vector with x.
 _FIRST_HEADINGS = ("x", "v1", "term", "terms", "keyword", "keywords", "token", "tokens", "lemma")
 _LINES_ABOVE_HEADING = 5
+_TOTAL = re.compile("(Grand )?(Total|TOTAL|Sum|SUM):?")  # a spreadsheet's last row, by its capital
 _SEPARATOR = re.compile(r"[,;\t]|\|(?![^(]*\))")  # but not the bar of (nurse|nurses)
 
 
@@ -125,15 +126,16 @@ def listed_items(file: Path, encoding: str) -> list[str]:
         is_heading = row[at].lower() in (*_HEADINGS, *_FIRST_HEADINGS[: 1 if above else None])
         if is_heading and (not any(row[:at]) or _is_table(rows[above:])):
             below = [cell for cells in rows[above + 1 :] for cell in cells[at : at + 1] if cell]
-            if below:  # the last may be a spreadsheet's total
+            if below[1:] and _TOTAL.fullmatch(below[-1]) and below[-2].islower():
+                below.pop()
+            if below:
                 warn(f"{file}: took {row[at]!r} for a heading, and read down to {below[-1]!r}.")
             return below
     if _is_table(rows):
-        warn(
-            f"{file} has several columns, which start {quoted(filter(None, rows[0]), 5)}. All were "
-            "read as one list. If those are headings, choose one as the `column`."
+        raise InputError(
+            f"{file} has several columns, which start {quoted(filter(None, rows[0]), 5)}. Choose "
+            "one as the `column`. If they are all one list, put each word on a line of its own."
         )
-        return [cell for row in rows for cell in row if cell]
     return _without_titles([cell for row in rows for cell in row if cell], file)
 
 
@@ -141,8 +143,16 @@ def _without_titles(items: list[str], file: Path) -> list[str]:
     """A title ends in a colon or is underlined. One that differs only in case may be a word."""
     is_rule = [bool(re.fullmatch(r"[-=_]{3,}", item)) for item in [*items, ""]]
     is_title = [bool(re.fullmatch(r"\w.*:", x)) or is_rule[at + 1] for at, x in enumerate(items)]
-    if titles := list(compress(items, is_title)):
-        warn(f"{file}: took {quoted(titles)} for a heading, and read all else as one list.")
+    titles = list(compress(items, is_title))
+    if any(
+        is_title[at] and not (is_title[at - 1] or is_rule[at - 1]) for at in range(1, len(items))
+    ):
+        raise InputError(
+            f"{file} has words both above and below a heading ({quoted(titles, 5)}), so it seems "
+            "to hold several lists. Give each a file, or a column of a table."
+        )
+    if titles:
+        warn(f"{file}: took {quoted(titles)} for a heading.")
     words = [x for at, x in enumerate(items) if not (is_title[at] or is_rule[at])]
     if len(words) > 2 and not titles:
         stands_out = words[0][0].isupper() and not any(word[0].isupper() for word in words[1:])

@@ -100,7 +100,7 @@ def test_n_grams_are_refused():
 def test_french_needs_its_language():
     counts = Counter(" ".join(documents_of(read("french.csv", language="fr"))).split())
     assert [counts[x] for x in ("homme", "elle", "infirmière", "aujourd'hui")] == [2, 1, 1, 1]
-    with pytest.warns(pe.PyembedWarning, match="Set `language` to 'fr'"):
+    with pytest.raises(pe.InputError, match="`language`, such as 'fr'"):
         read("french.csv")
 
 

@@ -286,7 +286,7 @@ PIECES = [
     st.sampled_from([None, 3]),
 )
 def test_every_passage_is_a_literal_piece_of_its_document(texts, options, most):
-    corpus = pe.as_corpus(["she went", *texts], **options)
+    corpus = pe.as_corpus(["she went", *texts], **{"language": "en"} | options)
     if most and corpus.n_tokens < 200:
         corpus = corpus.split_documents(most)
     found = pe.passages(corpus, [word for word in corpus.words if word != "x"], n=None, window=1)
@@ -294,9 +294,9 @@ def test_every_passage_is_a_literal_piece_of_its_document(texts, options, most):
     for row in found.itertuples():
         assert row.written in row.passage
         assert row.passage in corpus.text(row.document)
-        again = pe.as_corpus([row.written], **options | {"language": None})
+        again = pe.as_corpus([row.written], **options | {"language": "en"})
         assert "".join(again.tokens(0)) == "".join(
-            pe.as_corpus([row.word], **options | {"language": None}).tokens(0)
+            pe.as_corpus([row.word], **options | {"language": "en"}).tokens(0)
         )
 
 

@@ -156,6 +156,20 @@ def test_a_heading_is_not_a_word(tmp_path, heading):
         assert pe.read_words(file) == ["nurse", "(judge|judges)"]
 
 
+def test_two_lists_in_one_file_and_a_row_of_totals(tmp_path):
+    (file := tmp_path / "a.csv").write_text("Women:\nshe\nMen:\nhe\n")
+    with pytest.raises(pe.InputError, match="several lists"):
+        pe.read_words(file)
+    file.write_text("word,count\ntotal,1\nnurse,2\nTotal,3\n")
+    with pytest.warns(pe.PyembedWarning, match="down to 'nurse'"):
+        assert pe.read_words(file) == ["total", "nurse"]
+
+
+def test_a_target_cannot_be_a_word_of_a_group(embedding):
+    with pytest.raises(pe.InputError, match="shares 'she' with a group"):
+        pe.measure_bias(embedding, ["nurse", "she"], ["she", "her"], "he")
+
+
 def test_a_doubtful_heading_and_one_in_word(tmp_path):
     (file := tmp_path / "a.txt").write_text("Jobs\nnurse\njudge\n")
     with pytest.warns(pe.PyembedWarning, match="read 'Jobs' as a word.*`column`"):

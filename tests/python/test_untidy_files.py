@@ -227,7 +227,7 @@ def test_word_lists(tmp_path):
     pd.DataFrame({"word": ["she", "her"]}).to_csv(tmp_path / "numbered.csv")
     with pytest.warns(pe.PyembedWarning, match="took 'word' for a heading"):
         assert pe.read_words(tmp_path / "numbered.csv") == ["she", "her"]
-    with pytest.warns(pe.PyembedWarning, match="several columns"):
+    with pytest.raises(pe.InputError, match="several columns"):
         pe.read_words(tmp_path / "b.csv")
     with pytest.raises(pe.InputError, match="holds no words"):
         pe.read_words(tmp_path / "c")
