@@ -203,7 +203,7 @@ class Classifier:
 
     @cached_property
     def _lexicon(self) -> Lexicon:
-        return Lexicon(self.words)
+        return Lexicon(self.words, self.settings.get("rules"))
 
     def _encoded(self, corpus: Corpus) -> Ragged:
         encoded = encode(corpus, self._lexicon, self.settings)

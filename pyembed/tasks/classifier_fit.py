@@ -16,7 +16,7 @@ from pyembed.neural._data import Ragged
 from pyembed.neural._random import drawing_from
 from pyembed.tasks.classifier import CNN_WIDTH, Classifier, encode
 from pyembed.tasks.labels import Labelled
-from pyembed.tasks.reading import UNKNOWN, Lexicon
+from pyembed.tasks.reading import UNKNOWN, Lexicon, rules_of
 from pyembed.vectors.embedding import Embedding
 
 _RECURRENT = {"lstm": layers.LSTM, "gru": layers.GRU, "rnn": layers.SimpleRNN}
@@ -107,6 +107,5 @@ def fit_classifier(
         )
     counts = word_counts(data.corpus, documents)
     coverage = float(counts[encoded.renumbered != UNKNOWN].sum() / counts.sum())
-    return Classifier(
-        network, words, data.classes, history, settings | {"coverage": coverage}
-    ), encoded
+    settings = settings | {"coverage": coverage} | rules_of(data.corpus)
+    return Classifier(network, words, data.classes, history, settings), encoded

@@ -17,6 +17,7 @@ from pyembed.corpus.vocabulary import Text
 from pyembed.models.cost import announce_training
 from pyembed.models.settings import LanguageSettings, LstmSettings
 from pyembed.tasks.language_model import LanguageModel
+from pyembed.tasks.reading import rules_of
 from pyembed.vectors.embedding import Embedding
 
 if TYPE_CHECKING:
@@ -167,7 +168,7 @@ def _train(
         model = _finished(fit, epochs, threads, bar.update, after_epoch)
     if held_losses:
         model.history.history["val_loss"] = held_losses
-    model.settings["seed"] = seed
+    model.settings.update(seed=seed, **rules_of(text.corpus))
     return model
 
 

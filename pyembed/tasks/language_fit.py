@@ -21,7 +21,7 @@ from pyembed.neural._flow import Pass
 from pyembed.neural._random import drawing_from
 from pyembed.neural.optimizers import Adam
 from pyembed.tasks.language_network import LanguageNetwork
-from pyembed.tasks.reading import Lexicon
+from pyembed.tasks.reading import Lexicon, rules_of
 
 END, UNKNOWN_WORD = "</s>", "<unk>"
 _WARM_UP = 0.02  # the share of training in which the rate rises
@@ -90,7 +90,8 @@ class LanguageFit:
         self, text: Text, settings: LanguageSettings, random: np.random.Generator, device: str
     ) -> None:
         words = [word for word in text.words if word not in (END, UNKNOWN_WORD)]
-        self.lexicon = Lexicon([END, UNKNOWN_WORD, *words[: settings.max_words]])
+        known = [END, UNKNOWN_WORD, *words[: settings.max_words]]
+        self.lexicon = Lexicon(known, **rules_of(text.corpus))
         self.stream = Stream(text.corpus, text.documents, self.lexicon)
         self.counts = self.stream.counts()
         if len(self.stream) < 3:

@@ -221,7 +221,7 @@ class LanguageModel:
 
     @cached_property
     def _lexicon(self) -> Lexicon:
-        return Lexicon(self.words)
+        return Lexicon(self.words, self.settings.get("rules"))
 
     def _ids(self, prompt: Any) -> list[Any]:
         """A prompt is a text or a list of words, and starts where another text has ended."""

@@ -125,3 +125,19 @@ def test_memory_grows_by_no_more_than_the_token_ids(train):
 
     peak(40)  # loads what is loaded once
     assert peak(1200) - peak(200) < 1.2 * 4 * 1000 * 600
+
+
+def test_a_class_spelt_in_two_ways_is_refused():
+    with pytest.raises(pe.InputError, match="differ only in case or spaces"):
+        pe.train_classifier(["a text"] * 9, ["news", "News ", "sport"] * 3)
+
+
+def test_new_texts_are_cut_as_the_training_texts_were(tmp_path):
+    texts = ["L'homme chantait", "L'usine fermait"]
+    options = {"language": "fr", "forms": "stems"}
+    corpus = pe.as_corpus(texts * 10, **options)
+    pe.train_classifier(corpus, ["a", "b"] * 10, epochs=1).save(tmp_path / "a")
+    model, cut = pe.read_model(tmp_path / "a"), pe.as_corpus(texts, **options)
+    assert model.probabilities(texts).equals(model.probabilities(cut))
+    model = pe.train_language_model(corpus, epochs=1)
+    assert model.perplexity(texts) == model.perplexity(cut)
