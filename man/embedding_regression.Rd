@@ -36,7 +36,7 @@ trained on this one.}
 \item{transform}{From \code{fit_alc()}. By default it is fitted on this corpus.}
 
 \item{cluster}{What is independent: by default the documents; or a column such as speaker; or
-with \code{FALSE}, each use of the word.}
+with \code{FALSE}, each use of the word. It changes the errors, and never an estimate.}
 
 \item{window}{How many words on each side are neighbours.}
 
