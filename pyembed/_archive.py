@@ -114,7 +114,7 @@ def read_parts(
 ) -> tuple[str, dict[str, Any]]:
     text = archive.read(_HEADER)
     header = json.loads(text)
-    if header["version"] > _LATER_VERSIONS.get(header["kind"], VERSION):
+    if header["version"] > _LATER_VERSIONS.get(header.get("kind"), VERSION):
         raise InputError(
             f"{source} has format version {header['version']}, from a later pyembed. "
             "Update the package."
