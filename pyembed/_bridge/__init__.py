@@ -18,6 +18,7 @@ import pandas as pd
 import pyembed
 from pyembed._bridge.from_r import from_r
 from pyembed._bridge.to_r import Handle, to_r
+from pyembed._checks import strings
 from pyembed._errors import InputError, PyembedWarning
 from pyembed._extras import MissingExtraError, install_command, require
 from pyembed.corpus.selecting import chosen_rows
@@ -28,6 +29,8 @@ from pyembed.figures.count_layout import CountLayout
 from pyembed.figures.senses_layout import SenseLayout
 from pyembed.reading.columns import DATA_FRAME, find_column, same_name, usual_time_column
 from pyembed.report.layout import Layout
+from pyembed.vectors.embedding import as_numbers
+from pyembed.vectors.margins import without_margins
 
 _R_NAMES = {
     **dict.fromkeys(["None", "NoneType"], "NULL"),
@@ -96,6 +99,9 @@ def _columns_needed(names: list[str], text: Any, time: Any) -> list[int]:
 _HELPERS: dict[str, Callable[..., Any]] = {
     "attention_layout": lambda **columns: attention_layout(pd.DataFrame(columns)),
     "check_groups": check_groups,
+    "table_embedding": lambda matrix, words, names: without_margins(
+        as_numbers(matrix), strings(words, "words"), strings(names or (), "names"), "The matrix"
+    ),
     "token_columns": _token_columns,
     "trend_layout": Layout.of,
     "columns_needed": _columns_needed,

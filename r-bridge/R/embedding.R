@@ -23,7 +23,11 @@ as_embedding <- function(matrix, words = NULL) {
     abort("The matrix must hold only numbers. Put the words in `words` or in the row names.")
   }
   storage.mode(matrix) <- "double"
-  call_core("as_embedding", matrix = matrix, words = words %||% rownames(matrix))
+  if (is.null(words) && !is.null(rownames(matrix))) {
+    names <- colnames(matrix)
+    return(call_core("table_embedding", matrix = matrix, words = rownames(matrix), names = names))
+  }
+  call_core("as_embedding", matrix = matrix, words = words)
 }
 
 require_embedding <- function(x) {

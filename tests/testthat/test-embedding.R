@@ -86,3 +86,10 @@ test_that("messages speak of R's kinds of value", {
   expect_error(read_embedding(diag(2)), "not a matrix\\.$")
   expect_error(read_embedding(list(a = 1)), "not a named list\\.$")
 })
+
+test_that("a column of counts and a row of totals are no part of the vectors", {
+  vectors <- rbind(she = c(1, 0.5), he = c(-1, 0.25), nurse = c(0.75, 0.5))
+  table <- cbind(V1 = vectors[, 1], V2 = vectors[, 2], count = c(900, 4000, 25))
+  found <- as_embedding(rbind(table, Total = colSums(table)))
+  expect_identical(found$vectors, as_embedding(vectors)$vectors)
+})
