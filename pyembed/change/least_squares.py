@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +13,7 @@ from scipy import sparse, special
 
 from pyembed.bias.formulas import Matrix
 from pyembed.bias.intervals import Estimate, Interval
+from pyembed.corpus.grouping import crossed_variance, crossings
 from pyembed.corpus.originals import Integers
 
 _NUMBERS_AT_ONCE = 2**21
@@ -111,7 +112,7 @@ class Fit:
         lost = (pulls**2).sum(axis=1) / (np.bincount(self.units, loadings**2) + 1e-300)
         return np.asarray(1 / (1 - np.minimum(lost, 0.9)))
 
-    def _degrees(self, term: int) -> float:
+    def degrees(self, term: int) -> float:
         """Satterthwaite's: a few large clusters tell less of the error than many equal ones."""
         shares = np.bincount(self.units, self._shares(term)) * self._factors(term)
         return max(float(shares.sum() ** 2 / (shares**2).sum()) - 1, 1)
@@ -120,25 +121,23 @@ class Fit:
         """Summed over the dimensions."""
         return float(self._factors(term) @ (self._influences(term) ** 2).sum(axis=1))
 
-    def squared_length(self, term: int) -> float:
-        return float((self.coefficients[term] ** 2).sum()) - self.variance(term)
-
-    def signed(self, term: int, level: float) -> Interval:
-        """For an outcome of one dimension."""
-        error = math.sqrt(self.variance(term))
-        return Estimate(self.coefficients[term, 0], error, self._degrees(term)).interval(level)
-
     def test(
-        self, term: int, estimate: float, draws: int, level: float, random: np.random.Generator
+        self,
+        term: int,
+        estimate: float,
+        variance: float,
+        draws: int,
+        level: float,
+        random: np.random.Generator,
     ) -> Interval:
         """Fit without the term, and flip the signs of whole clusters' residuals at random.
 
         The interval holds the squared lengths that this test would not reject. A true length L adds
         L to the statistic, and noise along the coefficient that grows with the root of L. The
-        interval is stretched to hold the `estimate` of L.
+        interval is stretched to hold the `estimate` of L. The residuals are scaled to `variance`.
         """
         coefficient, factors = self.coefficients[term], self._factors(term)
-        parts = self._influences(term)
+        parts = self._influences(term) * math.sqrt(variance / (self.variance(term) or 1))
         observed = float(coefficient @ coefficient)
         along = math.sqrt(factors @ (parts @ coefficient) ** 2 / (observed or 1))
         shares = self._shares(term)
@@ -153,7 +152,7 @@ class Fit:
         p_value = (1 + (flipped >= observed * (1 - 1e-12)).sum()) / (1 + draws)
         kept = 1 - (np.bincount(self.units, shares) ** 2).sum()  # of L, in flips about their mean
         alpha = round(1 - level, 12)
-        low, high = self._not_rejected(observed - flipped, kept, along, alpha, self._degrees(term))
+        low, high = self._not_rejected(observed - flipped, kept, along, alpha, self.degrees(term))
         if p_value >= alpha:
             low = min(estimate, 0)
         elif estimate > 0:
@@ -181,6 +180,34 @@ class Fit:
 
         low = _first(lambda root: np.subtract(*tails(root)) <= 1 - alpha, top)
         return low**2, max(low, _first(lambda root: np.less(*tails(root)), top)) ** 2
+
+
+class CrossedFit:
+    """One fit, with errors that hold under each of several groupings of its rows."""
+
+    def __init__(self, fit: Fit, groupings: Sequence[Integers]) -> None:
+        self.ways = [fit if x is fit.units else replace(fit, units=x) for x in groupings]
+        self._crossings = replace(fit, units=crossings(groupings)) if groupings[1:] else None
+
+    def variance(self, term: int) -> float:
+        variances = [way.variance(term) for way in self.ways]
+        shared = self._crossings.variance(term) if self._crossings else 0
+        return float(crossed_variance(variances, shared))
+
+    def squared_length(self, term: int) -> float:
+        return float((self.ways[0].coefficients[term] ** 2).sum()) - self.variance(term)
+
+    def signed(self, term: int, level: float) -> Interval:
+        """For an outcome of one dimension."""
+        error, degrees = math.sqrt(self.variance(term)), min(x.degrees(term) for x in self.ways)
+        return Estimate(self.ways[0].coefficients[term, 0], error, degrees).interval(level)
+
+    def test(
+        self, term: int, estimate: float, draws: int, level: float, random: np.random.Generator
+    ) -> Interval:
+        """The clusters that are flipped are those that matter most."""
+        widest = max(self.ways, key=lambda way: way.variance(term))
+        return widest.test(term, estimate, self.variance(term), draws, level, random)
 
 
 def _first(holds: Callable[[float], Any], top: float) -> float:

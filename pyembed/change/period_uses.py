@@ -17,10 +17,11 @@ from pyembed._parallel import progress_bar
 from pyembed.bias.formulas import Matrix
 from pyembed.corpus.convert import as_corpus
 from pyembed.corpus.corpus import Corpus
+from pyembed.corpus.grouping import groupings_of
 from pyembed.corpus.occurrences import Finder, documents_at
 from pyembed.corpus.parts import locate
 from pyembed.corpus.spans import in_order_of_time
-from pyembed.corpus.variables import cluster_numbers, label_of_value
+from pyembed.corpus.variables import label_of_value
 from pyembed.reading.columns import find_column, same_name
 from pyembed.study.periods import split_into_periods
 from pyembed.tokenising.sentences import sentence_around
@@ -142,7 +143,9 @@ class _Corpus:
             raise InputError("An encoder is too slow for a whole vocabulary. Name the `words`.")
         check_readable(corpus, options)
         self._corpus, self.clean = corpus, corpus.rules is None or corpus.rules.clean
-        split, clusters = split_into_periods(corpus, periods), cluster_numbers(corpus, cluster)
+        split = split_into_periods(corpus, periods)
+        # A shuffle moves one kind of unit, so of crossed ones it takes the largest.
+        clusters = min(groupings_of(corpus, cluster).units, key=np.max)
         finder, tables = Finder(corpus), []
         items = {
             str(term): forms_of(term) if finder.speller.knows(term) else (item,)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,7 @@ from pyembed._parallel import Run, one_blas_thread, progress_bar
 from pyembed.bias.formulas import Matrix, semaxis
 from pyembed.bias.intervals import Interval
 from pyembed.bias.wordlists import lists_in, rows_of
-from pyembed.change.least_squares import Fit
+from pyembed.change.least_squares import CrossedFit, Fit
 from pyembed.change.terms import (
     INTERCEPT,
     Formula,
@@ -29,9 +28,10 @@ from pyembed.change.terms import (
 from pyembed.corpus.base import ids_at
 from pyembed.corpus.convert import CorpusLike, as_corpus
 from pyembed.corpus.corpus import Corpus
+from pyembed.corpus.grouping import crossings, groupings_of
 from pyembed.corpus.occurrences import Uses, documents_at, uses_of
 from pyembed.corpus.originals import Integers
-from pyembed.corpus.variables import cluster_numbers, in_row_order
+from pyembed.corpus.variables import in_row_order
 from pyembed.corpus.vocabulary import Text
 from pyembed.models.alc import AlcSettings
 from pyembed.uses.neighbours import mean_neighbours, neighbour_counts
@@ -77,9 +77,9 @@ def embedding_regression(
         against its first category, or else the value that sorts first.
     embedding, transform, window, dim
         As in `train_alc`.
-    cluster : str, values or False, optional
-        What is independent: by default the documents; or a column such as speaker; or with False,
-        each use of the word. It changes the errors, and never an estimate.
+    cluster : str, list of str, values or False, optional
+        As in `train_study`, except that with False each use of the word counts as independent. It
+        changes the errors, and never an estimate.
     draws : int
         For the p-value, which is at least 1 / (1 + `draws`).
     axis : two word lists, optional
@@ -91,9 +91,11 @@ def embedding_regression(
     Returns
     -------
     DataFrame
-        Columns term, estimate, low, high, p_value, n_uses, n_clusters and std_error. Without
-        `axis`, the estimate is the squared length of the term's coefficient, less what noise adds,
-        so it can be negative. For groups: the variables, n_uses, n_clusters, the mean score on any
+        Columns term, estimate, low, high, p_value, n_uses, n_clusters, std_error, and cluster,
+        which names the clusters. Without `axis`, the estimate is the squared length of the term's
+        coefficient, less what noise adds, so it can be negative.
+
+        For groups: the variables, n_uses, n_clusters, the mean score on any
         `axis`, the nearest words as neighbours, and the mean vector as v1, v2 and so on.
 
     See Also
@@ -115,12 +117,16 @@ def embedding_regression(
         raise InputError("Give at least one `word`.")
     table = variables_table(corpus)
     formula = formula_of(variables, table)
-    clusters = cluster_numbers(corpus, None if cluster is False else cluster)
+    usual = groupings_of(corpus, None, subgroups=_subgroups(table[formula.variables]))
+    clusters = usual if cluster is None else groupings_of(corpus, cluster)
     uses = uses_of(corpus, words)
     settings = settings.completed(Text.whole(corpus, 1), random, run)
     documents, vectors = _vectors(corpus, uses, settings, table[formula.variables + formula.fixed])
+    order = np.argsort(groupings_of(corpus, False).units[0][documents], kind="stable")
+    documents, vectors = documents[order], vectors[order]  # whatever the order of the rows
     rows, base = table.iloc[documents], require_embedding(settings.embedding)
-    units = np.arange(len(documents)) if cluster is False else pd.factorize(clusters[documents])[0]
+    groupings = [np.arange(len(documents))] if cluster is False else clusters.at(documents)
+    units = min(groupings, key=np.max)
     scores = None
     if poles:
         lists = lists_in(base, poles)[0]
@@ -130,15 +136,24 @@ def embedding_regression(
             return _groups(rows[formula.variables], units, vectors, scores, base)
         outcome = vectors if scores is None else scores[:, None]
         fit, terms = _fitted(formula, rows, documents, outcome, units)
+        crossed = CrossedFit(fit, groupings)
         if scores is None:
-            lengths = _squared_lengths(fit, terms, cluster_numbers(corpus, None)[documents])
+            own = crossed if cluster is None else _for_noise(fit, usual.at(documents))
+            lengths = {term: own.squared_length(term) for term in terms}
             with progress_bar("Testing", "terms", progress, items=list(terms)) as bar:
-                found = [fit.test(term, lengths[term], draws, level, random) for term in bar]
+                found = [crossed.test(term, lengths[term], draws, level, random) for term in bar]
         else:
-            found = [fit.signed(term, level) for term in terms]
+            found = [crossed.signed(term, level) for term in terms]
     result = pd.DataFrame(found, columns=list(Interval._fields), dtype=float)
     result = result.assign(term=list(terms.values()), n_uses=len(units), n_clusters=fit.n_clusters)
-    return result[["term", *Interval._fields[:4], "n_uses", "n_clusters", "std_error"]]
+    result = result[["term", *Interval._fields[:4], "n_uses", "n_clusters", "std_error"]]
+    return result.assign(cluster="use" if cluster is False else clusters.label)
+
+
+def _subgroups(variables: pd.DataFrame) -> Integers | None:
+    """Where the formula compares speakers, they are no sample of speakers, and so no clusters."""
+    labels = [labels_of(x).cat.codes for _, x in variables.select_dtypes(exclude="number").items()]
+    return crossings([np.asarray(x, np.int64) for x in labels]) if labels else None
 
 
 def _poles(axis: Any) -> dict[str, Any]:
@@ -200,17 +215,15 @@ def _fitted(
         raise InputError(
             f"The word is used in {counted(fit.n_clusters, 'cluster')}, which cannot tell "
             f"{counted(len(terms), 'term')} apart{f' ({lost})' * bool(lost)}. Drop a variable that "
-            "the others or the fixed effects determine, or choose a commoner word."
+            "the others or the fixed effects determine, choose a commoner word, or set `cluster`."
         )
     return fit, terms
 
 
-def _squared_lengths(fit: Fit, terms: Iterable[int], clusters: Integers) -> dict[int, float]:
-    """What noise adds is judged by the corpus's own `clusters`, whatever the errors allow for."""
-    own = replace(fit, units=pd.factorize(clusters)[0])
-    if not own.is_determined:
-        own = replace(fit, units=np.arange(len(clusters)))
-    return {term: own.squared_length(term) for term in terms}
+def _for_noise(fit: Fit, groupings: list[Integers]) -> CrossedFit:
+    """What noise adds is judged by the corpus's own clusters, whatever the errors allow for."""
+    enough = [units for units in groupings if units.max() >= fit.design.shape[1]]
+    return CrossedFit(fit, enough or [np.arange(len(fit.units))])
 
 
 def _groups(

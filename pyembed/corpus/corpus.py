@@ -255,8 +255,7 @@ class Corpus(CorpusBase):
         """Write a store: a folder that `read_corpus` opens, in Python or R.
 
         It keeps nothing of the documents that `subset` removed, not even the order in which they
-        used their words. That order breaks ties in training, so a saved subset gives slightly
-        other numbers than the subset itself, as another seed would.
+        used their words.
 
         >>> import pyembed as pe
         >>> corpus = pe.as_corpus({"year": [1950, 1990], "text": ["She flies.", "He cooks."]})

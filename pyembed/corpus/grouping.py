@@ -36,6 +36,15 @@ class Groupings(NamedTuple):
     units: list[Integers]  # document -> its unit. There are several if they are crossed.
     settings: dict[str, Any]  # what a result says of them
 
+    @property
+    def label(self) -> str:
+        names = self.settings["cluster"] or "document"
+        return names if isinstance(names, str) else ", ".join(names)
+
+    def at(self, documents: Integers) -> list[Integers]:
+        """Those documents' units, from 0 and without gaps."""
+        return [np.unique(units[documents], return_inverse=True)[1] for units in self.units]
+
 
 def cluster_names(corpus: CorpusBase, cluster: Any) -> list[str]:
     """The columns that `cluster` names; none if it gives a value for each document."""
@@ -93,6 +102,11 @@ def groupings_of(
 
 def crossings(groupings: Sequence[Integers]) -> Integers:
     return np.unique(np.column_stack(groupings), axis=0, return_inverse=True)[1].ravel()
+
+
+def crossed_variance(variances: Sequence[Any], of_crossings: Any) -> Any:
+    """Cameron, Gelbach and Miller (2011), with a floor, since a difference can be low by chance."""
+    return np.maximum(sum(variances) - (len(variances) - 1) * of_crossings, np.mean(variances, 0))
 
 
 def _is_column(corpus: CorpusBase, name: str) -> bool:

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from pyembed._errors import InputError
@@ -32,11 +33,9 @@ def taken(corpus: AnyCorpus, rows: Integers) -> AnyCorpus:
     positions = np.arange(offsets[-1]) + np.repeat(corpus.offsets[rows] - offsets[:-1], lengths)
     if originals is not None and originals.spans is not None:
         originals = replace(originals, spans=originals.spans[positions])
-    # The words keep their order, which breaks ties in training as it does for a part of a store.
-    ids = corpus.ids[positions]
-    is_used = np.bincount(ids, minlength=len(corpus.words)) > 0
-    words = tuple(corpus.words[word] for word in np.flatnonzero(is_used).tolist())
-    ids = (np.cumsum(is_used, dtype=np.int32) - 1)[ids]
+    # The words are numbered anew, since their old order can spell out a text that was removed.
+    ids, used = pd.factorize(corpus.ids[positions])
+    words, ids = tuple(corpus.words[word] for word in used.tolist()), ids.astype(np.int32)
     return replaced(corpus, words=words, ids=ids, offsets=offsets, originals=originals, **changes)
 
 

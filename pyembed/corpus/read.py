@@ -8,7 +8,7 @@ import tempfile
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -122,6 +122,7 @@ def read_corpus(
     root, progress = as_path(path), flag(progress, "progress")
     threads, keep_text = worker_count(threads, "threads"), flag(keep_text, "keep_text")
     tags = () if pos is None else tuple(strings(pos, "pos"))
+    rules = replace(rules, pos=tags)
     options = Options(text, encoding, document, tags, rules, joins=metadata is None)
     with holding_archives():
         dating = _Dating(

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pyembed._errors import InputError, counted, warn
+from pyembed._errors import InputError, counted
 from pyembed.corpus.base import CorpusBase
 from pyembed.reading.columns import find_column
 
@@ -69,16 +69,3 @@ def in_row_order(variable: Any, texts: Any) -> Any:
     if variable.index.is_unique and texts.index.isin(variable.index).all():
         return variable.reindex(texts.index).to_numpy()
     return variable
-
-
-def cluster_numbers(corpus: CorpusBase, cluster: Any) -> NDArray[np.int64]:
-    """Number the units that are independent: the values of `cluster`, or else the documents."""
-    cluster = corpus.cluster if cluster is None else cluster
-    if cluster is None:
-        return np.arange(corpus.n_documents)
-    labels = document_labels(corpus, cluster, "cluster")
-    numbers, missing = pd.factorize(labels)[0].astype(np.int64), labels == ""
-    if missing.any():
-        warn(f"`cluster` is empty for {counted(missing.sum(), 'document')}. Each counts alone.")
-        numbers[missing] = len(labels) + np.arange(missing.sum())
-    return numbers

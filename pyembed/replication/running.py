@@ -180,6 +180,8 @@ def _read(source: Any, text: str, rules: dict[str, Any], progress: bool) -> Corp
     given = {name: x for name, x in rules.items() if x != []}
     if "stop_words" not in given and given.get("forms") == "words":
         given.pop("keep_words", None)
+    if not is_path:
+        given.pop("pos", None)
     return (read_corpus if is_path else as_corpus)(source, text, progress=progress, **given)
 
 

@@ -6,7 +6,6 @@ import json
 import platform
 import re
 import shutil
-import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from importlib import metadata
@@ -18,7 +17,7 @@ import pandas as pd
 from pyembed import __version__
 from pyembed._checks import flag
 from pyembed._errors import InputError, listing, warn
-from pyembed._files import PathLike, staged, writable
+from pyembed._files import PathLike, scratch, staged, writable
 from pyembed.corpus.convert import CorpusLike, as_corpus
 from pyembed.corpus.corpus import Corpus
 from pyembed.counts.phrases import frequent_phrases, with_phrases
@@ -91,8 +90,8 @@ def write_replication(
         warn(f"The archive cannot hold your own {listing(lacking)}. Add that to its scripts.")
     study = {"format": FORMAT, "version": VERSION, "question": question, "training": training}
     study |= {"preprocessing": rules, "versions": _versions()}
-    with tempfile.TemporaryDirectory(dir=destination.parent) as temporary:
-        folder = Path(temporary, "archive")
+    with scratch(destination.parent) as temporary:
+        folder = temporary / "archive"
         (folder / "results").mkdir(parents=True)
         for name, table in results.items():
             write_table(table, folder / "results" / f"{name}.csv")

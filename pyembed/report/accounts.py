@@ -136,6 +136,8 @@ class _OfTexts(Account):
         steps = ["converted the text to lower case" if settings["lowercase"] else "kept capitals"]
         if settings["tokeniser"]:
             steps.append(f"split it into words with our own function {settings['tokeniser']}")
+        if tags := settings.get("pos"):
+            steps.append(f"kept only the words tagged {series(tags)}")
         n_stopped, forms = settings["n_stop_words"], settings.get("forms", "words")
         steps.append(f"removed {counted(n_stopped, 'stop word') if n_stopped else 'no stop words'}")
         steps.append(

@@ -17,7 +17,7 @@ from pyembed.report.methods import methods_paragraph
 from pyembed.report.text import describe
 from pyembed.results.trend import Trend
 from pyembed.study.cells import TIME_COLUMNS
-from pyembed.trend.saving import FORMAT, VERSION
+from pyembed.trend.saving import FORMAT, VERSION, checksum_of
 from pyembed.trend.scores import Scores
 from pyembed.uses.options import LOCAL
 
@@ -42,6 +42,8 @@ def trend_from_json(text: str, source: str) -> Trend:
         if parts.pop("format") != FORMAT:
             raise ValueError
         if (version := parts.pop("version")) <= VERSION:
+            if parts.pop("checksum", found := checksum_of(text)) != found:
+                raise ValueError
             tables = {name: _table(columns) for name, columns in parts.pop("tables").items()}
             if "scores" in parts:
                 parts["_scores"] = _scores(parts.pop("scores"), len(tables["periods"]))

@@ -13,9 +13,9 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 
-from pyembed._archive import pack_archive, read_parts, reporting_damage, zip_of
+from pyembed._archive import is_archive_of, pack_archive, read_parts, reporting_damage, zip_of
 from pyembed._errors import InputError, counted, quoted
-from pyembed._files import PathLike, as_path, staged
+from pyembed._files import PathLike, as_path, refuse_other_kind, staged
 from pyembed._unpacking import open_zip
 from pyembed.corpus.convert import CorpusLike, as_corpus
 from pyembed.corpus.corpus import Corpus
@@ -102,6 +102,7 @@ class Study:
         --------
         read_study
         """
+        require_study_path(path)
         with staged(path) as partial:
             _pack(self.fits, partial, stands_alone=True)
 
@@ -134,6 +135,10 @@ def fingerprint(study: Study) -> str:
     fits = study.fits
     described = fits.settings, fits.digest, fits.words, fits.periods.to_csv(), fits.n_fits
     return hashlib.sha256(json.dumps(described).encode()).hexdigest()
+
+
+def require_study_path(path: PathLike) -> None:
+    refuse_other_kind(path, "a saved study", lambda file: is_archive_of(_KIND, file))
 
 
 def _pack(fits: Fits, file: Path | IO[bytes], stands_alone: bool) -> None:

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from pyembed._files import PathLike, as_path, writable
+from pyembed._files import PathLike, as_path
 from pyembed.corpus.convert import CorpusLike, with_columns
 from pyembed.study.backends.cache import clear_cache
 from pyembed.study.backends.executor import Executor
 from pyembed.study.cells import Division, Periods, Variable
 from pyembed.study.model import OwnModel
 from pyembed.study.plans import MAX_WORDS, planned
-from pyembed.study.study import Study, read_study
+from pyembed.study.study import Study, read_study, require_study_path
 
 
 def train_study(
@@ -141,7 +141,7 @@ def train_study(
     similarities. Transactions of the Association for Computational Linguistics 6.
     """
     if path is not None:
-        writable(path)
+        require_study_path(path)
     dividing = {"periods": periods, "step": step, "breaks": breaks, "by": by, "cluster": cluster}
     division = Division.taken_from(dividing, corpus)
     corpus = with_columns(corpus, text, time, progress)

@@ -46,6 +46,7 @@ class Rules:
     keep_words: tuple[str, ...] = ()
     clean: bool = True
     tokeniser: str | None = None  # the name of a user's own
+    pos: tuple[str, ...] = ()  # the parts of speech that were kept of tagged files
 
     @classmethod
     def of(
@@ -88,8 +89,8 @@ class Rules:
     @classmethod
     def from_json(cls, text: str) -> Rules:
         parts: dict[str, Any] = json.loads(text)
-        for name in ("stop_words", "keep_words"):
-            parts[name] = tuple(parts[name])
+        for name in ("stop_words", "keep_words", "pos"):
+            parts[name] = tuple(parts.get(name, ()))
         return cls(**parts)
 
     @classmethod
@@ -101,12 +102,14 @@ class Rules:
         """What a study records, to report them and to spell typed words as its corpus does."""
         found: dict[str, Any] = {"lowercase": self.lowercase, "tokeniser": self.tokeniser}
         found["n_stop_words"] = len(self.stop_words)
+        if self.pos:
+            found["pos"] = list(self.pos)
         if self.language is not None:
             found |= {"language": self.language, "keep_words": list(self.keep_words)}
         return found | ({"forms": self.forms} if self.language or self.forms != "words" else {})
 
     def json(self) -> str:
-        return json.dumps(asdict(self))
+        return json.dumps({name: x for name, x in asdict(self).items() if x or name != "pos"})
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Rules.from_json, (self.json(),)  # without the stemmer, which cannot be pickled

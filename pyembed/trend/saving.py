@@ -4,17 +4,23 @@ from __future__ import annotations
 
 import base64
 import json
+import zlib
+from contextlib import suppress
 from dataclasses import fields
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pyembed._files import PathLike, replacing
+from pyembed._errors import InputError
+from pyembed._files import PathLike, refuse_other_kind, replacing
+from pyembed._unpacking import open_bytes
 from pyembed.trend.data import TrendData
 
 VERSION = 3
 FORMAT = "pyembed trend"
+_CHECKSUM = ', "checksum": '
 _NUMBERS = {"i": "integer", "f": "number"}
 
 
@@ -24,9 +30,15 @@ def trend_json(trend: TrendData) -> str:
         parts["scores"] = {each.name: getattr(scores, each.name) for each in fields(scores)}
     tables = {name: _columns(x) for name, x in parts.items() if isinstance(x, pd.DataFrame)}
     others = {name: part for name, part in parts.items() if name not in tables}
-    return json.dumps(
+    text = json.dumps(
         {"format": FORMAT, "version": VERSION, **others, "tables": tables}, default=_array
-    )
+    )[:-1]
+    return f"{text}{_CHECKSUM}{zlib.crc32(text.encode())}}}"
+
+
+def checksum_of(text: str) -> int:
+    """A changed digit would otherwise pass for a result."""
+    return zlib.crc32(text.rpartition(_CHECKSUM)[0].encode())
 
 
 def _array(array: Any) -> dict[str, Any]:
@@ -46,6 +58,13 @@ def _columns(table: pd.DataFrame) -> list[dict[str, Any]]:
     ]
 
 
+def _is_trend(file: Path) -> bool:
+    with suppress(InputError), open_bytes(file) as stream:
+        return FORMAT.encode() in stream.read(100)
+    return False
+
+
 def write_trend(trend: TrendData, path: PathLike) -> None:
+    refuse_other_kind(path, "a saved trend", _is_trend)
     with replacing(path) as stream:
         stream.write(trend_json(trend).encode())

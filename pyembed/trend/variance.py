@@ -23,6 +23,7 @@ from pyembed.bias.intervals import (
     percentile_interval,
     spread,
 )
+from pyembed.corpus.grouping import crossed_variance
 from pyembed.study.resampling import UNEQUAL_SIZES, Purpose
 from pyembed.trend.scores import Scores
 from pyembed.trend.statistic import Statistic
@@ -114,9 +115,8 @@ class Variance:
         ]
         if n == 1:
             return ways[0]
-        # Cameron, Gelbach and Miller (2011), with a floor, since a difference can be low by chance.
         *variances, of_crossings = (way.error**2 for way in ways)
-        joint = np.maximum(sum(variances) - (n - 2) * of_crossings, np.mean(variances, axis=0))
+        joint = crossed_variance(variances, of_crossings)
         return Estimate(value, np.sqrt(joint), np.min([way.degrees for way in ways], axis=0))
 
     @property

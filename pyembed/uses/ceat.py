@@ -22,9 +22,10 @@ from pyembed.bias.wordlists import (
     word_list,
 )
 from pyembed.corpus.convert import CorpusLike, as_corpus
+from pyembed.corpus.grouping import groupings_of
 from pyembed.corpus.occurrences import Finder
 from pyembed.corpus.originals import Integers
-from pyembed.corpus.variables import cluster_numbers, in_row_order
+from pyembed.corpus.variables import in_row_order
 from pyembed.counts.phrases import frequent_phrases, with_phrases
 from pyembed.uses.models import checked_options, warn_of_unscored
 from pyembed.uses.opening import open_encoder
@@ -73,7 +74,7 @@ def ceat_test(
     cluster : str or values, optional
         As in `train_study`.
     replicates : int
-        For the interval, the documents are drawn with replacement this often.
+        For the interval, the clusters are drawn with replacement this often.
     max_uses, seed, workers, cache, **options
         As in `score_uses` with the model "contextual".
 
@@ -81,8 +82,8 @@ def ceat_test(
     -------
     DataFrame
         One row: estimate, std_error, low, high, p_value, df, spread (the standard deviation of the
-        draws' effect sizes), n_uses and n_clusters. Its ``attrs`` have the settings, and the words
-        that were dropped.
+        draws' effect sizes), n_uses, n_clusters and cluster, which names them. Its ``attrs`` have
+        the settings, and the words that were dropped.
 
     See Also
     --------
@@ -111,7 +112,7 @@ def ceat_test(
         texts, frequent_phrases(texts, [w for own in typed.values() for w in own], 1)
     )
     check_readable(texts, checked)
-    clusters, speller = cluster_numbers(texts, in_row_order(cluster, corpus)), Finder(texts).speller
+    clusters, speller = groupings_of(texts, in_row_order(cluster, corpus)), Finder(texts).speller
     given = spelled_lists(typed, speller, "ab")
     require_apart(given, "x", "y")
     every = [term for own in given.values() for term in own]
@@ -137,22 +138,29 @@ def ceat_test(
     effects = _Effects(
         unit_rows(vectors[rows]), drawn.terms, sizes, random.random((draws, sum(sizes)))
     )
-    units = pd.factorize(clusters[drawn.documents])[0]
-    n_units = int(units.max()) + 1
+    groupings = clusters.at(drawn.documents)
+    n_units = min(int(units.max()) + 1 for units in groupings)
     with progress_bar("Resampling", "replicates", progress, items=range(replicates)) as bar:
-        counts = (
-            np.bincount(random.integers(n_units, size=n_units), minlength=n_units) for _ in bar
-        )
-        again = [combined(*effects(drawn.weights, each[units])) for each in counts]
-    own, variances = effects(drawn.weights, np.ones(len(units)))
+        again = [combined(*effects(drawn.weights, _resampled(groupings, random))) for _ in bar]
+    own, variances = effects(drawn.weights, np.ones(len(rows)))
     interval = Estimate.of_resamples(combined(own, variances), again, n_units).interval(level)
     table = pd.DataFrame([interval], dtype=float)[
         ["estimate", "std_error", "low", "high", "p_value", "df"]
     ]
-    table = table.assign(spread=own.std(ddof=1), n_uses=len(units), n_clusters=n_units)
+    table = table.assign(spread=own.std(ddof=1), n_uses=len(rows), n_clusters=n_units)
+    table = table.assign(cluster=clusters.label)
     table.attrs["settings"] = encoder.settings | {"draws": draws, "max_uses": most, "seed": seed}
     table.attrs["dropped"] = [each._asdict() for each in dropped]
     return table
+
+
+def _resampled(groupings: list[Integers], random: np.random.Generator) -> Integers:
+    """How often each use is drawn. Crossed clusters are each drawn, as in Owen (2007)."""
+    counts = np.ones(len(groupings[0]), np.int64)
+    for units in groupings:
+        n = int(units.max()) + 1
+        counts *= np.bincount(random.integers(n, size=n), minlength=n)[units]
+    return counts
 
 
 class _Effects:

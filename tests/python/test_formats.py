@@ -74,9 +74,8 @@ def test_study_version_1_and_trend_version_2():
     again = pe.bias_over_time(study, "pilot", "she", "he")
     for each in (trend, again):
         slope = each.estimate_slope(adjust="controls")
-        assert slope.loc[0, ["estimate", "std_error"]].tolist() == pytest.approx(
-            [-0.070589458, 0.056288668]
-        )
+        found = slope.loc[0, ["estimate", "std_error"]].tolist()
+        assert found == pytest.approx([-0.070589458, 0.056288668])
     assert study.period_embeddings()["1900-1949"].dim == 2
 
 
@@ -86,7 +85,8 @@ def test_study_version_2_and_trend_version_3():
     again = pe.bias_over_time(study, "pilot", "she", "he")
     for each in (trend, again):
         slope = each.estimate_slope(adjust="controls")
-        assert slope.loc[0, ["estimate", "std_error"]].tolist() == pytest.approx([0.416771, 0.019576], abs=1e-5)
+        found = slope.loc[0, ["estimate", "std_error"]].tolist()
+        assert found == pytest.approx([0.416771, 0.019576], abs=1e-5)
 
 
 def test_pickled_study_and_results_of_version_0_2():
