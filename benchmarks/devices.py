@@ -1,6 +1,6 @@
 """A GPU's speed beside that of all the processor's cores, and the quality of what it trains.
 
-python benchmarks/devices.py NOVELS TEXT [--device cuda] [--only study many one quality] [--profile]
+python benchmarks/devices.py NOVELS TEXT [--device cuda] [--only study shared ...] [--profile]
 
 NOVELS is a table of ELTeC's English novels, and TEXT has one document a line. `--share 0.01` cuts
 the tokens that are trained, to try the command.
@@ -22,6 +22,7 @@ import pyembed as pe
 
 PERIODS = [(1840, 1859), (1860, 1879), (1880, 1899), (1900, 1920)]
 NOVELS = {"interval": "seeds", "min_count": 10, "sample": 1e-4, "progress": False}
+LISTS = "occupations", "female", "male"
 A_FIT = 16_000_000  # tokens
 WARM_UP = 0.01  # of the work
 
@@ -29,20 +30,26 @@ read = cache(partial(pe.read_corpus, progress=False))
 
 
 def study(given: argparse.Namespace, device: str, share: float) -> int:
-    """The novels' study, from the call to the table. Like the next two, it returns its tokens."""
+    """Separate fits, from the call to the table. Like the next three, it returns its tokens."""
     budget = round(share * A_FIT)
     trained = pe.train_study(
         read(given.novels), PERIODS, dim=50, budget=budget, device=device, **NOVELS
     )
-    lists = (pe.load_words(f"garg-{x}") for x in ("occupations", "female", "male"))
-    pe.bias_over_time(trained, *lists)
-    return budget * len(trained._fits)
+    pe.bias_over_time(trained, *map(pe.load_words, LISTS))
+    return budget * trained.fits.n_fits
+
+
+def shared(given: argparse.Namespace, device: str, share: float) -> int:
+    corpus, epochs = read(given.novels), max(round(5 * share), 1)
+    trained = pe.train_study(corpus, PERIODS, epochs=epochs, device=device, checks=False)
+    pe.bias_over_time(trained, *map(pe.load_words, LISTS))
+    return epochs * corpus.n_tokens * trained.fits.n_fits
 
 
 def many(given: argparse.Namespace, device: str, share: float) -> int:
     budget, options = round(share * A_FIT), {"replicates": 31, "checks": False, **NOVELS}
     trained = pe.train_study(read(given.novels), PERIODS, budget=budget, device=device, **options)
-    return budget * len(trained._fits)
+    return budget * trained.fits.n_fits
 
 
 def one(given: argparse.Namespace, device: str, share: float) -> int:
@@ -73,7 +80,7 @@ def quality(corpus: pe.Corpus, model: str, device: str) -> str:
 
 
 def main() -> None:
-    works = {x.__name__: x for x in (study, many, one)}
+    works = {x.__name__: x for x in (study, shared, many, one)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("novels", type=Path)
     parser.add_argument("text", type=Path)

@@ -24,6 +24,7 @@ import pyembed as pe
 
 PART, SMALL_PART = 200_000, 60_000  # tokens
 TRAINING = {"periods": 10, "dim": 16, "checks": False, "progress": False, "workers": 1}
+TRAINING["fit"] = "separate"
 N_NULL_WORDS = 50  # beside ten planted ones
 LINE = ["kind", "measure", "by", "targets", "word", "period"]
 

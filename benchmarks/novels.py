@@ -1,87 +1,94 @@
-"""A real study, timed beside the same fits in gensim.
+"""Whole studies on one core: the shared fit beside separate fits and gensim, and later questions.
 
-python benchmarks/novels.py NOVELS FOLDER [--peer-fits 4] [--workers 2]
+python benchmarks/novels.py DATA [--only shared separate gensim questions]
 
-NOVELS is a table of ELTeC's English novels, with columns year and text. The trend and its report
-are written to FOLDER. gensim is slow, so by default it makes 4 of the fits, which all have the
-same budget, and its time is scaled up.
+DATA is the folder of the reference data. Each study starts from the file of ELTeC's English novels
+and ends with a table. gensim trains one model a period, with no interval and no check.
 """
 
 from __future__ import annotations
 
 import argparse
-import tempfile
+import resource
 import time
-from concurrent.futures import ThreadPoolExecutor
+import warnings
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from gensim.models import Word2Vec
+import pandas as pd
+from threadpoolctl import threadpool_limits
 
 import pyembed as pe
 
 PERIODS = [(1840, 1859), (1860, 1879), (1880, 1899), (1900, 1920)]
-SHARED = {"window": 5, "min_count": 10, "sample": 1e-4, "negative": 5}
-DIM, REPLICATES, LINE = 50, 20, 1000
+LISTS = "occupations1950", "female_pairs", "male_pairs"
+LINE = 1000  # gensim cuts a longer document at 10,000 tokens
 
 
-def write_resample(corpus: pe.Corpus, number: int, budget: int, folder: Path) -> tuple[Path, Path]:
-    """Write a resample once, for its vocabulary, and in shuffled passes that make up the budget."""
-    random, (first, last) = np.random.default_rng(number), PERIODS[number % len(PERIODS)]
-    documents = np.flatnonzero((corpus.years >= first) & (corpus.years <= last))
-    texts = map(corpus.tokens, random.choice(documents, len(documents)))
-    lines = [" ".join(x[at : at + LINE]) + "\n" for x in texts for at in range(0, len(x), LINE)]
-    order = np.concatenate([random.permutation(len(lines)) for _ in range(25)])
-    ends = np.cumsum(np.array([line.count(" ") + 1 for line in lines])[order])
-    files = folder / f"{number}.once", folder / f"{number}.passes"
-    files[0].write_text("".join(lines))
-    files[1].write_text("".join(lines[at] for at in order[ends <= budget]))
-    return files
+def gargs_lists(data: Path) -> list[list[str]]:
+    return [(data / "garg" / f"{name}.txt").read_text().split() for name in LISTS]
 
 
-def gensim_fit(files: tuple[Path, Path], budget: int) -> None:
-    model = Word2Vec(vector_size=DIM, sg=1, workers=1, **SHARED)
-    model.build_vocab(corpus_file=str(files[0]))
-    model.train(corpus_file=str(files[1]), total_words=budget, epochs=1)
+def timed(work: Callable[[], Any]) -> tuple[Any, float]:
+    start = time.perf_counter()
+    return work(), time.perf_counter() - start
+
+
+def study(data: Path, fit: str) -> pd.DataFrame:
+    corpus = pe.read_corpus(data / "eltec_eng.parquet", threads=1)
+    return pe.bias_over_time(corpus, *gargs_lists(data), PERIODS, fit=fit, workers=1).change
+
+
+def gensim(data: Path) -> list[float]:
+    """With pyembed's default settings, which are gensim's too."""
+    from gensim.models import Word2Vec
+    from gensim.utils import simple_preprocess
+
+    novels, levels = pd.read_parquet(data / "eltec_eng.parquet"), []
+    for first, last in PERIODS:
+        texts = map(simple_preprocess, novels.text[novels.year.between(first, last)])
+        lines = [x[at : at + LINE] for x in texts for at in range(0, len(x), LINE)]
+        vectors = Word2Vec(lines, sg=1, workers=1).wv
+        targets, *groups = (
+            np.array([vectors.get_vector(x, norm=True) for x in words if x in vectors])
+            for words in gargs_lists(data)
+        )
+        to_a, to_b = (np.linalg.norm(targets - x.mean(axis=0), axis=1) for x in groups)
+        levels.append(float((to_b - to_a).mean()))
+    return levels
+
+
+def questions(data: Path) -> str:
+    """Run it alone, since the peak memory is that of the process."""
+    corpus = pe.read_corpus(data / "pm_transcripts.parquet", threads=1, keep_text=False)
+    trained, training = timed(partial(pe.train_study, corpus, 10, workers=1))
+    pe.bias_over_time(trained, ["economy", "jobs"], "she", "he")
+    ask = partial(pe.bias_over_time, trained, *gargs_lists(data))
+    seconds = {"a new list": timed(ask)[1], "new periods": timed(partial(ask, 20))[1]}
+    shares = [f"{name} {x:.1f} s ({x / training:.1%})" for name, x in seconds.items()]
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    return f"training {training:.0f} s, {', '.join(shares)}, at most {peak:.2f} GB"
+
+
+WORKS = {fit: partial(study, fit=fit) for fit in ("shared", "separate")}
+WORKS |= {"gensim": gensim, "questions": questions}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("novels", type=Path)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--peer-fits", type=int, default=4)
-    parser.add_argument("--workers", type=int, default=1)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--only", nargs="+", choices=WORKS, default=list(WORKS)[:3])
     arguments = parser.parse_args()
-    corpus, workers = pe.read_corpus(arguments.novels), arguments.workers
-    occupations, *groups = (pe.load_words(f"garg-{x}") for x in ("occupations", "female", "male"))
-    lists = {"Occupations": occupations}
-    options = {"replicates": REPLICATES, "workers": workers}
-    start = time.perf_counter()
-    study = pe.train_study(corpus, PERIODS, dim=DIM, **options, **SHARED)
-    trained = time.perf_counter()
-    trend = pe.bias_over_time(study, lists, *groups)
-    ours, budget = time.perf_counter() - start, int(trend.periods.budget.max())
-    print(
-        f"Scoring took {(ours - (trained - start)) / (trained - start):.1%} of the training time."
-    )
-    trend.save(arguments.folder / "novels.trend")
-    trend.report(
-        arguments.folder / "novels.html", reference="census-female", groups=("women", "men")
-    )
-    print(trend, trend.check().to_string(), trend.compare("census-female"), sep="\n\n")
-    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(workers) as pool:
-        files = [
-            write_resample(corpus, n, budget, Path(folder)) for n in range(arguments.peer_fits)
-        ]
-        start = time.perf_counter()
-        list(pool.map(partial(gensim_fit, budget=budget), files))
-        each = (time.perf_counter() - start) / arguments.peer_fits
-    n_fits = len(study._fits)
-    theirs = each * n_fits
-    print(
-        f"\n{n_fits} fits: gensim {theirs:.0f} s, pyembed {ours:.0f} s, {theirs / ours:.1f} times"
-    )
+    warnings.simplefilter("ignore", pe.PyembedWarning)
+    with threadpool_limits(1):
+        for name in arguments.only:
+            started = time.process_time()
+            found, seconds = timed(partial(WORKS[name], arguments.data))
+            busy = time.process_time() - started
+            print(f"{name}: {seconds:.1f} s ({busy:.1f} s of the processor)\n{found}", flush=True)
 
 
 if __name__ == "__main__":

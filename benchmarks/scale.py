@@ -22,6 +22,7 @@ import pyembed as pe
 COPIES = 10
 LISTS = ["engineer", "teacher", "nurse", "soldier"], ["she", "her"], ["he", "his"]
 STUDY = {"periods": 25, "epochs": 1, "replicates": 2, "checks": False, "progress": False}
+STUDY["fit"] = "separate"
 
 
 def write_tables(text: Path, folder: Path) -> None:

@@ -12,7 +12,7 @@ from pyembed.trend.data import TrendData
 # Each completes "We checked each change by".
 _CHECKS = {
     "shuffled periods": "shuffling the documents between periods (Dubossarsky et al. 2017)",
-    "equal size": "cutting the periods to equal size",
+    "equal size": "comparing the periods at equal size",
     "control words": "scoring control words of the same frequency",
     "each word left out": "leaving out each word in turn",
     "word counts": "leaving out rare words",
