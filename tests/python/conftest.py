@@ -1,5 +1,4 @@
 import threading
-import zlib
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import matplotlib
@@ -62,16 +61,11 @@ class Handler(BaseHTTPRequestHandler):
         if self.server.failures:
             self.send_error(self.server.failures.pop())
             return
-        tag = self.server.tells_version and str(zlib.crc32(content))
-        goes_on = self.headers["Range"] and self.headers["If-Range"] == tag
-        rest = content[int(self.headers["Range"][6:-1]) :] if goes_on else content
-        self.send_response(206 if goes_on else 200)
-        if tag:
-            self.send_header("ETag", tag)
+        self.send_response(200)
         if self.server.tells_length:
-            self.send_header("Content-Length", str(len(rest)))
+            self.send_header("Content-Length", str(len(content)))
         self.end_headers()
-        self.server.sent += self.wfile.write(rest[: self.server.cut])
+        self.wfile.write(content[: self.server.cut])
 
     def log_message(self, *_):
         pass
@@ -82,8 +76,8 @@ def server(tmp_path, monkeypatch):
     """Downloads go to a server of our own on loopback, which has the `files` put in it."""
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.asked, server.cut, server.tells_length, server.files = [], None, True, {}
-        server.tells_version, server.failures, server.sent = False, [], 0
-        monkeypatch.setattr("pyembed.datasets.download._PAUSES", (0, 0))
+        server.failures = []
+        monkeypatch.setattr("pyembed.datasets.download._RETRIES", 0)
         monkeypatch.setenv("PYEMBED_MIRROR", f"http://127.0.0.1:{server.server_port}/")
         monkeypatch.setenv("PYEMBED_CACHE", str(tmp_path))
         monkeypatch.setenv("no_proxy", "127.0.0.1")

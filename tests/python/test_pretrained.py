@@ -5,7 +5,6 @@ import io
 import os
 import zipfile
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -93,7 +92,7 @@ def test_test_sets_are_checked_against_their_checksums(server, monkeypatch, tmp_
     for named in (benchmarks.PAIRS, benchmarks.QUESTIONS):
         for name, remote in named.items():
             server.files[remote.file] = b"tiger\tcat\t7\n"
-            with pytest.raises(pe.InputError, match="SHA-256"):
+            with pytest.raises(pe.InputError, match="SHA256"):
                 benchmarks.locate(name, named)
             server.files[remote.file] = Path(datapath(remote.file)).read_bytes()
             assert benchmarks.locate(name, named)[1] == tmp_path / remote.file
@@ -106,33 +105,24 @@ def test_the_command_line_takes_a_name(capsys):
 
 @pytest.fixture
 def large(server):
-    server.tells_version = True
     server.files["big"] = np.random.default_rng(0).bytes(10**6)
     return Remote("", "big")
 
 
-def test_a_download_is_tried_again_and_goes_on_where_it_stopped(server, large):
-    server.cut, server.failures = 300_000, [503, 429]
-    assert fetch(large, None, None, False).read_bytes() == server.files["big"]
-    assert server.sent < 1.3 * 10**6
+def test_a_download_is_tried_again_and_can_be_shared(server, large, tmp_path, monkeypatch):
+    monkeypatch.setattr("pyembed.datasets.download._RETRIES", 1)
+    server.failures = [503]
+    file = fetch(large, None, None, True)
+    assert file.read_bytes() == server.files["big"]
+    (tmp_path / "usual").touch()
+    assert file.stat().st_mode == (tmp_path / "usual").stat().st_mode
 
 
-@pytest.mark.parametrize("has_changed", [False, True])
-def test_a_later_call_goes_on_unless_the_file_changed(
-    server, large, tmp_path, monkeypatch, has_changed
-):
-    def interrupt(seconds):
-        raise KeyboardInterrupt
-
+def test_a_plain_file_that_stops_short_is_not_kept(server, large, tmp_path):
     server.cut = 600_000
-    monkeypatch.setattr("pyembed.datasets.download.time", SimpleNamespace(sleep=interrupt))
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.raises(pe.InputError, match="Could not download"):
         fetch(large, None, None, False)
-    server.cut, server.sent = None, 0
-    server.files["big"] = server.files["big"][:: -1 if has_changed else 1]
-    assert fetch(large, None, None, False).read_bytes() == server.files["big"]
-    assert (server.sent < 500_000) != has_changed
-    assert [file.name for file in tmp_path.iterdir()] == ["big"]
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_second_address_is_tried(server, large, monkeypatch):

@@ -33,7 +33,7 @@ def test_gargs_lists_are_downloaded_once(garg):
 
 def test_a_changed_list_is_refused(server):
     server.files = {"female_pairs.txt": b"she\n"}
-    with pytest.raises(pe.InputError, match="checksum"):
+    with pytest.raises(pe.InputError, match="SHA256 hash.*does not match"):
         pe.load_words("garg-female")
 
 
