@@ -11,7 +11,8 @@ as_embedding(matrix, words = NULL)
 main and context vectors are added, or its \code{components}; a \code{\link[=word2vec]{word2vec()}} model; or a
 language model. Those of the real text2vec and word2vec packages work too.}
 
-\item{words}{The word of each row. By default, the row names.}
+\item{words}{The word of each row. By default, the row names, or a data frame's one column of
+text.}
 }
 \value{
 An embedding: a list with \code{words}, \code{dim} and the matrix \code{vectors}. A trained one also has

@@ -24,6 +24,7 @@
 \alias{layer_global_average_pooling_1d}
 \alias{layer_concatenate}
 \alias{layer_add}
+\alias{layer_dot}
 \title{keras layers}
 \usage{
 layer_embedding(
@@ -122,6 +123,8 @@ layer_global_average_pooling_1d(object, ...)
 layer_concatenate(inputs = NULL, ..., axis = -1)
 
 layer_add(inputs = NULL, ...)
+
+layer_dot(inputs = NULL, ..., axes, normalize = FALSE)
 }
 \arguments{
 \item{object, inputs}{A model, a tensor or a list of tensors, or nothing.}
@@ -159,6 +162,9 @@ cannot use torch's fused kernels, so it is slower.}
 
 \item{kernel_size, pool_size, strides, padding}{The window's width and step, and \code{"valid"},
 \code{"same"} or, for a convolution, \code{"causal"}.}
+
+\item{axes, normalize}{The axis to sum along, or one for each input, with the batch as 0; and
+whether to give cosines.}
 }
 \value{
 The model, a tensor or a layer, as \code{object} is.

@@ -26,7 +26,7 @@ set_vocabulary(object, vocabulary)
 
 \item{max_tokens}{The most ids, those two included.}
 
-\item{...}{By name: \code{standardize}, \code{split} and \code{vocabulary}.}
+\item{...}{By name: \code{standardize}, \code{split}, \code{pad_to_max_tokens} and \code{vocabulary}.}
 
 \item{output_mode}{\code{"int"}, \code{"multi_hot"} or \code{"count"}.}
 

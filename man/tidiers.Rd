@@ -69,8 +69,8 @@
 
 \item{what}{Which table of a trend: \code{"table"}, \code{"change"}, \code{"slope"} or \code{"words"}.}
 
-\item{conf.level, level}{An interval cannot be redone at another level. Set \code{level} when you make
-the result.}
+\item{conf.level, level}{By default, the result's own. Only an interval of Student's t, with a
+column \code{df}, can be given at another level. For the others, set \code{level} when you make them.}
 
 \item{...}{For \code{autoplot()}, the options of \code{plot()}. Otherwise not used.}
 
@@ -83,8 +83,9 @@ the result.}
 \value{
 \itemize{
 \item \code{tidy()} gives a row for each estimate, with a \code{term} that names it and with broom's columns
-\code{estimate}, \code{std.error}, \code{conf.low}, \code{conf.high} and \code{p.value}. Periods are an ordered factor,
-and subgroups and lists are factors. For an embedding it gives \code{word}, \code{dimension} and \code{value}.
+\code{estimate}, \code{std.error}, \code{conf.low}, \code{conf.high} and \code{p.value}, and for a t test its
+\code{statistic}. Periods are an ordered factor, and subgroups and lists are factors.
+For an embedding it gives \code{word}, \code{dimension} and \code{value}.
 \item \code{glance()} gives one row about the whole result. \code{nobs} counts documents, or for a regression
 uses.
 \item \code{augment()} joins \code{data} to each word's scores, or to its vector. For a table of estimates it

@@ -3,7 +3,8 @@
 #' @param matrix A numeric matrix or data frame with one row a word; a fitted [GlobalVectors], whose
 #'   main and context vectors are added, or its `components`; a [word2vec()] model; or a
 #'   language model. Those of the real text2vec and word2vec packages work too.
-#' @param words The word of each row. By default, the row names.
+#' @param words The word of each row. By default, the row names, or a data frame's one column of
+#'   text.
 #' @return An embedding: a list with `words`, `dim` and the matrix `vectors`. A trained one also has
 #'   `context_vectors`, the words' `counts`, the `loss` of each epoch and its `settings`; from
 #'   GloVe, the main and context `biases`; from fastText, its `subwords`.

@@ -1,26 +1,29 @@
 # What a keras script is told when it asks for something that pyembed lacks.
 
-# The first pattern that fits a name gives the nearest supported way.
+# The first pattern that fits a name gives the advice. Only what gives the same model is offered as
+# a way. "There are" introduces relatives, which do not.
 keras_advice <- c(
   `^(application|image|flow_images)_|_[23]d|^layer_(random|center_crop|resizing|rescaling)` =
     "pyembed is for text. For images, use the keras package itself.",
-  `^layer_.*(lstm|gru|rnn)` = "Use layer_lstm(), layer_gru() or layer_simple_rnn().",
-  `^layer_.*(conv|pooling|_1d)` = "Use layer_conv_1d() and the one-dimensional pooling layers.",
-  `^layer_.*attention` = "Use layer_multi_head_attention() or layer_attention_pooling().",
-  `^layer_.*(dropout|noise)` = "Use layer_dropout() or layer_spatial_dropout_1d().",
-  `^layer_.*normalization` = "Use layer_batch_normalization() or layer_layer_normalization().",
-  `^layer_(average|subtract|multiply|maximum|minimum|dot)` =
-    "Join layers with layer_add() or layer_concatenate().",
+  `^layer_.*(lstm|gru|rnn)` = "There are layer_lstm(), layer_gru() and layer_simple_rnn().",
+  `^layer_.*(conv|pooling|_1d)` = "There are layer_conv_1d() and one-dimensional pooling layers.",
+  `^layer_.*attention` = "There are layer_multi_head_attention() and layer_attention_pooling().",
+  `^layer_.*(dropout|noise)` = "There are layer_dropout() and layer_spatial_dropout_1d().",
+  `^layer_.*normalization` =
+    "There are layer_batch_normalization() and layer_layer_normalization().",
+  `^layer_(average|subtract|multiply|maximum|minimum)` =
+    "No layer here does the same. For this model, use the keras package itself.",
+  `^flag(s|_)` = "It belongs to the package tfruns, so call library(tfruns).",
   `^layer_masking` = "Set mask_zero = TRUE in layer_embedding().",
   `^(layer_)?activation_` = "Give an activation by its name, as in layer_activation(\"elu\").",
   `^time_distributed` = "layer_dense() already acts on every step of a sequence.",
   `^layer_` = "?`keras-layers` lists the layers that there are.",
-  `^optimizer_` = "Use optimizer_adam(), optimizer_rmsprop() or optimizer_sgd().",
-  `^learning_rate_|^callback_learning_rate` = "Use callback_reduce_lr_on_plateau().",
+  `^optimizer_` = "There are optimizer_adam(), optimizer_rmsprop() and optimizer_sgd().",
+  `^learning_rate_|^callback_learning_rate` = "There is callback_reduce_lr_on_plateau().",
   `^callback_` = "fit() returns its history, and ?`keras-callbacks` lists the callbacks.",
   `^(loss|metric)_` = "?`keras-training` lists those that there are. Or work from predict().",
-  `^(constraint|regularizer)_` = "Use regularizer_l1() or regularizer_l2().",
-  `^initializer_` = "Use initializer_glorot_uniform(), or give the layer its `weights`.",
+  `^(constraint|regularizer)_` = "There are regularizer_l1() and regularizer_l2().",
+  `^initializer_` = "Draw the values in R, and give them to the layer as its `weights`.",
   `^(k|op|random)_` = "predict() and get_weights() give R's own arrays, so use R's own functions.",
   `^dataset_` = "Only dataset_imdb() is here. Read other texts with read_corpus().",
   `generator|_on_batch|_dataset_` = "Give the whole matrix to fit(), evaluate() or predict().",
@@ -31,6 +34,9 @@ keras_advice <- c(
 
 keras_stand_in <- function(name) {
   advice <- keras_advice[[Position(function(pattern) grepl(pattern, name), names(keras_advice))]]
+  if (startsWith(advice, "There ")) {
+    advice <- paste(advice, "That would be another model. For this one, use the keras package.")
+  }
   refuse <- function(...) abort("pyembed does not support keras's `", name, "`. ", advice)
   structure(refuse, class = "pyembed_keras_lacking")
 }

@@ -83,6 +83,8 @@ add_layer <- function(kind, object, config, inner = NULL) {
 #' @param kernel_size,pool_size,strides,padding The window's width and step, and `"valid"`,
 #'   `"same"` or, for a convolution, `"causal"`.
 #' @param axis The axis to join or standardise. -1 is the last.
+#' @param axes,normalize The axis to sum along, or one for each input, with the batch as 0; and
+#'   whether to give cosines.
 #' @param momentum How much of its running averages batch normalization keeps at each step.
 #' @return The model, a tensor or a layer, as `object` is.
 #' @seealso [keras_model()], [layer_multi_head_attention()].
@@ -238,6 +240,12 @@ layer_concatenate <- function(inputs = NULL, ..., axis = -1) {
 #' @export
 layer_add <- function(inputs = NULL, ...) {
   merge_layer("Add", inputs, list(...))
+}
+
+#' @rdname keras-layers
+#' @export
+layer_dot <- function(inputs = NULL, ..., axes, normalize = FALSE) {
+  merge_layer("Dot", inputs, list(..., axes = axes, normalize = normalize))
 }
 
 #' Attention layers

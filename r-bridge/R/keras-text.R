@@ -179,7 +179,7 @@ print.pyembed_keras_tokenizer <- function(x, ...) {
 #' @param max_tokens The most ids, those two included.
 #' @param output_sequence_length The length to pad or cut to, at the end.
 #' @param output_mode `"int"`, `"multi_hot"` or `"count"`.
-#' @param ... By name: `standardize`, `split` and `vocabulary`.
+#' @param ... By name: `standardize`, `split`, `pad_to_max_tokens` and `vocabulary`.
 #' @param data Texts.
 #' @param vocabulary Words.
 #' @param include_special_tokens Whether to list padding and the unknown word too.

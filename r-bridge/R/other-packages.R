@@ -1,4 +1,4 @@
-# Objects from quanteda, tidytext, text2vec and word2vec, as the core's functions take them.
+# Objects from quanteda, tm, tidytext, text2vec and word2vec, as the core's functions take them.
 
 # A data frame with one row a document, or `x` itself if it needs no change.
 as_documents <- function(x, text, by) {
@@ -6,6 +6,9 @@ as_documents <- function(x, text, by) {
     documents <- cbind(doc_id = quanteda::docnames(x), quanteda::docvars(x))
     documents[[text]] <- unname(if (inherits(x, "tokens")) with_pads(x) else as.character(x))
     return(documents)
+  }
+  if (inherits(x, "Corpus")) {
+    return(tm_documents(x, text))
   }
   if (inherits(x, "pyembed_itoken")) {
     tokens <- encoded(x)
@@ -21,6 +24,23 @@ as_documents <- function(x, text, by) {
     abort("`by` names columns, but `x` is not a data frame. Leave it out.")
   }
   x
+}
+
+# tm holds variables for the whole corpus, and also within each document. Its datetimestamp is by
+# default the moment of reading, so it dates the texts only if `time` names it.
+tm_documents <- function(x, text) {
+  loadNamespace("tm")
+  own <- lapply(seq_along(x), function(row) x[[row]])
+  documents <- cbind(data.frame(doc_id = names(x) %||% seq_along(x)), NLP::meta(x))
+  fields <- lapply(own, function(document) Filter(length, unclass(NLP::meta(document))))
+  for (name in setdiff(unlist(lapply(fields, names)), c("id", names(documents)))) {
+    documents[[name]] <- unlist(lapply(fields, function(each) {
+      value <- each[[name]] %||% NA
+      if (length(value) == 1 && !is.object(value)) value else toString(as.character(value))
+    }))
+  }
+  documents[[text]] <- vapply(own, function(each) paste(as.character(each), collapse = "\n"), "")
+  documents
 }
 
 # The core keeps such a token's place in a window, but never counts it.
@@ -58,6 +78,11 @@ word_rows <- function(x, has_words) {
     # text2vec hands out its main vectors only once, but the model keeps them.
     main <- t(x$.__enclos_env__$private$w_i %||% NA)
     return(summed_glove(with_names(main, colnames(x$components), NULL), x$components))
+  }
+  is_words <- if (is.data.frame(x)) vapply(x, inherits, NA, c("character", "factor"))
+  if (sum(is_words) == 1 && !has_words) {
+    x <- as.data.frame(x)
+    return(`rownames<-`(as.matrix(x[!is_words]), as.character(x[[which(is_words)]])))
   }
   vectors <- as.matrix(x)
   if (inherits(x, c("word2vec_trained", "word2vec"))) {

@@ -18,16 +18,17 @@ generics::augment
 #'
 #' @param x,object A result.
 #' @param what Which table of a trend: `"table"`, `"change"`, `"slope"` or `"words"`.
-#' @param conf.level,level An interval cannot be redone at another level. Set `level` when you make
-#'   the result.
+#' @param conf.level,level By default, the result's own. Only an interval of Student's t, with a
+#'   column `df`, can be given at another level. For the others, set `level` when you make them.
 #' @param parm The terms to keep, by name or number.
 #' @param data A data frame with a column `word`. By default, all the words.
 #' @param words The words to draw, as in [plot_words()].
 #' @param ... For `autoplot()`, the options of `plot()`. Otherwise not used.
 #' @return
 #' * `tidy()` gives a row for each estimate, with a `term` that names it and with broom's columns
-#'   `estimate`, `std.error`, `conf.low`, `conf.high` and `p.value`. Periods are an ordered factor,
-#'   and subgroups and lists are factors. For an embedding it gives `word`, `dimension` and `value`.
+#'   `estimate`, `std.error`, `conf.low`, `conf.high` and `p.value`, and for a t test its
+#'   `statistic`. Periods are an ordered factor, and subgroups and lists are factors.
+#'   For an embedding it gives `word`, `dimension` and `value`.
 #' * `glance()` gives one row about the whole result. `nobs` counts documents, or for a regression
 #'   uses.
 #' * `augment()` joins `data` to each word's scores, or to its vector. For a table of estimates it
@@ -69,18 +70,37 @@ tidy_table <- function(table, label = NULL, orders = list()) {
     levels <- union(intersect(orders[[key]], table[[key]]), table[[key]])
     table[[key]] <- factor(table[[key]], levels, ordered = key == "period")
   }
+  if (all(c("estimate", "std_error", "df", "p_value") %in% names(table))) {
+    table$statistic <- table$estimate / table$std_error
+  }
   renamed <- names(table) %in% names(broom_names)
   names(table)[renamed] <- broom_names[names(table)[renamed]]
   table
 }
 
-require_level <- function(asked, own) {
-  if (!is.null(asked) && !isTRUE(all.equal(asked, own))) {
-    abort(
+at_level <- function(table, asked, own) {
+  if (is.null(asked) || is.null(own) || isTRUE(all.equal(asked, own))) {
+    return(table)
+  }
+  if (!is.numeric(asked) || length(asked) != 1 || !isTRUE(asked > 0 && asked < 1)) {
+    abort("The level must be a number between 0 and 1, such as 0.9.")
+  }
+  margin <- function(level) stats::qt((1 + level) / 2, table[["df"]]) * table$std.error
+  is_t <- "df" %in% names(table) &&
+    isTRUE(all.equal(table$conf.high - table$estimate, margin(own), tolerance = 1e-6))
+  if (!is_t) {
+    advice <- paste0(
       "These are ", 100 * own, "% intervals. For others, make the result again with level = ",
       asked, "."
     )
+    if ("modelsummary" %in% vapply(lapply(sys.frames(), topenv), environmentName, "")) {
+      message(advice) # it hides the error behind one of its own
+    }
+    abort(advice)
   }
+  table$conf.low <- table$estimate - margin(asked)
+  table$conf.high <- table$estimate + margin(asked)
+  table
 }
 
 # nolint start: object_name_linter.
@@ -89,20 +109,20 @@ require_level <- function(asked, own) {
 tidy.pyembed_trend <- function(x, what = c("table", "change", "slope", "words"), conf.level = NULL,
                                ...) {
   what <- choice(what)
-  require_level(conf.level, check_format(x)$settings$level)
+  level <- check_format(x)$settings$level
   table <- if (what == "slope" && !NROW(x[["slope"]])) estimate_slope(x) else x[[what]]
   label <- switch(what,
     change = "Change",
     slope = "Slope"
   )
-  tidy_table(table, label, list(period = x$periods$period, by = x[["subgroups"]]))
+  table <- tidy_table(table, label, list(period = x$periods$period, by = x[["subgroups"]]))
+  at_level(table, conf.level, level)
 }
 
 #' @rdname tidiers
 #' @export
 tidy.pyembed_estimates <- function(x, conf.level = NULL, ...) {
-  require_level(conf.level, attr(x, "about")$conf.level %||% conf.level)
-  tidy_table(x, attr(x, "estimand"))
+  at_level(tidy_table(x, attr(x, "estimand")), conf.level, attr(x, "about")$conf.level)
 }
 
 #' @rdname tidiers
@@ -218,7 +238,8 @@ interval_matrix <- function(table, parm, level) {
 #' @importFrom stats confint
 #' @export
 confint.pyembed_trend <- function(object, parm, level = NULL, ...) {
-  interval_matrix(tidy(object, conf.level = level, ...), parm, glance(object)$conf.level)
+  table <- tidy(object, conf.level = level, ...)
+  interval_matrix(table, parm, level %||% glance(object)$conf.level)
 }
 
 #' @rdname tidiers

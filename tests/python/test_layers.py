@@ -72,6 +72,8 @@ CASES = [
     lambda L, x: L.LSTM(2)(L.Concatenate(axis=1)([x, L.Dense(4)(x)])),
     lambda L, x: L.LSTM(2)(L.Add()([x, L.Dense(4)(x)])),
     lambda L, x: L.LSTM(2)(L.Conv1D(2, 2)(x)),
+    lambda L, x: L.Dot((1, 1), normalize=True)([x, L.Dense(2)(x)]),
+    lambda L, x: L.Dot(-1)([x, L.GRU(4)(x)]),
     lambda L, x: L.MultiHeadAttention(2, 3)(x, x),
     lambda L, x: L.MultiHeadAttention(2, 3, dropout=0.1)(x, x),
     lambda L, x: L.MultiHeadAttention(2, 3, 5, use_bias=False)(x, L.Dense(7)(x)),

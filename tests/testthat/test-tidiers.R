@@ -62,6 +62,14 @@ test_that("the tidiers give the results' own numbers", {
   expect_identical(c(tidy(test)$estimate, glance(test)$p.value), c(test$effect_size, test$p_value))
 })
 
+test_that("modelsummary gets a statistic, and intervals at its own level", {
+  gap <- estimate_contrast(trend, by = c("left", "right"))
+  again <- estimate_contrast(study_of(speeches, by = "party", level = 0.9), by = c("left", "right"))
+  found <- modelsummary::get_estimates(gap, conf_level = 0.9)
+  expect_equal(c(found$conf.low, found$conf.high), c(again$low, again$high))
+  expect_equal(2 * pt(-abs(found$statistic), gap$df), gap$p_value)
+})
+
 test_that("a tidyverse analysis runs with yardstick attached before or after", {
   skip_if_not(nzchar(system.file(package = "modelsummary")), "needs modelsummary")
   corpus <- as_corpus(speeches, "speech", "when")

@@ -187,6 +187,7 @@ class GlobalVectors:
         tolerance = number_in(
             -1 if tolerance == -math.inf else tolerance, "convergence_tol", -math.inf
         )
+        threads = 1 if threads is True else threads  # as R takes it
         run = Run(worker_count(threads, "n_threads"), flag(progress, "progress"))
         matrix, uniform = _checked(values), RUniform(self._seed)
         mirrored, starts = any(triangles(matrix)), self._starts(matrix.shape[0], uniform)

@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 from dataclasses import KW_ONLY, dataclass
 from functools import partial, reduce
-from typing import Annotated
+from typing import Annotated, Any
 
 import torch
 from torch.nn import functional
 
 from pyembed._checks import whole_number
+from pyembed._errors import InputError
 from pyembed.neural._config import Count, Flag, Positive, Share
 from pyembed.neural._flow import ActivationName, Flow, Pass, Shape, activated, fits
 from pyembed.neural._weights import Variable
@@ -186,6 +187,38 @@ class Concatenate(Layer):
         if self.axis % values.ndim != 1 or all(flow.mask is None for flow in flows):
             return Flow(values, _mask_of_any(flows))
         return Flow(values, torch.cat([real_steps(flow) for flow in flows], 1))
+
+
+def _two_axes(value: Any, name: str) -> list[int]:
+    axes = list(value) if isinstance(value, list | tuple) else [value, value]
+    if len(axes) != 2:
+        raise InputError(f"`{name}` must be one axis, or one for each of the two inputs.")
+    return [whole_number(axis, name, -32, 32) for axis in axes]
+
+
+@dataclass(eq=False, repr=False)
+class Dot(Layer):
+    """Multiplies two inputs and sums along `axes`. With `normalize`, that gives cosines."""
+
+    N_INPUTS = 2, 2
+    axes: Annotated[Any, _two_axes]
+    normalize: Flag = False
+
+    def _output_shape(self, *shapes: Shape) -> Shape:
+        pairs = zip(self.axes, shapes, strict=True)
+        places = [(axis - 1 if axis >= 0 else len(shape) + axis, shape) for axis, shape in pairs]
+        summed = [shape[at : at + 1] for at, shape in places if 0 <= at < len(shape)]
+        if len(summed) != 2 or not fits(summed[0], summed[1]):
+            raise self._mismatch(f"inputs of one size on the axes {self.axes}", *shapes)
+        return tuple(x for at, shape in places for x in (*shape[:at], *shape[at + 1 :])) or (1,)
+
+    def _compute(self, run: Pass, *flows: Flow) -> Flow:
+        sides = [x.values.float().movedim(at, -1) for x, at in zip(flows, self.axes, strict=True)]
+        if self.normalize:
+            sides = [torch.nn.functional.normalize(side, dim=-1) for side in sides]
+        left, right = (side.reshape(len(side), -1, side.shape[-1]) for side in sides)
+        size = (*sides[0].shape[1:-1], *sides[1].shape[1:-1]) or (1,)
+        return Flow((left @ right.mT).reshape(-1, *size))
 
 
 def real_steps(flow: Flow) -> torch.Tensor:

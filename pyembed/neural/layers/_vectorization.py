@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from pyembed._checks import strings
 from pyembed._errors import InputError, quoted
-from pyembed.neural._config import OptionalCount, among, optional
+from pyembed.neural._config import Flag, OptionalCount, among, optional
 from pyembed.neural._flow import Flow, Pass, Shape
 from pyembed.neural.layers._base import Layer, Node
 from pyembed.neural.preprocessing import pad_sequences, read_texts
@@ -37,6 +37,7 @@ class TextVectorization(Layer):
     _: KW_ONLY
     output_mode: Annotated[str, among("int", "multi_hot", "binary", "count")] = "int"
     output_sequence_length: OptionalCount = None
+    pad_to_max_tokens: Flag = False
     vocabulary: Annotated[list[str] | None, optional(strings)] = None
 
     def __post_init__(self) -> None:
@@ -44,6 +45,8 @@ class TextVectorization(Layer):
         self._special = ["", _UNKNOWN] if self.output_mode == "int" else [_UNKNOWN]
         if self.output_sequence_length and self.output_mode != "int":
             raise InputError("`output_sequence_length` needs `output_mode` 'int'. Leave it out.")
+        if self.pad_to_max_tokens and self.max_tokens is None:
+            raise InputError("`pad_to_max_tokens` needs `max_tokens`. Give that too.")
         if (self.max_tokens or np.inf) <= len(self._special):
             raise InputError(f"`max_tokens` must be more than {len(self._special)}.")
         if self.vocabulary is not None:
@@ -51,7 +54,8 @@ class TextVectorization(Layer):
 
     def __call__(self, *inputs: Any) -> Any:
         """Join the layer to an `Input`, or turn texts into an array at once."""
-        return super().__call__(*inputs) if isinstance(inputs[0], Node) else self._encode(*inputs)
+        first = inputs[0][0] if isinstance(inputs[0], list | tuple) and inputs[0] else inputs[0]
+        return super().__call__(*inputs) if isinstance(first, Node) else self._encode(*inputs)
 
     def adapt(self, data: Any) -> None:
         """Keep the commonest words of these texts.
@@ -143,7 +147,7 @@ class TextVectorization(Layer):
         if self.output_mode == "int":
             length = self.output_sequence_length or max([1, *map(len, rows)])
             return pad_sequences(rows, length, padding="post", truncating="post")
-        size = self.vocabulary_size()
+        size = self._output_shape(())[0] or 0
         counts = np.array([np.bincount(np.array(row, int), minlength=size) for row in rows])
         return np.asarray(counts if self.output_mode == "count" else counts > 0, np.float32)
 
@@ -152,6 +156,8 @@ class TextVectorization(Layer):
             raise self._mismatch("one text a row, in the shape (None, 1)", *shapes)
         if self.output_mode == "int":
             return (self.output_sequence_length,)
+        if self.pad_to_max_tokens:
+            return (self.max_tokens,)
         return (None if self.vocabulary is None else self.vocabulary_size(),)
 
     def _compute(self, run: Pass, *flows: Flow) -> Flow:
