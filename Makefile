@@ -28,7 +28,7 @@ IN_ENV := env PATH="$(TEST_ENV)/bin:$$PATH" RETICULATE_PYTHON="$(TEST_ENV)/bin/p
 IN_TEST := $(IN_ENV) OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE=
 
 .PHONY: demo demo-r test lint test-python test-core test-examples test-r check-r benchmark r-help
-.PHONY: docs vignettes check-install test-newest lock
+.PHONY: docs vignettes check-install test-newest test-lowest lock
 .PHONY: demo-env test-env r-package r-tarball browser
 
 demo: demo-env
@@ -43,6 +43,20 @@ test:
 test-newest:
 	rm -rf "$(CACHE)/test-env-newest"
 	$(MAKE) test NEWEST=yes
+
+# The quick tests, at the lowest version of each package that pyembed declares, without torch or R.
+LOWEST_ENV := $(CACHE)/test-env-lowest
+LOWEST = $(shell awk -F, '$$4 ~ /^(|formats|languages)$$/ {print $$1 "==" $$3}' pyembed/requirements.csv)
+LOWEST_STAMP := $(call fingerprint,pyembed/requirements.csv)
+QUICK := archives bias corpus_files corpus_verbs counts delimited dictionaries embedding exports \
+	languages measures merged_cells pretrained readers tokenising untidy_files vector_files word_lists
+test-lowest:
+	@test -f "$(LOWEST_ENV)/ready-$(LOWEST_STAMP)" || { \
+		echo "Installing into $(LOWEST_ENV)" && $(PYTHON) -m venv --clear "$(LOWEST_ENV)" && \
+		"$(LOWEST_ENV)/bin/python" -m pip install --quiet --no-compile --only-binary :all: $(LOWEST) \
+			gensim hypothesis openpyxl pytest && \
+		touch "$(LOWEST_ENV)/ready-$(LOWEST_STAMP)"; }
+	PYTHONDONTWRITEBYTECODE= "$(LOWEST_ENV)/bin/python" -m pytest -q $(QUICK:%=tests/python/test_%.py)
 
 # It records the environment that test-newest last built.
 lock:

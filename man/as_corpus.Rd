@@ -23,8 +23,8 @@ as_corpus(
 }
 \arguments{
 \item{x}{A data frame, a character vector of texts, or a list of character vectors of tokens.
-Also a quanteda corpus or tokens, with their document variables, or an \code{\link[=itoken]{itoken()}}. Token lists
-are not split further.}
+Also a quanteda corpus or tokens or a tm corpus, with their document variables, or an
+\code{\link[=itoken]{itoken()}}. Token lists are not split further.}
 
 \item{text}{The column that holds the texts. Column names match in any letter case.}
 
@@ -51,7 +51,8 @@ Turkish its own lower case, and finds the words of Chinese, Japanese and Thai.}
 
 \item{tokeniser}{Your own function from a text to a vector of its words.}
 
-\item{clean}{Whether to join words broken at a line's end, decode HTML entities and drop links.}
+\item{clean}{Whether to join words broken at a line's end, to leave out links and HTML tags, and
+to mend entities, escapes and garbled accents.}
 
 \item{keep_text}{Whether to keep the texts as they are, for \code{\link[=text.pyembed_corpus]{text.pyembed_corpus()}} and
 \code{\link[=passages]{passages()}}.}

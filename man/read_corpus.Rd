@@ -48,12 +48,14 @@ or their folders'. One sheet of a workbook is named like \code{"book.xlsx/Sheet1
 
 \item{format}{By default the file's ending or its first lines tell. The tables are \code{"csv"},
 \code{"tsv"}, \code{"excel"}, \code{"parquet"}, \code{"jsonl"}, \code{"json"}, \code{"stata"}, \code{"spss"} and \code{"rds"}; the
-documents \code{"text"}, \code{"word"}, \code{"html"} and \code{"pdf"}; and the corpora \code{"tei"}, \code{"parlamint"},
-\code{"conllu"}, \code{"coha"}, \code{"coca"}, \code{"wlp"}, \code{"hein"}, \code{"nexis"} and \code{"gutenberg"}. Your own reader
-is a function from a file's path to a text, or to a data frame with a column of texts.}
+documents \code{"text"}, \code{"word"}, \code{"html"}, \code{"xml"}, \code{"pdf"} and \code{"subtitles"}; and the corpora
+\code{"tei"}, \code{"parlamint"}, \code{"conllu"}, \code{"coha"}, \code{"coca"}, \code{"wlp"}, \code{"hein"}, \code{"nexis"},
+\code{"proquest"}, \code{"alceste"} and \code{"gutenberg"}. Your own reader is a function from a file's path
+to a text, or to a data frame with a column of texts.}
 
-\item{document}{What one document is in plain text: a \code{"line"} or a \code{"file"}. By default, a line
-when \code{path} is one file, and otherwise a file.}
+\item{document}{What one document is. In plain text, a \code{"line"} or a \code{"file"}: by default, a line
+when \code{path} is one file. In XML and HTML, an element, such as \code{"speech"} or \code{"div.story"};
+there \code{text} and \code{time} name elements or attributes too.}
 
 \item{progress}{Whether work that lasts over two seconds shows a bar.}
 
@@ -82,7 +84,8 @@ Turkish its own lower case, and finds the words of Chinese, Japanese and Thai.}
 
 \item{tokeniser}{Your own function from a text to a vector of its words.}
 
-\item{clean}{Whether to join words broken at a line's end, decode HTML entities and drop links.}
+\item{clean}{Whether to join words broken at a line's end, to leave out links and HTML tags, and
+to mend entities, escapes and garbled accents.}
 
 \item{keep_text}{Whether to keep the texts as they are, for \code{\link[=text.pyembed_corpus]{text.pyembed_corpus()}} and
 \code{\link[=passages]{passages()}}.}

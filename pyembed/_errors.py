@@ -113,8 +113,12 @@ def did_you_mean(word: str, known: Sequence[str]) -> str:
     """Return a sentence offering close spellings, with a leading space, or nothing."""
     folded = word.casefold()
     other_case = [candidate for candidate in known if candidate.casefold() == folded]
-    # Some published vectors add the part of speech, as in nurse_NOUN.
+    # Some published vectors add the part of speech, as in nurse_NOUN, or a path, as in /c/en/nurse.
     tagged = [x for x in known if x.startswith(f"{word}_") and x[len(word) + 1 :].isupper()]
+    tagged += sorted(
+        (x for x in known if x.startswith("/") and x.endswith(f"/{word}")),
+        key=lambda x: "/en/" not in x,
+    )[:5]
     close = dict.fromkeys(
         other_case + tagged + difflib.get_close_matches(folded, known, n=3, cutoff=0.7)
     )

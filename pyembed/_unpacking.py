@@ -22,10 +22,19 @@ from typing import IO, Any
 from pyembed._errors import InputError, missing_file, quoted
 from pyembed._limits import ALWAYS_UNPACKED, MAX_PACKING
 
+
+def _open_zstandard(stream: Any) -> Any:
+    from pyzstd import DParameter, ZstdFile
+
+    # Reddit's dumps need the largest window, of 2 GiB.
+    return ZstdFile(stream, level_or_option={DParameter.windowLogMax: 31})
+
+
 _SIGNATURES: dict[bytes, Callable[..., Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh[1-9]1AY&SY": bz2.open,
     rb"\xfd7zXZ": lzma.open,
+    rb"\x28\xb5\x2f\xfd": _open_zstandard,
 }
 _TAR_ENDINGS = ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz"
 _ZIP = b"PK\3\4"
@@ -196,7 +205,10 @@ class _Bounded(io.RawIOBase):
         self._stream, self._most, self._path = stream, most, path
 
     def readinto(self, buffer: Any) -> int:
-        size: int = self._stream.readinto(buffer)
+        try:
+            size: int = self._stream.readinto(buffer)
+        except Exception as error:  # each library has a kind of its own
+            raise _damaged(self._path, error) from None
         if self._stream.tell() > self._most:
             raise _too_packed(self._path)
         return size

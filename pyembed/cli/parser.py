@@ -275,7 +275,7 @@ def _corpus_flags(parser: argparse.ArgumentParser) -> None:
         "--format",
         help="csv, excel, text, tei, conllu, nexis and so on, if the file itself does not tell",
     )
-    add("--document", help="line or file: what one document is in plain text")
+    add("--document", help="what one document is: line or file, or an element of XML or HTML")
     add("--metadata", metavar="FILE", help="a separate table of dates, authors and the like")
     add("--key", metavar="COLUMN", help="the column of --metadata that tells its documents")
     add("--pattern", help="variables in the files' names, as in {country}_{year}.txt")

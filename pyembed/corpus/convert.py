@@ -18,6 +18,7 @@ from pyembed.corpus.duplicates import warn_of_copies
 from pyembed.corpus.tidy import gather_tokens, holds_single_words, text_column
 from pyembed.corpus.tokeniser import Tokeniser
 from pyembed.reading.columns import DATA_FRAME, exact_numbers, same_name
+from pyembed.reading.mending import mended
 from pyembed.tokenising.language import OwnTokeniser, Rules
 
 # A corpus, a table with a column of texts, or the texts or token lists themselves.
@@ -76,7 +77,8 @@ def as_corpus(
     tokeniser : function, optional
         Your own, from a text to a list of its words.
     clean : bool
-        Whether to join words broken at a line's end, decode HTML entities and leave out links.
+        Whether to join words broken at a line's end, to leave out links and HTML tags, and to mend
+        entities, escapes and garbled accents.
     keep_text : bool
         Whether to keep the texts as they are, for `Corpus.text` and `passages`.
     day_first : bool, optional
@@ -130,7 +132,8 @@ def as_corpus(
         )
     dates = None if metadata is None else dated(metadata, time, source, place, None, day_first)
     with progress_bar("Tokenising", "documents", flag(progress, "progress"), items=values) as bar:
-        add_documents(encoder, checked_documents(bar, place), source)
+        texts = map(mended, bar) if rules.clean else bar
+        add_documents(encoder, checked_documents(texts, place), source)
     corpus = assemble(encoder, metadata, dates, source, place)
     if dates is not None:  # without them it is for a trainer, whom copies do not mislead
         warn_of_copies(corpus, source)

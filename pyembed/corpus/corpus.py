@@ -20,7 +20,7 @@ from pyembed.corpus.dating import dated
 from pyembed.corpus.metadata import file_column_of, read_metadata, with_metadata
 from pyembed.corpus.store import are_below
 from pyembed.corpus.store_writing import copy_into, stored
-from pyembed.reading.tables import typed_columns
+from pyembed.reading.values import typed_columns
 
 
 @dataclass(frozen=True, eq=False, repr=False)

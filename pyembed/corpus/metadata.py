@@ -22,6 +22,7 @@ from pyembed.corpus.variables import label_of_value
 from pyembed.reading.columns import find_column, ready_for_gaps, same_name, stacked
 from pyembed.reading.finding import files_matching
 from pyembed.reading.readers.formats import whole_table
+from pyembed.reading.values import CELL, NUMBER, known_cells
 from pyembed.reading.workbooks import is_workbook
 
 _USUAL_COLUMNS = "year", "date", "file", "filename", "file name", "file_name", "id", "doc_id"
@@ -100,7 +101,7 @@ def with_metadata(own: pd.DataFrame, metadata: Metadata, file_column: str | None
     _warn_of_unmatched(best, metadata)
     for column in joined.columns:
         if (twin := next((x for x in own if same_name(x, column)), None)) is not None:
-            theirs = _labels(joined.pop(column))
+            theirs = _labels(joined.pop(column), own[twin])
             is_same = (theirs == _labels(own[twin])) | (theirs == "")
             if twin != file_column and not _numbers_rows(twin, own[twin]) and not is_same.all():
                 raise InputError(
@@ -149,7 +150,9 @@ def _matches(own: pd.DataFrame, metadata: Metadata, file_column: str | None) -> 
         twins = {x: y for x in columns for y in own if same_name(x, y)}
         yield _match(columns, _together(table, columns), _together(own, list(twins.values())))
         return
-    singles = [_match([x], _labels(table[x]), _labels(own[y])) for x, y in twins.items()]
+    singles = [
+        _match([x], _labels(table[x], own[y]), _labels(own[y], table[x])) for x, y in twins.items()
+    ]
     yield from singles
     if len(twins) > 1 and all(match.repeated for match in singles):
         yield _match(
@@ -181,8 +184,16 @@ def _match(
     return _Match(columns, rows, list(repeated.unique()), is_exact)
 
 
-def _labels(column: pd.Series[Any]) -> pd.Index[Any]:
-    return pd.Index([unicodedata.normalize("NFC", label_of_value(x)) for x in column], dtype=object)
+def _labels(column: pd.Series[Any], like: pd.Series[Any] | None = None) -> pd.Index[Any]:
+    """Spell keys alike. They are numbers if those of the other table are."""
+    cells = known_cells(column.fillna("").astype(object)) if column.dtype == CELL else column
+    labels = (unicodedata.normalize("NFC", label_of_value(x)) for x in cells)
+    if like is not None and like.dtype.kind == "f":
+        labels = (label_of_value(float(x)) if NUMBER.fullmatch(x) else x for x in labels)
+    # pandas saves the id 101 as 101.0 wherever its column has a gap.
+    return pd.Index(
+        [x[:-2] if x[-2:] == ".0" and x[:-2].isdecimal() else x for x in labels], dtype=object
+    )
 
 
 def _warn_of_unmatched(match: _Match, metadata: Metadata) -> None:

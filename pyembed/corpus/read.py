@@ -34,7 +34,7 @@ from pyembed.reading.file_names import with_name_variables
 from pyembed.reading.readers.own import OwnReader
 from pyembed.reading.readers.source import Options
 from pyembed.reading.sources import Sources
-from pyembed.reading.tables import typed_columns
+from pyembed.reading.values import typed_columns
 from pyembed.tokenising.language import OwnTokeniser, Rules
 
 _BYTES_A_SECOND = 40e6
@@ -86,13 +86,14 @@ def read_corpus(
         How the text was saved, such as ``"cp1252"``. It is never guessed.
     format : str or function, optional
         By default the file's ending or its first lines tell. The tables are "csv", "tsv", "excel",
-        "parquet", "jsonl", "json", "stata", "spss" and "rds"; the documents "text", "word", "html"
-        and "pdf"; and the corpora "tei", "parlamint", "conllu", "coha", "coca", "wlp", "hein",
-        "nexis" and "gutenberg". Your own reader is a function from a file's path to a text, or to
-        a data frame or records with a column of texts.
-    document : {"line", "file"}, optional
-        What one document is in plain text. By default, a line when `path` is one file, and
-        otherwise a file.
+        "parquet", "jsonl", "json", "stata", "spss" and "rds"; the documents "text", "word", "html",
+        "xml", "pdf" and "subtitles"; and the corpora "tei", "parlamint", "conllu", "coha", "coca",
+        "wlp", "hein", "nexis", "proquest", "alceste" and "gutenberg". Your own reader is a function
+        from a file's path to a text, or to a data frame or records with a column of texts.
+    document : str, optional
+        What one document is. In plain text, a "line" or a "file": by default, a line when `path`
+        is one file. In XML and HTML, an element, such as ``"speech"`` or ``"div.story"``; there
+        `text` and `time` name elements or attributes too.
     metadata : DataFrame or path, optional
         A table of dates, authors and the like, or a pattern for several. Its columns are added to
         the documents'.
@@ -122,10 +123,11 @@ def read_corpus(
     root, progress = as_path(path), flag(progress, "progress")
     threads, keep_text = worker_count(threads, "threads"), flag(keep_text, "keep_text")
     tags = () if pos is None else tuple(strings(pos, "pos"))
-    options = Options(text, encoding, document, tags, rules, joins=metadata is None)
     with holding_archives():
-        dating = _Dating(
-            time, day_first, pattern, read_metadata(metadata, key, time, encoding, progress)
+        table = read_metadata(metadata, key, time, encoding, progress)
+        dating = _Dating(time, day_first, pattern, table)
+        options = Options(
+            text, encoding, document, tags, rules, tuple(map(str, table.table)) if table else ()
         )
         if is_store(root):
             given = {"text": text != "text", "keep_text": not keep_text, "pos": tags}
@@ -136,9 +138,7 @@ def read_corpus(
                     f"{root} is a store, whose texts are tokenised. Leave out `{names[0]}`."
                 )
             return dating.reopened(_corpus_of(Store(root)), str(root))
-        sources = Sources(
-            root, format, options, dating.table.files if dating.table else (), progress
-        )
+        sources = Sources(root, format, options, table.files if table else (), progress)
         dating.check_names(sources)
 
         def read(writer: StoreWriter | None) -> Corpus:
@@ -176,7 +176,7 @@ class _Dating:
             with_name_variables(pd.DataFrame(), sources.names, self.pattern)
 
     def variables(self, sources: Sources) -> tuple[pd.DataFrame, Dates | None]:
-        columns = sources.columns()
+        columns = sources.columns(self.time)
         if not len(columns):
             return columns, None
         if self.pattern is not None:

@@ -12,6 +12,7 @@ import pandas as pd
 from pyembed._errors import InputError, counted, did_you_mean, quoted, warn
 from pyembed.corpus.base import CorpusBase
 from pyembed.corpus.originals import Integers
+from pyembed.corpus.years import LAST_YEAR
 
 
 def chosen_rows(corpus: CorpusBase, rows: Any, name: str = "rows") -> Integers:
@@ -46,11 +47,14 @@ def _condition(corpus: CorpusBase, condition: str, name: str) -> Any:
     table = corpus.table
     derived = {"year": corpus.years, "n_tokens": np.diff(corpus.offsets)}
     table = table.assign(**{label: x for label, x in derived.items() if label not in table})
+    for label in table.select_dtypes(["object", "string"]):  # as `by` and joins see them
+        table[label] = table[label].map(lambda x: x.strip() if isinstance(x, str) else x)
     # Dates compare as dates however they were spelled, and years such as 1949/50 as numbers.
     if "date" in table and corpus.days is not None and not np.isnat(corpus.dates).all():
         table["date"] = corpus.dates
-    if table["year"].dtype.kind not in "iuf" and not np.isnan(corpus.years).all():
-        table["year"] = corpus.years
+    if not (undated := np.isnan(corpus.years)).all():
+        own = table["year"] if table["year"].dtype.kind in "iuf" else pd.Series(corpus.years)
+        table["year"] = own.where(~undated | own.between(1000, LAST_YEAR))  # -99 is no year
     try:
         found = table.eval(condition, engine="python", local_dict={}, global_dict={})
         if isinstance(found, pd.DataFrame):

@@ -9,6 +9,7 @@ import datetime
 import math
 import re
 from collections.abc import Callable, Iterator
+from itertools import compress
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -16,11 +17,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pyembed._errors import InputError, warn
+from pyembed._errors import InputError, listing, warn
 
 LAST_YEAR = 3000  # later "years" are spreadsheet day numbers or slips of the hand
 
 _NO_TIME = {"", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "unknown", "n.d.", "-", ".", "?"}
+_MISSING_CODE = re.compile(r"(?:-\d|-?(?:0+|9+[6-9]?|88+|77+))(?:\.0)?|(?:0000|9999)-\d\d-\d\d.*")
+_LATER_THAN_CODES = 1100
 _WITH_THOUSANDS = re.compile(r"([12])[,.'\u2019\s](\d{3})(?:[.,]0+)?")
 _NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?(?:e[+-]?\d+)?")
 _CLOCK = re.compile(r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s*(?:gmt|utc)?[+-]\d\d:?\d\d(?!\d))?")
@@ -69,8 +72,22 @@ def years_of(times: pd.Series[Any], place: Callable[[int], str]) -> Years:
     except TypeError:
         raise InputError(f"Column {times.name!r} must hold one year or date a row.") from None
     spans = np.full((len(distinct) + 1, 2), np.nan)  # the code of a missing value is -1
-    for code, time in enumerate(distinct):
-        if (span := _span(time)) is None:
+    found = [_span(time) for time in distinct]
+    # Among early dates, or periods that are merely numbered, 0 and 99 are years.
+    is_coded = [bool(_MISSING_CODE.fullmatch(str(time).strip())) for time in distinct]
+    others = [
+        x[0]
+        for x, coded in zip(found, is_coded, strict=True)
+        if x and not coded and x is not _UNKNOWN
+    ]
+    if any(is_coded) and min(others, default=0) > _LATER_THAN_CODES:
+        warn(
+            f"Column {times.name!r} holds {listing(compress(distinct, is_coded))}, which look like "
+            "codes for a missing value, and were not taken for years."
+        )
+        found = [_UNKNOWN if coded else x for x, coded in zip(found, is_coded, strict=True)]
+    for code, (time, span) in enumerate(zip(distinct, found, strict=True)):
+        if span is None:
             raise InputError(
                 f"{place(int(np.argmax(codes == code)))}: cannot tell the year of {str(time)!r} in "
                 f"column {times.name!r}. {_advice(str(time).strip())}"

@@ -11,6 +11,7 @@ from pyembed._errors import InputError, did_you_mean, quoted
 
 LINES_ABOVE_HEADER = 50
 DATA_FRAME = "The data frame"
+Row = tuple[int, list[str]]  # its number, and its cells
 
 
 def same_name(column: Any, name: Any) -> bool:

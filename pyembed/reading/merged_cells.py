@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pyembed._errors import counted, listing, warn
+from pyembed.reading.columns import Row
 from pyembed.reading.readers.markup import ended, name_of
 
-Row = tuple[int, list[str]]  # its number, and its cells
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 

@@ -20,10 +20,12 @@ from pyembed._unpacking import on_disk
 from pyembed.reading.columns import find_column, same_name, stacked
 from pyembed.reading.file_names import partitions
 from pyembed.reading.finding import find_files
+from pyembed.reading.mending import mended
 from pyembed.reading.readers.formats import FORMATS
 from pyembed.reading.readers.own import OwnReader, own_format
 from pyembed.reading.readers.signatures import format_of
 from pyembed.reading.readers.source import Options, SourceFile
+from pyembed.reading.values import CELL
 from pyembed.reading.workbooks import book_and_sheet
 
 
@@ -77,16 +79,17 @@ class Sources:
 
     def n_bytes(self) -> int:
         """Roughly, once unpacked."""
-        is_packed = {".gz", ".bz2", ".xz", ".zip", ".tgz", ".parquet", ".xlsx"}.__contains__
+        is_packed = {".gz", ".bz2", ".xz", ".zst", ".zip", ".tgz", ".parquet", ".xlsx"}.__contains__
         return sum(x.stat().st_size * (4 if is_packed(x.suffix) else 1) for x in self._on_disk)
 
     def values(self, time: Any) -> Iterator[Any]:
         """Yield each document. A lone file that lacks `time` is refused now, not hours later."""
-        unchecked = time is not None and self._base is None
+        unchecked = time is not None and self._base is None and not same_name(time, "file")
         may_be_misread = not codec_name(self._options.encoding).startswith("utf")
         for file, format in zip(self._files, self._formats, strict=True):
             n_documents = 0
-            for value in format.read(file):
+            values = format.read(file)
+            for value in _with_pages_joined(values) if format.is_table else values:
                 if unchecked and file.names is not None:
                     find_column(file.names, time, "time", self.name)
                 if may_be_misread and format.is_encoded and _is_utf8(value, self._options.encoding):
@@ -97,7 +100,7 @@ class Sources:
                         "all as UTF-8."
                     )
                 unchecked, n_documents = False, n_documents + 1
-                yield value
+                yield mended(value) if format.is_table and self._options.rules.clean else value
             self._starts.append(self._starts[-1] + n_documents)
         self._check_tags()
         if notes := [f"{file.path} {note}" for file in self._files for note in file.notes]:
@@ -110,18 +113,18 @@ class Sources:
         index = bisect_right(self._starts, row) - 1
         return self._files[index].place(row - self._starts[index])
 
-    def columns(self) -> pd.DataFrame:
+    def columns(self, time: Any) -> pd.DataFrame:
         """Stack the files' other columns."""
         sizes = np.diff(self._starts).tolist()
         if any(file.columns is not None for file in self._files):
             tables = [
-                (x.path, pd.DataFrame(x.records, range(n)) if x.columns is None else x.columns)
+                (x.path, _table_of(x.records).reindex(range(n)) if x.columns is None else x.columns)
                 for x, n in zip(self._files, sizes, strict=True)
             ]
             table = stacked(tables).reindex(range(self._starts[-1]))
         else:  # a file that is one document has a record, since a table each would be slow
             records = (x.records or [{}] * n for x, n in zip(self._files, sizes, strict=True))
-            table = stacked([(self.name, pd.DataFrame([x for own in records for x in own]))])
+            table = stacked([(self.name, _table_of([x for own in records for x in own]))])
             table = table.reindex(range(self._starts[-1]))
         if self._base is not None:
             for key, values in partitions(self.names).items():
@@ -129,6 +132,8 @@ class Sources:
                     table[key] = values.repeat(sizes).array
             self.file_column = "source_file" if any(same_name(x, "file") for x in table) else "file"
             table[self.file_column] = self.document_names().array
+        elif same_name(time, "file") and not any(same_name(x, "file") for x in table):
+            table["file"], self.file_column = self._files[0].path.name, "file"
         return table
 
     @cached_property
@@ -144,12 +149,14 @@ class Sources:
                 f"texts, give it as `metadata`. Or choose with a pattern, such as "
                 f"{str(table.parent / f'*{table.suffix}')!r}."
             )
-        if options.document is not None:
+        if options.document is not None and not any(x.has_elements for x in formats):
             one_of(options.document, "document", ("line", "file"))
         is_utf8 = codec_name(options.encoding) == "utf-8-sig"
         idle = {
-            "text": options.text != "text" and not any(x.is_table for x in formats),
-            "document": options.document is not None and not any(x.has_lines for x in formats),
+            "text": options.text != "text"
+            and not any(x.is_table or x.has_elements for x in formats),
+            "document": options.document is not None
+            and not any(x.has_lines or x.has_elements for x in formats),
             "pos": bool(options.pos) and not all(x.is_tagged for x in formats),
             "encoding": not (is_utf8 or uses_encoding or any(x.is_encoded for x in formats)),
         }
@@ -167,6 +174,24 @@ class Sources:
                 raise InputError(
                     f"No word has the `pos` {wanted!r}. The tags are {quoted(tags, 30)}."
                 )
+
+
+def _table_of(records: list[dict[str, Any]]) -> pd.DataFrame:
+    """Fields of text are typed later, by the same rule as cells."""
+    table = pd.DataFrame(records)
+    return table.astype({x: CELL for x in table if pd.api.types.infer_dtype(table[x]) == "string"})
+
+
+def _with_pages_joined(values: Iterator[Any]) -> Iterator[Any]:
+    """A file's first list tells whether its lists hold tokens, or pages of several words."""
+    are_pages = None
+    for value in values:
+        if isinstance(value, list) and all(isinstance(x, str) or x is None for x in value):
+            parts = [x for x in value if x and x.strip()]
+            if are_pages is None and parts:
+                are_pages = sum(len(x.split()) for x in parts) > 2 * len(parts)
+            value = None if not parts else "\n\n".join(parts) if are_pages else value
+        yield value
 
 
 def _is_utf8(text: Any, encoding: str) -> bool:

@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
-import pyarrow as pa
 
 from pyembed._errors import InputError, counted, listing, warn
+from pyembed.reading.columns import Row
 from pyembed.reading.delimited import delimited_rows
-from pyembed.reading.merged_cells import Row
+from pyembed.reading.values import CELL
 from pyembed.reading.workbooks import is_workbook, workbook_rows
 
-_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?")
 _ROWS_AT_ONCE = 2**14
-_CELL = pd.ArrowDtype(pa.large_string())  # which also marks a column as not yet typed
 
 
 def table_rows(
@@ -42,8 +39,13 @@ def table_rows(
     width = max(index for index, name in enumerate(header) if name.strip()) + 1
     names = [name.strip() for name in header[:width]]
     yield line, list(names)
-    strays = []
-    for line, cells in rows:
+    strays, first = [], list(islice(rows, 2))
+    # Qualtrics has two more rows of headings: its questions, and in CSV their codes.
+    if any(cells[0].startswith('{"ImportId"') for _, cells in first):
+        first = first[1:] * first[0][1][0].startswith('{"ImportId"')
+    elif first and ("ResponseId", "Response ID") in zip(names, first[0][1], strict=False):
+        first = first[1:]
+    for line, cells in chain(first, rows):
         if is_book and "".join(cells[width:]).strip():
             strays.append(line)
             cells = cells[:width]
@@ -85,25 +87,5 @@ class Cells:
         return table.loc[:, [bool(name) or bool((x != "").any()) for name, x in table.items()]]
 
     def _pack(self) -> None:
-        self._parts.append(pd.DataFrame(self._rows, columns=range(len(self._names)), dtype=_CELL))
+        self._parts.append(pd.DataFrame(self._rows, columns=range(len(self._names)), dtype=CELL))
         self._rows = []
-
-
-def typed_columns(table: pd.DataFrame) -> pd.DataFrame:
-    """Turn cells of plainly written numbers into numbers. Codes such as 007 stay text."""
-    for index, (_, column) in enumerate(table.items()):
-        if column.dtype == _CELL:
-            table.isetitem(index, _typed(column))  # type: ignore[arg-type]
-    return table
-
-
-def _typed(column: pd.Series[Any]) -> pd.Series[Any]:
-    codes, distinct = pd.factorize(column.fillna(""))
-    cells = pd.Series(list(distinct), dtype=object)
-    stripped = cells.str.strip()
-    known = stripped.mask(stripped.isin(["", "NA"]))
-    if all(map(_PLAIN_NUMBER.fullmatch, known.dropna())):
-        values = pd.to_numeric(known)
-    else:
-        values = cells.mask(stripped == "").infer_objects()
-    return values.take(codes).set_axis(column.index)

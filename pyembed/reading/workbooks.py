@@ -13,14 +13,8 @@ from pyembed._errors import InputError, counted, listing, quoted, warn
 from pyembed._extras import require
 from pyembed._files import format_suffix
 from pyembed._unpacking import open_bytes, open_zip
-from pyembed.reading.columns import LINES_ABOVE_HEADER, missing_header, same_name
-from pyembed.reading.merged_cells import (
-    Merge,
-    Row,
-    clear_covered,
-    filled_down,
-    merges_in_opendocument,
-)
+from pyembed.reading.columns import LINES_ABOVE_HEADER, Row, missing_header, same_name
+from pyembed.reading.merged_cells import Merge, clear_covered, filled_down, merges_in_opendocument
 
 SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _FULL_CELL = 32_767  # characters

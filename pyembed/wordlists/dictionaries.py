@@ -1,4 +1,4 @@
-"""Dictionaries in the formats of LIWC and quanteda."""
+"""Dictionaries in the formats of LIWC, WordStat and quanteda."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _MOST_LEVELS = 20
 
 
 def is_dictionary(file: Path, encoding: str) -> bool:
-    if file.suffix.lower() in (*_YAML_SUFFIXES, ".dicx"):
+    if file.suffix.lower() in (*_YAML_SUFFIXES, ".dicx", ".cat"):
         return True
     if file.suffix.lower() not in (".dic", ".txt", ""):
         return False
@@ -40,6 +40,8 @@ def categories_in(file: Path, encoding: str) -> Categories:
         }
     with open_text(file, encoding) as stream:
         text = stream.read()
+    if file.suffix.lower() == ".cat":
+        return _from_wordstat(text)
     return (_from_yaml if file.suffix.lower() in _YAML_SUFFIXES else _from_liwc)(text, file)
 
 
@@ -108,6 +110,19 @@ def _entry(line: str) -> tuple[str, list[str]]:
     fields = line.split()
     n_words = max((at + 1 for at, field in enumerate(fields) if not field.isdecimal()), default=1)
     return " ".join(fields[:n_words]), fields[n_words:]
+
+
+def _from_wordstat(text: str) -> Categories:
+    """Tabs nest the categories. An entry ends in its weight, and all is in capitals."""
+    categories: Categories = {}
+    path: list[str] = []
+    for line in filter(str.strip, text.lower().split("\n")):
+        path = path[: len(line) - len(line.lstrip("\t"))]
+        if entry := re.fullmatch(r"\s*(.+?)\s*\([\d.]+\)\s*", line):
+            categories.setdefault(".".join(path) or "words", []).append(entry[1].replace("_", " "))
+        else:
+            path.append(line.strip())
+    return categories
 
 
 def _from_yaml(text: str, file: Path) -> Categories:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from itertools import compress, dropwhile
 from pathlib import Path
@@ -13,6 +14,7 @@ from pyembed._files import PathLike, as_path, open_text
 from pyembed.reading.columns import find_column
 from pyembed.reading.readers.documents import word_paragraphs
 from pyembed.reading.tables import table_rows
+from pyembed.reading.values import NUMBER
 from pyembed.reading.workbooks import filled_sheets, is_workbook, only_sheet
 from pyembed.wordlists.dictionaries import categories_in, category_of, is_dictionary
 
@@ -28,7 +30,8 @@ def read_words(path: PathLike, column: str | None = None, *, encoding: str = "ut
 
     The words are one to a line, or parted by commas or, on a single line, by spaces. A line that
     starts with # is a comment. In a table, `column` is the heading of the list: by default, word.
-    In a dictionary of LIWC's (.dic, .dicx) or quanteda's (.yml), it is the category.
+    In a dictionary of LIWC's (.dic, .dicx), WordStat's (.cat) or quanteda's (.yml), it is the
+    category.
 
     >>> from pathlib import Path
     >>> import pyembed as pe
@@ -62,7 +65,7 @@ def read_words(path: PathLike, column: str | None = None, *, encoding: str = "ut
 
 
 def read_dictionary(path: PathLike, *, encoding: str = "utf-8") -> dict[str, list[str]]:
-    r"""Read several named word lists: a dictionary of LIWC's or quanteda's, or a table.
+    r"""Read several named word lists: a dictionary of LIWC's, WordStat's or quanteda's, or a table.
 
     A table has a column for each list, or a column word and one other that names each word's list.
     Nested categories get names such as ``"gender.female"``.
@@ -96,6 +99,7 @@ def _columns(file: Path, encoding: str) -> dict[str, list[str]]:
     rows = _filled_rows(file, encoding)
     if not (rows := list(dropwhile(lambda row: sum(map(bool, row)) < 2, rows))):
         raise InputError(f"{file} has fewer than two columns. Read one list with `read_words`.")
+    _refuse_scores(rows, file)
     header, *below = (cells for _, cells in table_rows(file, list(filter(None, rows[0])), encoding))
     columns = [(name, [_bare(row[at]) for row in below]) for at, name in enumerate(header) if name]
     named = [name.lower() in (*_HEADINGS, *_FIRST_HEADINGS[2:]) for name, _ in columns]
@@ -114,7 +118,23 @@ def _columns(file: Path, encoding: str) -> dict[str, list[str]]:
                 f"{file} names no list for {word!r}. Fill that cell, or delete its row."
             )
         lists.setdefault(name, []).append(word)
+    folded = Counter(name.casefold() for name in lists)
+    if alike := [name for name in lists if folded[name.casefold()] > 1]:
+        raise InputError(
+            f"{file} has the lists {quoted(alike)}, which differ only in case. Spell them alike."
+        )
     return lists
+
+
+def _refuse_scores(rows: list[list[str]], file: Path) -> None:
+    """Numbers may name lists, but only below a heading."""
+    is_named = any(cell.lower() in (*_HEADINGS, *_FIRST_HEADINGS) for cell in rows[0])
+    for column in list(zip(*rows, strict=False))[1:] if not is_named else ():
+        if all(map(NUMBER.fullmatch, column)):
+            raise InputError(
+                f"{file} holds words with scores, such as {rows[0][0]!r} with {column[0]}, and no "
+                "lists. Save the words that you want, one to a line."
+            )
 
 
 def listed_items(file: Path, encoding: str) -> list[str]:
@@ -129,6 +149,7 @@ def listed_items(file: Path, encoding: str) -> list[str]:
                 warn(f"{file}: took {row[at]!r} for a heading, and read down to {below[-1]!r}.")
             return below
     if _is_table(rows):
+        _refuse_scores(rows, file)
         warn(
             f"{file} has several columns, which start {quoted(filter(None, rows[0]), 5)}. All were "
             "read as one list. If those are headings, choose one as the `column`."
@@ -178,6 +199,13 @@ def _rows(file: Path, encoding: str) -> list[list[str]]:
     if any("\0" in line for line in lines):
         raise InputError(f"{file} is not {encoding.upper()} text. Try utf-16 as the `encoding`.")
     lines = [line for line in lines if not re.fullmatch(r"sep=.\s*", line)]  # Excel's hint
+    # Hu and Liu's lists have comments after semicolons. In a table, those part empty cells.
+    if (
+        lines
+        and re.fullmatch(r";{10,}\s*|; .*", lines[0])
+        and not any(";" in x for x in lines if x[:1] != ";")
+    ):
+        lines = [line for line in lines if not line.startswith(";")]
     return [list(map(_bare, _SEPARATOR.split(line))) for line in lines]
 
 

@@ -44,13 +44,35 @@ variables_of <- function(x) {
   table <- if (ncol(x$metadata)) x$metadata else data.frame(row.names = seq_len(x$n_documents))
   if (!is.numeric(table[["year"]]) && !all(is.na(x$years))) {
     table$year <- x$years
+  } else if (!all(is.na(x$years))) { # -99 is no year
+    table$year[which(is.na(x$years) & (table$year < 1000 | table$year > 3000))] <- NA
   }
+  is_text <- vapply(table, function(column) is.character(column) && !is.object(column), NA)
+  table[is_text] <- lapply(table[is_text], stringi::stri_trim_both) # as `by` and joins see them
   table$n_tokens <- table[["n_tokens"]] %||% diff(x$offsets)
   table
 }
 
+# R would compare a number with text as text, by which "9" is more than 18.
+with_strict_order <- function(frame) {
+  strict <- lapply(c(`<` = `<`, `<=` = `<=`, `>` = `>`, `>=` = `>=`), function(compare) {
+    function(a, b) {
+      words <- if (is.numeric(a)) b else if (is.numeric(b)) a
+      if (is.character(words)) {
+        odd <- c(words[!is.na(words) & is.na(suppressWarnings(as.numeric(words)))], words)[1]
+        abort(
+          "`", deparse1(sys.call()), "` compares a number with text, such as \"", odd, "\". ",
+          "Mend those values, or use as.numeric()."
+        )
+      }
+      compare(a, b)
+    }
+  })
+  list2env(strict, parent = frame)
+}
+
 chosen_rows <- function(x, expression, frame, name) {
-  rows <- eval(expression, variables_of(x), frame)
+  rows <- eval(expression, variables_of(x), with_strict_order(frame))
   n <- x$n_documents
   if (is.null(rows)) {
     return(if (name != "where") abort("`", name, "` is NULL. Check the variable's name."))

@@ -14,11 +14,13 @@
 #' @param encoding How the text was saved, such as `"cp1252"`. It is never guessed.
 #' @param format By default the file's ending or its first lines tell. The tables are `"csv"`,
 #'   `"tsv"`, `"excel"`, `"parquet"`, `"jsonl"`, `"json"`, `"stata"`, `"spss"` and `"rds"`; the
-#'   documents `"text"`, `"word"`, `"html"` and `"pdf"`; and the corpora `"tei"`, `"parlamint"`,
-#'   `"conllu"`, `"coha"`, `"coca"`, `"wlp"`, `"hein"`, `"nexis"` and `"gutenberg"`. Your own reader
-#'   is a function from a file's path to a text, or to a data frame with a column of texts.
-#' @param document What one document is in plain text: a `"line"` or a `"file"`. By default, a line
-#'   when `path` is one file, and otherwise a file.
+#'   documents `"text"`, `"word"`, `"html"`, `"xml"`, `"pdf"` and `"subtitles"`; and the corpora
+#'   `"tei"`, `"parlamint"`, `"conllu"`, `"coha"`, `"coca"`, `"wlp"`, `"hein"`, `"nexis"`,
+#'   `"proquest"`, `"alceste"` and `"gutenberg"`. Your own reader is a function from a file's path
+#'   to a text, or to a data frame with a column of texts.
+#' @param document What one document is. In plain text, a `"line"` or a `"file"`: by default, a line
+#'   when `path` is one file. In XML and HTML, an element, such as `"speech"` or `"div.story"`;
+#'   there `text` and `time` name elements or attributes too.
 #' @param progress Whether work that lasts over two seconds shows a bar.
 #' @param metadata A data frame or file of dates, authors and the like, or a pattern for several.
 #'   Its columns are added to the documents'.
@@ -35,7 +37,8 @@
 #' @param pos In a tagged corpus, the parts of speech to keep, such as `c("NOUN", "ADJ")`.
 #' @param keep_words Words that `stop_words` and `forms` must leave as they are, such as "her".
 #' @param tokeniser Your own function from a text to a vector of its words.
-#' @param clean Whether to join words broken at a line's end, decode HTML entities and drop links.
+#' @param clean Whether to join words broken at a line's end, to leave out links and HTML tags, and
+#'   to mend entities, escapes and garbled accents.
 #' @param keep_text Whether to keep the texts as they are, for [text.pyembed_corpus()] and
 #'   [passages()].
 #' @param day_first Whether 01/02/1950 is in February. It is needed only for months and quarters,
@@ -70,8 +73,8 @@ expand <- function(path) {
 #' Tokenise a data frame, texts or token lists
 #'
 #' @param x A data frame, a character vector of texts, or a list of character vectors of tokens.
-#'   Also a quanteda corpus or tokens, with their document variables, or an [itoken()]. Token lists
-#'   are not split further.
+#'   Also a quanteda corpus or tokens or a tm corpus, with their document variables, or an
+#'   [itoken()]. Token lists are not split further.
 #' @param by For a table with one token a row, the columns that tell its document. A table whose
 #'   text is in a column called word, as tidytext's is, is grouped by all its other columns by
 #'   default.

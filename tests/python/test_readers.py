@@ -65,7 +65,7 @@ def test_xml_pulls_in_no_file_and_expands_no_entity(read, tmp_path):
             read(
                 "a.xml", f"<!DOCTYPE TEI [<!ENTITY own {entity}>]>" + NOVEL.replace("glad", "&own;")
             )
-    with pytest.raises(pe.InputError, match="XML, but not TEI"):
+    with pytest.raises(pe.InputError, match="no kind that pyembed knows.*'rss', 'item'"):
         read("a.xml", "<rss><item>news</item></rss>")
     with pytest.raises(pe.InputError, match="cannot be read as XML"):
         read("a.xml", NOVEL[:-30])

@@ -1,4 +1,4 @@
-"""Word files, web pages and PDF files. Each is one document."""
+"""Word and PDF files. Each is one document."""
 
 from __future__ import annotations
 
@@ -6,9 +6,6 @@ import io
 import logging
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
-
-from lxml import etree
 
 from pyembed._errors import InputError, counted
 from pyembed._extras import require
@@ -16,27 +13,9 @@ from pyembed._unpacking import DAMAGE, open_bytes, open_zip
 from pyembed.reading.readers import markup
 from pyembed.reading.readers.markup import name_of, within
 from pyembed.reading.readers.nexis import articles_of_word, is_word_export
-from pyembed.reading.readers.plain import without_licence
 from pyembed.reading.readers.source import SourceFile
 
 _IN_WORD = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-_NOT_READ = (
-    "head",
-    "script",
-    "style",
-    "noscript",
-    "template",
-    "nav",
-    "aside",
-    "footer",
-    "svg",
-    "select",
-    "rt",
-)
-_HTML_BLOCKS = (
-    "address article blockquote caption dd div dt figcaption h1 h2 h3 h4 h5 h6 header hr li main p "
-    "pre section td th"
-)
 
 
 def word_paragraphs(path: Path) -> list[tuple[str, str]]:
@@ -74,38 +53,6 @@ def read_word(file: SourceFile) -> Iterator[str]:
     else:
         file.unit = "file"
         yield "\n\n".join(paragraphs)
-
-
-def read_html(file: SourceFile) -> Iterator[str]:
-    file.unit = "file"
-    parser = etree.HTMLParser(
-        encoding="utf-8", remove_comments=True, no_network=True, huge_tree=True
-    )
-    page: Any = etree.fromstring(file.content().encode() or b" ", parser)
-    if faults := parser.error_log.filter_from_fatals():
-        raise InputError(
-            f"{file.path} cannot be read as HTML ({faults[0].message}). Save it again."
-        )
-    if page is None:
-        yield ""
-        return
-    title = " ".join(page.findtext(".//title", "").split())
-    markup.remove(page, *_NOT_READ)
-    for block in within(page, *_HTML_BLOCKS.split()):
-        block.text, block.tail = (markup.PARAGRAPH + _storable(x) for x in (block.text, block.tail))
-    for line in within(page, "br"):
-        line.tail = markup.LINE + _storable(line.tail)
-    file.records.append({"title": title or None})
-    yield without_licence(markup.text_of(page))[0]
-
-
-def _storable(text: str | None) -> str:
-    """lxml reads control characters from a page, but does not take them back."""
-    return (
-        "".join(x if x.isprintable() else " " for x in text)
-        if text and not text.isprintable()
-        else text or ""
-    )
 
 
 def read_pdf(file: SourceFile) -> Iterator[str]:

@@ -13,13 +13,14 @@ from pyembed._files import format_suffix
 from pyembed.reading import workbooks
 from pyembed.reading.readers import (
     documents,
+    exports,
+    layouts,
     nexis,
     parlamint,
     plain,
     statistics,
     tables,
     tagged,
-    tei,
 )
 from pyembed.reading.readers.source import Format, SourceFile
 from pyembed.reading.tables import Cells, table_rows
@@ -40,8 +41,9 @@ def _data_file(title: str, name: str, *suffixes: str) -> Format:
 
 
 def _read_nexis(file: SourceFile) -> Iterator[str]:
-    if format_suffix(file.path) != ".docx":
-        return nexis.read_nexis_text(file)
+    if (suffix := format_suffix(file.path)) != ".docx":
+        is_page = suffix in FORMATS["html"].suffixes
+        return layouts.read_html(file) if is_page else nexis.articles_of_text(file, file.content())
     paragraphs = [text for _, text in documents.word_paragraphs(file.path) if text.strip()]
     if not nexis.is_word_export(paragraphs):
         raise InputError(
@@ -63,7 +65,7 @@ FORMATS = {
     "text": Format(
         "plain text",
         plain.read_plain_text,
-        (".txt", ".text", ".md", ""),
+        (".txt", ".text", ".md", ".zst", ""),
         has_lines=True,
         is_usual=True,
     ),
@@ -72,13 +74,14 @@ FORMATS = {
     "spss": _data_file("SPSS", "spss", ".sav", ".zsav"),
     "rds": _data_file("RDS", "rds", ".rds"),
     "word": Format("Word", documents.read_word, (".docx",), is_encoded=False),
-    "html": Format("HTML", documents.read_html, (".html", ".htm", ".xhtml")),
+    "html": Format("HTML", layouts.read_html, (".html", ".htm", ".xhtml"), has_elements=True),
     "pdf": Format("PDF", documents.read_pdf, (".pdf",), is_encoded=False),
-    "tei": Format(
-        "TEI",
-        tei.read_tei,
+    "xml": Format(
+        "XML",
+        layouts.read_xml,
         (".xml", ".tei"),
         is_encoded=False,
+        has_elements=True,
         is_tagged=True,
         companions=parlamint.companions,
     ),
@@ -100,11 +103,15 @@ FORMATS = {
         is_table=True,
         companions=plain.hein_companions,
     ),
-    "nexis": Format("a Nexis export", _read_nexis, (".txt", ".docx")),
+    "nexis": Format("a Nexis export", _read_nexis, (".txt", ".docx", ".html", ".htm")),
+    "proquest": Format("a ProQuest export", exports.read_proquest, (".txt",)),
+    "alceste": Format("Alceste's text", exports.read_alceste, (".txt",)),
+    "subtitles": Format("subtitles", exports.read_subtitles, (".srt", ".vtt")),
     "gutenberg": Format(
         "a book of Project Gutenberg", plain.read_gutenberg, (".txt",), has_lines=True
     ),
 }
+FORMATS["tei"] = FORMATS["xml"]
 # The first format that has an ending is its usual one.
 FORMAT_OF_SUFFIX = {x: name for name, own in reversed(FORMATS.items()) for x in own.suffixes}
 

@@ -1,10 +1,10 @@
-"""Newspaper articles as Nexis exports them: in text files, and more recently in Word files."""
+"""Newspaper articles as Nexis exports them: as text, web pages or Word files."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from pyembed._errors import InputError
 from pyembed.reading.readers.source import SourceFile
@@ -15,19 +15,19 @@ NEXIS_START = re.compile(
 _YEAR = re.compile(r"(?<!\d)(?:1[89]|20)\d\d(?!\d)")
 # Only these count as fields: in a transcript, any speaker's name is in capitals before a colon.
 _BEFORE = re.compile(
-    r"(?is)(byline|section|length|dateline|highlight|source|edition"
+    r"(?is)(byline|section|length|dateline|highlight|source|edition|distribution|series|type"
     r"|rubrik|autor|l\u00e4nge|rubrique|longueur|auteur):\s*(.*)"
 )
 _AFTER = re.compile(
     r"(?i)(?:load-date|update|date-chargement|graphic|grafik|language|sprache|langue"
     r"|publication-type|document-type|journal-code|correction-date|url):"
 )
+_FIELD = re.compile(r"(?s)([^\W\d][\w -]{1,24}):\s+(.*)")
 _END_OF_WORD, _BODY = "End of Document", "Body"
 
 
-def read_nexis_text(file: SourceFile) -> Iterator[str]:
+def articles_of_text(file: SourceFile, content: str) -> Iterator[str]:
     file.unit = "article"
-    content = file.content()
     starts = list(NEXIS_START.finditer(content))
     if not starts:
         raise InputError(
@@ -38,15 +38,18 @@ def read_nexis_text(file: SourceFile) -> Iterator[str]:
         assert start is not None
         article = content[start.end() : following.start() if following else None]
         paragraphs = [x.strip() for x in re.split(r"\n[ \t]*\n", article) if x.strip()]
-        dated = next((at for at, x in enumerate(paragraphs[1:4], 1) if _YEAR.search(x)), 0)
+        dated = next((at for at, x in enumerate(paragraphs[1:4], 1) if _is_date(x)), 0)
         fields = [
             at
             for at, x in enumerate(paragraphs[: dated + 5])
             if at > dated and _is_field(x, _BEFORE)
         ]
-        first = end = fields[0] if fields else dated + 2
-        while end < len(paragraphs) and _is_field(paragraphs[end], _BEFORE):
-            end += 1
+        first = fields[0] if fields else dated + 2
+        # Fields of other names may stand among those that are known.
+        labelled = takewhile(
+            lambda x: _is_field(x[1], _FIELD), enumerate(paragraphs[first:], first)
+        )
+        end = max((at + 1 for at, x in labelled if _is_field(x, _BEFORE)), default=first)
         body = paragraphs[end:]
         last = next((at for at, x in enumerate(body) if _is_field(x, _AFTER)), len(body))
         source, date = (
@@ -56,6 +59,10 @@ def read_nexis_text(file: SourceFile) -> Iterator[str]:
             _about(source, date, paragraphs[dated + 1 : first], paragraphs[first:end])
         )
         yield "\n\n".join(body[:last])
+
+
+def _is_date(paragraph: str) -> bool:
+    return bool(_YEAR.search(paragraph)) and not _FIELD.match(paragraph)
 
 
 def _is_field(paragraph: str, names: re.Pattern[str]) -> bool:
@@ -77,12 +84,12 @@ def articles_of_word(file: SourceFile, paragraphs: Sequence[str]) -> Iterator[st
         start = article.index(_BODY) if _BODY in article else len(article)
         head, body = article[:start], article[start + 1 :]
         # A list of the articles may come before the first, so its head is read backwards.
-        rights = [at for at, x in enumerate(head) if x.startswith("Copyright") or _BEFORE.match(x)]
-        last = next((at for at in reversed(rights) if at - 1 not in rights), len(head))
-        dated = next((at for at in range(last - 1, 0, -1) if _YEAR.search(head[at])), 0)
+        rights = [at for at, x in enumerate(head) if x.startswith(("Copyright", "\xa9"))]
+        last = rights[-1] if rights else len(head)
+        dated = next((at for at in range(last - 1, 0, -1) if _is_date(head[at])), 0)
         source, date = (head[dated - 1], head[dated]) if dated else ("", "")
         headline = head[max(dated - 2, 0) : max(dated - 1, 0)] if dated else head[:1]
-        file.records.append(_about(source, date, headline, head[last:]))
+        file.records.append(_about(source, date, headline, head[dated + 1 :]))
         rest = (
             at
             for at, x in enumerate(body)
@@ -94,7 +101,7 @@ def articles_of_word(file: SourceFile, paragraphs: Sequence[str]) -> Iterator[st
 def _about(
     source: str, date: str, headline: Sequence[str], fields: Sequence[str]
 ) -> dict[str, str | None]:
-    named = (found.groups() for found in map(_BEFORE.match, fields) if found)
+    named = (found.groups() for found in map(_FIELD.match, fields) if found)
     about = {"source": source, "date": date.partition("\n")[0], "headline": " ".join(headline)}
     about = {name.lower(): value for name, value in named} | about
     return {name: " ".join(value.split()) or None for name, value in about.items()}

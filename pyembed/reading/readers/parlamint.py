@@ -12,11 +12,11 @@ import pandas as pd
 from pyembed._errors import InputError
 from pyembed._files import format_suffix
 from pyembed._unpacking import exists
+from pyembed.reading.readers.layouts import read_xml
 from pyembed.reading.readers.plain import join_companion
 from pyembed.reading.readers.source import SourceFile
 from pyembed.reading.readers.speakers import speaker_files
 from pyembed.reading.readers.tagged import read_conllu
-from pyembed.reading.readers.tei import read_tei
 
 _NOTE = re.compile(r"\s*\[\[.*?\]\]")
 
@@ -31,7 +31,7 @@ def companions(path: Path) -> list[Path]:
 
 def read_parlamint(file: SourceFile) -> Iterator[Any]:
     if (suffix := format_suffix(file.path)) == ".xml":
-        yield from read_tei(file, by_speech=True)
+        yield from read_xml(file, by_speech=True)
         return
     yield from read_conllu(file) if suffix == ".conllu" else _read_text(file)
     file.columns = pd.DataFrame({"ID": [record.get("id") for record in file.records]}, dtype=object)

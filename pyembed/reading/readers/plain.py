@@ -110,8 +110,12 @@ def read_hein(file: SourceFile) -> Iterator[str]:
         ids.add([number])
         yield speech
     file.columns = ids.table()
-    for beside in hein_companions(file.path) if file.options.joins else ():
+    for beside in hein_companions(file.path):
         join_companion(file, beside, "|", "speech_id")
+    if "speech_id" in (joined := file.options.joined):  # the speaker map spells its state otherwise
+        file.columns = file.columns.rename(
+            columns={x: f"descr_{x}" for x in joined if x != "speech_id"}
+        )
 
 
 def join_companion(file: SourceFile, beside: Path, separator: str, key: str) -> None:

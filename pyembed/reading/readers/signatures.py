@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import csv
 import re
 from pathlib import Path
 
 from pyembed._errors import InputError, quoted
 from pyembed._files import format_suffix, open_text
 from pyembed.reading.columns import same_name
-from pyembed.reading.delimited import separator_of_r
+from pyembed.reading.delimited import splits_of
+from pyembed.reading.readers.exports import ALCESTE_START, CUE, PROQUEST_START
 from pyembed.reading.readers.formats import FORMAT_OF_SUFFIX, FORMATS
 from pyembed.reading.readers.nexis import NEXIS_START
 from pyembed.reading.readers.plain import COHA_ID, GUTENBERG_START
@@ -23,6 +23,35 @@ _WLP = re.compile(
 )
 _HEADING = re.compile(r"[^\W\d][\w.]{0,30}")
 _ADVICE = {".doc": "as .docx", ".rtf": "as .docx", ".rdata": "with saveRDS", ".rda": "with saveRDS"}
+_AS_PROSE = "To read all of it as prose, set `format` to text."
+_OWN = "Give a reader of your own as `format`"
+_OTHERS = {
+    "RTF": (r"\A\{\\rtf", "Save it as .docx"),
+    "records in markup": (
+        r"(?s)\A<(?!s>)(\w+)[ >](?:.*</\1>|[^\n]*\n<\w)",
+        "Set `format` to html, and `document` to the element that is one",
+    ),
+    "a bibliography": (
+        r"\A(?:TY  - |PMID- |FN (?:Clarivate|Thomson)|%0 |@[A-Za-z]+\{)",
+        "Export it as CSV",
+    ),
+    "a Factiva export": (r"(?m)^\s*WC\s+[\d,]+ words\s+PD\s", "Export it as HTML"),
+    "e-mail or a web archive": (
+        r"\A(?:From \S+@|(?:Message-ID|Received|Return-Path): |WARC/)",
+        _OWN,
+    ),
+    "a transcript of CHAT or Praat": (r'\A(?:@UTF8|@Begin|File type = "ooTextFile")', _OWN),
+    "a chat or transcript with time codes": (
+        r"(?m)(?:^[\[(]?(?:[\d./-]{6,10},? )?"
+        r"(?:\d\d?:\d\d:\d\d|(?<= )\d\d?:\d\d|(?<=\[)\d\d:\d\d).*\n(?:.*\n){0,3}?){3}",
+        _OWN,
+    ),
+    "records with named fields": (
+        r"(?im)(?:^(?:date|year): .*\d{4}.*\n(?:.*\n){0,4}?"
+        r"(?:title|headline|text|body): (?s:.*?)){2}",
+        _OWN,
+    ),
+}
 
 
 def format_of(path: Path, options: Options) -> str:
@@ -40,22 +69,10 @@ def format_of(path: Path, options: Options) -> str:
         return name
     with open_text(path, options.encoding) as stream:
         start = stream.read(_CHARACTERS)
-    if name == "text":
-        return _text_format(path, start, options.text)
-    first_line = start.lstrip().partition("\n")[0].rstrip()
-    is_lines = first_line.startswith("{") and "\n{" in start and first_line.endswith("}")
-    return (
-        "jsonl"
-        if is_lines or (len(first_line) > 1 and first_line[0] == "{" and _goes_on(path, options))
-        else "json"
-    )
-
-
-def _goes_on(path: Path, options: Options) -> bool:
-    """Whether a first line that may be very long is followed by another object."""
-    with open_text(path, options.encoding) as stream:
-        lines = filter(str.strip, stream)
-        return next(lines).rstrip().endswith("}") and next(lines, "").lstrip().startswith("{")
+        if name == "text" and not re.match(r'\s*(?:\[\s*)?\{\s*"', start):
+            return _text_format(path, start, options.text)
+        start += stream.readline() + stream.read(_LINES)  # its first line may be very long
+    return "jsonl" if re.match(r"\s*\{.*\}[ \t]*\n\s*\{", start) else "json"
 
 
 def _text_format(path: Path, start: str, text: str) -> str:
@@ -75,39 +92,39 @@ def _text_format(path: Path, start: str, text: str) -> str:
         or (COHA_ID.fullmatch(first) and "".join(lines[1:2]).count("\t") == 2),
         "coha": COHA_ID.match(first) or (first.startswith("textID\ttext") and "\n@@" in start),
         "nexis": "ument" in start.lower() and NEXIS_START.search(start),
+        "proquest": PROQUEST_START.search(start)
+        and re.search("(?m)^(?:Full text|ProQuest document ID):", start),
+        "alceste": ALCESTE_START.match(first),
+        "subtitles": "-->" in start and CUE.search(start),
+        "html": re.match(r"(?is)\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)", start),
+        "xml": first.startswith(("<?xml", "<TEI")),
         "gutenberg": ("***" in start and GUTENBERG_START.search(start))
         or "*END*THE SMALL PRINT" in start,
     }
     if names := [name for name, is_found in signatures.items() if is_found]:
         return names[0]
-    if separator_of_r(lines):
-        return "tsv"
-    for separator in "\t|,;":
-        cells = [cell.strip().strip('"') for cell in first.split(separator)]
-        is_header = separator == "\t" or all(_HEADING.fullmatch(cell) for cell in cells if cell)
+    for kind, (sign, advice) in _OTHERS.items():
+        if re.search(sign, start.lstrip()):
+            raise InputError(f"{path} looks like {kind}. {advice}. {_AS_PROSE}")
+    for separator, cells in splits_of(first):
+        is_header = separator in "\t " or all(_HEADING.fullmatch(x.strip()) for x in cells if x)
         if len(cells) > 1 and is_header and any(same_name(cell, text) for cell in cells):
             return "tsv"
-        if len(cells) > 1 and _is_table(lines, separator, cells):
+        if len(cells) > 1 and all(cells) and _is_table(lines, separator, is_header):
             raise InputError(
                 f"{path} looks like a table, whose first row starts "
-                f"{quoted([x[:30] for x in cells], 5)}. "
-                "Set `text` to the heading of its texts, or give it as `metadata`. To read all of "
-                "it as prose, set `format` to text."
+                f"{quoted([x[:30] for x in cells], 5)}. Set `text` to the heading of its texts, or "
+                f"give it as `metadata`. {_AS_PROSE}"
             )
     return "text"
 
 
-def _is_table(lines: list[str], separator: str, first: list[str]) -> bool:
+def _is_table(lines: list[str], separator: str, has_header: bool) -> bool:
     """Prose has commas, and tabs to indent. It does not have as many of them on every line."""
-    if len(lines) < 2 or not all(first):
-        return False
+    rows = [dict(splits_of(line)).get(separator, line.split()) for line in lines[1:]]
+    is_quoted = lines[0].startswith('"')  # by R, whose row names have no heading
+    widths = {len(row) for row in rows} | {len(dict(splits_of(lines[0]))[separator])}
     if separator in "\t|":
-        return len({line.count(separator) for line in lines}) == 1
-    if not all(map(_HEADING.fullmatch, lines[0].replace('"', "").split(separator))):
-        return False
-    try:
-        rows = list(csv.reader(lines, delimiter=separator))
-    except csv.Error:
-        return False
-    has_numbers = any(cell[:1].isdigit() for cell in rows[-1])
-    return has_numbers and len({len(row) for row in rows[:-1] or rows}) == 1
+        return bool(rows) and (len(widths) == 1 or (is_quoted and len(widths) == 2))
+    has_numbers = any(cell.lstrip('"')[:1].isdigit() for row in rows[-1:] for cell in row)
+    return has_header and has_numbers and (len(widths) == 1 or is_quoted)

@@ -21,7 +21,7 @@ class Options(NamedTuple):
     document: str | None = None
     pos: tuple[str, ...] = ()
     rules: Rules = Rules()
-    joins: bool = True  # whether a reader may add a table that lies beside its file
+    joined: tuple[str, ...] = ()  # the columns of `metadata`
 
 
 @dataclass
@@ -76,6 +76,7 @@ class Format(NamedTuple):
     is_table: bool = False  # whether `text` names one of its columns
     is_encoded: bool = True  # whether it needs `encoding`, and does not state its own
     has_lines: bool = False  # whether `document` applies
+    has_elements: bool = False  # whether `text` and `document` name elements
     is_tagged: bool = False
     is_usual: bool = False  # whether it is read before other kinds in a folder, and by any ending
     companions: Callable[[Path], Sequence[Path]] = lambda path: ()  # further files that it reads

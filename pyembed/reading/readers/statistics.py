@@ -10,14 +10,26 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from dateutil import tz
 
 from pyembed._errors import InputError
 from pyembed._extras import require
 from pyembed._unpacking import open_bytes
+from pyembed.reading.values import CELL
 
 
 def stata_table(path: Path) -> pd.DataFrame:
-    return _table(path, "Stata", pd.read_stata)
+    def read(content: io.BytesIO) -> Any:
+        # pandas would make categories, which cannot share a label.
+        reader: Any = pd.read_stata(content, convert_categoricals=False, iterator=True)
+        with reader:
+            table, labels = reader.read(), reader.value_labels()
+            for name, own in zip(table, reader._lbllist, strict=True):
+                if own in labels and table[name].dtype.kind in "iuf":
+                    table[name] = _with_labels(table[name].tolist(), labels[own])
+        return table
+
+    return _table(path, "Stata", read)
 
 
 def spss_table(path: Path) -> pd.DataFrame:
@@ -58,7 +70,23 @@ def _table(path: Path, kind: str, read: Callable[[io.BytesIO], Any]) -> pd.DataF
         str(name): column.astype(object).where(column.notna(), None).infer_objects()
         for name, column in table.reset_index(drop=True).items()
     }
-    return pd.DataFrame(plain)
+    # A column in which only some values have a label is typed as a file's cells are.
+    mixed = [
+        x
+        for x, own in plain.items()
+        if str in (kinds := set(map(type, own.dropna()))) and kinds & {int, float}
+    ]
+    return pd.DataFrame(
+        plain | {x: plain[x].map(_spelled, na_action="ignore").astype(CELL) for x in mixed}
+    )
+
+
+def _spelled(value: Any) -> str:
+    return value if isinstance(value, str) else str(value).removesuffix(".0")
+
+
+def _with_labels(values: list[Any], labels: Mapping[Any, str]) -> Any:
+    return pd.array([labels.get(value, value) for value in values], object)
 
 
 def _numbers(values: Any) -> Any:
@@ -70,21 +98,20 @@ def _dates(days: Any, attributes: Mapping[str, Any]) -> Any:
 
 
 def _times(seconds: Any, attributes: Mapping[str, Any]) -> Any:
-    zone = str(next(iter(attributes.get("tzone", ())), "")) or "UTC"
+    # Without a zone, R shows the time of the computer that it runs on.
+    zone = str(next(iter(attributes.get("tzone", ())), "")) or tz.gettz()
     moments = pd.Series(np.floor(_numbers(seconds)).astype("M8[s]"))
     return moments.dt.tz_localize("UTC").dt.tz_convert(zone).dt.tz_localize(None).to_numpy()
 
 
 def _labelled(values: Any, attributes: Mapping[str, Any]) -> Any:
     labels = attributes.get("labels")
-    names = (
-        {}
+    pairs = (
+        ()
         if labels is None
-        else dict(
-            zip(labels.values.tolist(), labels.coords[labels.dims[0]].values.tolist(), strict=True)
-        )
+        else zip(labels.values.tolist(), labels.coords[labels.dims[0]].values.tolist(), strict=True)
     )
-    return np.array([names.get(value, value) for value in np.ma.asarray(values).tolist()], object)
+    return _with_labels(np.ma.asarray(values).tolist(), dict(pairs))
 
 
 def _quanteda(texts: Any, attributes: Mapping[str, Any]) -> pd.DataFrame:
