@@ -80,7 +80,9 @@ def years_of(times: pd.Series[Any], place: Callable[[int], str]) -> Years:
         for x, coded in zip(found, is_coded, strict=True)
         if x and not coded and x is not _UNKNOWN
     ]
-    if any(is_coded) and min(others, default=0) > _LATER_THAN_CODES:
+    if min(others, default=0) <= _LATER_THAN_CODES:
+        is_coded = [coded and x is None for x, coded in zip(found, is_coded, strict=True)]
+    if any(is_coded):
         warn(
             f"Column {times.name!r} holds {listing(compress(distinct, is_coded))}, which look like "
             "codes for a missing value, and were not taken for years."

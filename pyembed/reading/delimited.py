@@ -47,24 +47,20 @@ def delimited_rows(path: Path, known: Sequence[str], encoding: str, argument: st
     if "\0" in lines[0]:
         raise InputError(f"{path} is not {encoding.upper()} text. Try utf-16 as the `encoding`.")
     usual = _Dialect(*_find_header(path, lines, known, argument))
-    is_quoted = lines[usual.skipped].startswith('"')
-    others = [usual._replace(has_backslashes=True)] * (has_escapes or is_quoted)
-    # Many programs write TSV with no quoting, so a quote there may be part of the text.
-    if usual.separator in "\t|":
-        others = [*others * is_quoted, usual._replace(is_quoted=False)]
-    elif not has_escapes and usual.separator != " ":
-        others = []
-    fitting = (x for x in (usual, *others) if not others or _fits(path, x, encoding))
-    rows = _rows(path, next(fitting, (usual, *others)[-1]), encoding)
-    line, header = next(rows)
-    first = list(islice(rows, 1))
-    # R's write.table has no heading above its row names.
-    is_named = [
-        re.fullmatch(r"\d+" if is_quoted else "1", x[0])
-        for _, x in first
-        if x[len(header) :] == x[-1:] != [""]
-    ]
-    has_names = any(is_named) and (is_quoted or usual.separator == "\t")
+    heading, first_row = [*lines, ""][usual.skipped : usual.skipped + 2]
+    mark = usual.separator
+    # R's write.table has no heading above its row names, and by default escapes its quotes.
+    is_numbered = re.match(r'"\d+"' if heading.startswith('"') else "1\t", first_row)
+    dialects = [usual]
+    if has_escapes or mark == " " or (is_numbered and heading.startswith('"')):
+        dialects.append(usual._replace(has_backslashes=True))
+    if mark in "\t|":  # many programs write these with no quoting, so a quote may be text
+        dialects.append(usual._replace(is_quoted=False))
+    rows = _rows(
+        path, next((x for x in dialects[:-1] if _fits(path, x, encoding)), dialects[-1]), encoding
+    )
+    (line, header), first = next(rows), list(islice(rows, 1))
+    has_names = bool(is_numbered) and any(x[len(header) :] == x[-1:] != [""] for _, x in first)
     return chain([(line, [""] * has_names + header)], first, rows)
 
 

@@ -13,9 +13,11 @@ from pyembed.reading.readers.markup import page_of, text_of_page
 _BYTES = re.compile(r"""b(?:'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*")""")
 # Not in a formula or a path, where \nu and C:\new are no escapes.
 _ESCAPE, _NO_ESCAPE = (
-    re.compile(r"\\(?:n|u[0-9a-f]{4})"),
+    re.compile(r"\\(?:n|u[0-9a-f]{4}|x[89a-f][0-9a-f])"),
     re.compile(r"\\[^nrtux'\"\\/]|\$\\|\\\w+\{|\b[A-Z]:\\"),
 )
+# R on Windows writes <U+0416>, and Excel _x000D_.
+_CODE_POINT = re.compile(r"<U\+(000[0-9A-F]{5}|[0-9A-CEF][0-9A-F]{3})>|_x(00[01][0-9A-F])_")
 # The bytes of a character in UTF-8, as Windows shows them.
 _LATER_BYTE = "[\x80-\xbf\u0152-\u02dc\u2013-\u203a\u20ac\u2122]"
 _GARBLED = re.compile(f"[\xc2-\xf0]{_LATER_BYTE}(?:(?<=[\xc2-\xdf].)|{_LATER_BYTE})")
@@ -38,6 +40,8 @@ def mended(text: Any) -> Any:
 
         with suppress(UnicodeError):
             text = fix_surrogates(decode_escapes(text))
+    if "<U+" in text or "_x00" in text:
+        text = _CODE_POINT.sub(lambda found: chr(int(found[1] or found[2], 16)), text)
     if not text.isascii() and _GARBLED.search(text):
         from ftfy import fix_encoding
 
@@ -45,4 +49,4 @@ def mended(text: Any) -> Any:
     if "<" in text and _HTML.search(text):
         with suppress(UnicodeError):  # broken characters are refused later, with their place
             text = text_of_page(page_of(_NO_TAG.sub("&lt;", text), "A text"))
-    return text
+    return "" if text in ("[deleted]", "[removed]") else text  # Reddit's marks for no text

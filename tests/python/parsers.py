@@ -135,6 +135,12 @@ PARSERS = {
             b'"year" "text"\n"1" 1950 "a &amp; b"\n',
         ],
     ),
+    "records": (of_format("a.xml"), lambda: cases("exports/[agop]*.xml", "exports/deb*.xml")),
+    "exports": (
+        of_format("a.txt"),
+        lambda: cases("exports/*.html", "exports/*.srt", "exports/P*.txt", "exports/alc*.txt"),
+    ),
+    "cells": (of_format("a.csv"), lambda: cases("exports/[bhm]*.csv", "exports/numbers.csv")),
     "conllu": (of_format("a.conllu"), lambda: [CONLLU.encode()]),
     "tei": (
         of_format("a.xml"),

@@ -30,3 +30,9 @@ def test_a_backslash_before_a_closing_quote_is_text(tmp_path):
     (tmp_path / "a.csv").write_text('text,year\n"a, b\\",1950\n"c ""d""",1960\n')
     corpus = pe.read_corpus(tmp_path / "a.csv")
     assert [corpus.text(0), corpus.text(1)] == ["a, b\\", 'c "d"']
+
+
+def test_a_cell_too_many_is_no_row_name(tmp_path):
+    (tmp_path / "a.csv").write_text('"year","text"\n1950,she said, no\n')
+    with pytest.raises(pe.InputError, match="line 2: 3 cells"):
+        pe.read_corpus(tmp_path / "a.csv")

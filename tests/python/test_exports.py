@@ -215,6 +215,17 @@ def test_a_text_that_only_looks_marked_is_kept(text):
     assert pe.as_corpus([text]).text(0) == text
 
 
+@pytest.mark.parametrize(
+    "text", [r"caf\xe9", r"caf\u00e9", r"caf\xc3\xa9", "caf<U+00E9>", "café_x000D_"]
+)
+def test_escapes_of_other_programs(text):
+    assert documents_of(pe.as_corpus([text, "[deleted] it"])) == ["café", "deleted it"]
+
+
+def test_a_token_in_angle_brackets_is_no_markup(saved):
+    assert len(saved("a.txt", "<unk> was a man\n<unk> was a woman\n")) == 2
+
+
 def test_texts_in_memory_are_mended_too():
     text = "if x<y she<br>flies"
     assert pe.as_corpus([text]).text(0) == "if x<y she\nflies"

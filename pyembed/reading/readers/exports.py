@@ -25,7 +25,7 @@ _NOT_SPOKEN = re.compile(r"<[^<>]*>|\{\\[^{}]*\}|\[[^][]*\]|^[->\s]*[A-Z][A-Z .]
 
 def read_proquest(file: SourceFile) -> Iterator[str]:
     file.unit = "article"
-    for article in PROQUEST_START.split(file.content()):
+    for article in PROQUEST_START.split(file.content().replace("\xa0", " ")):
         about: dict[str, str] = {}
         name = ""
         for paragraph in map(str.strip, re.split(r"\n[ \t]*\n", article)):

@@ -15,6 +15,7 @@ from pyembed.reading.readers.records import Layout, records_in
 from pyembed.reading.readers.source import SourceFile
 from pyembed.reading.readers.speakers import speakers_near
 
+_INLINE = "a", "b", "em", "hi", "i", "span", "strong", "sub", "sup"
 _TRIAL = "date", "offenceCategory", "offenceSubcategory", "verdictCategory", "punishmentCategory"
 _OLD_BAILEY = Layout(
     ".//div0[@type='sessionsPaper']",
@@ -88,7 +89,7 @@ def _unknown_text(parts: list[Any], file: SourceFile) -> Any:
     for part in (x for x in parts if not isinstance(x, str)):
         # Elements with no text between them are paragraphs, whatever they are called.
         for block in part.xpath("descendant-or-self::*[not(text()[normalize-space()])]/*"):
-            block.tail = markup.PARAGRAPH
+            block.tail = block.tail if block.tag in _INLINE else markup.PARAGRAPH
     texts = (x if isinstance(x, str) else tei.text_in([x], file) for x in parts)
     text = "\n\n".join(x for x in texts if isinstance(x, str))
     return mended(text) if file.options.rules.clean else text

@@ -28,9 +28,10 @@ _OWN = "Give a reader of your own as `format`"
 _OTHERS = {
     "RTF": (r"\A\{\\rtf", "Save it as .docx"),
     "records in markup": (
-        r"(?s)\A<(?!s>)(\w+)[ >](?:.*</\1>|[^\n]*\n<\w)",
+        r"(?s)\A<(?!s>)(\w+)(?:[ >].*</\1>| \w+=|>\s*\n<\w)",
         "Set `format` to html, and `document` to the element that is one",
     ),
+    "SubStation subtitles": (r"\A\[Script Info\]", "Save them as .srt"),
     "a bibliography": (
         r"\A(?:TY  - |PMID- |FN (?:Clarivate|Thomson)|%0 |@[A-Za-z]+\{)",
         "Export it as CSV",
@@ -93,7 +94,7 @@ def _text_format(path: Path, start: str, text: str) -> str:
         "coha": COHA_ID.match(first) or (first.startswith("textID\ttext") and "\n@@" in start),
         "nexis": "ument" in start.lower() and NEXIS_START.search(start),
         "proquest": PROQUEST_START.search(start)
-        and re.search("(?m)^(?:Full text|ProQuest document ID):", start),
+        and re.search("(?m)^(?:Full\\stext|ProQuest document ID):", start),
         "alceste": ALCESTE_START.match(first),
         "subtitles": "-->" in start and CUE.search(start),
         "html": re.match(r"(?is)\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)", start),

@@ -51,7 +51,7 @@ _DATES = (
     "standOff//event[@type='print' or @type='premiere']",
     "standOff//event[@type='written']",
     "teiHeader//bibl[@type='printSource' or @type='originalSource']//date",
-    "text/front//docDate",
+    "text/front//docDate | text/body/div0/interp[@type='date']",
 )
 # These describe whatever was copied, which may be a digital text itself.
 _SOURCES = (
@@ -84,7 +84,7 @@ def _date(element: Any) -> str | None:
     ]
     if all(ends) and ends[0][:4] != ends[1][:4]:
         return f"{ends[0][:4]}-{ends[1][:4]}"
-    written = element.get("when") or ends[0] or text_of(element)
+    written = element.get("when") or element.get("value") or ends[0] or text_of(element)
     return written if any(map(str.isdigit, written)) else None
 
 
