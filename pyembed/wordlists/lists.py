@@ -127,9 +127,8 @@ def _columns(file: Path, encoding: str) -> dict[str, list[str]]:
 
 
 def _refuse_scores(rows: list[list[str]], file: Path) -> None:
-    """Numbers may name lists, but only below a heading."""
-    is_named = any(cell.lower() in (*_HEADINGS, *_FIRST_HEADINGS) for cell in rows[0])
-    for column in list(zip(*rows, strict=False))[1:] if not is_named else ():
+    """Numbers may name lists, but only below a heading, which is no number itself."""
+    for column in list(zip(*rows, strict=False))[1:] if len(rows) > 1 else ():
         if all(map(NUMBER.fullmatch, column)):
             raise InputError(
                 f"{file} holds words with scores, such as {rows[0][0]!r} with {column[0]}, and no "
@@ -139,6 +138,7 @@ def _refuse_scores(rows: list[list[str]], file: Path) -> None:
 
 def listed_items(file: Path, encoding: str) -> list[str]:
     rows = _filled_rows(file, encoding)
+    _refuse_scores(rows, file)
     for above, row in enumerate(rows[: min(_LINES_ABOVE_HEADING, len(rows) - 1)]):
         at = next(at for at, cell in enumerate(row) if cell)
         at = next((at for at, cell in enumerate(row) if cell.lower() in _HEADINGS), at)
@@ -149,7 +149,6 @@ def listed_items(file: Path, encoding: str) -> list[str]:
                 warn(f"{file}: took {row[at]!r} for a heading, and read down to {below[-1]!r}.")
             return below
     if _is_table(rows):
-        _refuse_scores(rows, file)
         warn(
             f"{file} has several columns, which start {quoted(filter(None, rows[0]), 5)}. All were "
             "read as one list. If those are headings, choose one as the `column`."
