@@ -13,7 +13,7 @@ import pandas as pd
 
 from pyembed._checks import flag, whole_number
 from pyembed._errors import InputError, counted
-from pyembed._files import PathLike
+from pyembed._files import PathLike, as_path
 from pyembed.corpus import duplicates, parts, selecting
 from pyembed.corpus.base import CorpusBase, replaced
 from pyembed.corpus.dating import dated
@@ -255,8 +255,7 @@ class Corpus(CorpusBase):
         """Write a store: a folder that `read_corpus` opens, in Python or R.
 
         It keeps nothing of the documents that `subset` removed, not even the order in which they
-        used their words. That order breaks ties in training, so a saved subset gives slightly
-        other numbers than the subset itself, as another seed would.
+        used their words.
 
         >>> import pyembed as pe
         >>> corpus = pe.as_corpus({"year": [1950, 1990], "text": ["She flies.", "He cooks."]})
@@ -268,6 +267,8 @@ class Corpus(CorpusBase):
         --------
         read_corpus
         """
+        if self.store is not None and self.store.folder.resolve() == as_path(path).resolve():
+            raise InputError(f"This corpus is read from {path}. Save it in another folder.")
         stored(path, uuid.uuid4().hex, partial(copy_into, corpus=self, progress=progress))
 
     def __repr__(self) -> str:

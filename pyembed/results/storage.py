@@ -16,7 +16,8 @@ from pyembed._unpacking import open_bytes
 from pyembed.report.methods import methods_paragraph
 from pyembed.report.text import describe
 from pyembed.results.trend import Trend
-from pyembed.trend.saving import FORMAT, VERSION
+from pyembed.study.cells import TIME_COLUMNS
+from pyembed.trend.saving import FORMAT, VERSION, checksum_of
 from pyembed.trend.scores import Scores
 from pyembed.uses.options import LOCAL
 
@@ -41,6 +42,8 @@ def trend_from_json(text: str, source: str) -> Trend:
         if parts.pop("format") != FORMAT:
             raise ValueError
         if (version := parts.pop("version")) <= VERSION:
+            if parts.pop("checksum", found := checksum_of(text)) != found:
+                raise ValueError
             tables = {name: _table(columns) for name, columns in parts.pop("tables").items()}
             if "scores" in parts:
                 parts["_scores"] = _scores(parts.pop("scores"), len(tables["periods"]))
@@ -57,7 +60,9 @@ def trend_from_json(text: str, source: str) -> Trend:
 def _whole(trend: Trend) -> Trend:
     """Find a lost column or setting now, and not in the middle of a report."""
     for name, columns in _COLUMNS.items():
-        if set(getattr(trend, name)) - {"by", "group", *_SINCE_VERSION_2} != set(columns.split()):
+        if set(getattr(trend, name)) - {"by", "group", *_SINCE_VERSION_2, *TIME_COLUMNS} != set(
+            columns.split()
+        ):
             raise ValueError
     describe(trend), methods_paragraph(trend)
     return trend

@@ -16,7 +16,7 @@ from pyembed.neural._data import Ragged
 from pyembed.neural._random import drawing_from
 from pyembed.tasks.classifier import CNN_WIDTH, Classifier, encode
 from pyembed.tasks.labels import Labelled
-from pyembed.tasks.reading import UNKNOWN, Lexicon
+from pyembed.tasks.reading import UNKNOWN, Lexicon, rules_of
 from pyembed.vectors.embedding import Embedding
 
 _RECURRENT = {"lstm": layers.LSTM, "gru": layers.GRU, "rnn": layers.SimpleRNN}
@@ -28,8 +28,8 @@ def _words_and_rows(
     data: Labelled, documents: Documents, embedding: Embedding | None, settings: dict[str, Any]
 ) -> tuple[list[str], NDArray[np.float32] | None]:
     counts = word_counts(data.corpus, documents)
-    seen = [data.corpus.words[id] for id in Vocabulary.of(counts, 1).ids]
-    frequent = seen[: len(Vocabulary.of(counts, settings["min_count"]))]
+    seen = [data.corpus.words[id] for id in Vocabulary.of(data.corpus, counts, 1).ids]
+    frequent = seen[: len(Vocabulary.of(data.corpus, counts, settings["min_count"]))]
     if embedding is None:
         if not frequent:
             raise InputError(f"No word occurs {settings['min_count']} times. Lower `min_count`.")
@@ -107,6 +107,5 @@ def fit_classifier(
         )
     counts = word_counts(data.corpus, documents)
     coverage = float(counts[encoded.renumbered != UNKNOWN].sum() / counts.sum())
-    return Classifier(
-        network, words, data.classes, history, settings | {"coverage": coverage}
-    ), encoded
+    settings = settings | {"coverage": coverage} | rules_of(data.corpus)
+    return Classifier(network, words, data.classes, history, settings), encoded

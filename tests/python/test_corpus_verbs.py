@@ -202,7 +202,7 @@ def test_duplicates_are_those_of_comparing_every_pair():
         texts.append(copy := list(texts[first]))
         for place in random.integers(80, size=random.integers(5)):
             copy[place] = "other"
-    with pytest.warns(pe.PyembedWarning, match="exact duplicates.*too narrow"):
+    with pytest.warns(pe.PyembedWarning, match="exact duplicates.*count copies as one"):
         corpus = pe.as_corpus(texts, time=[1950] * 90)
     runs, kept = [set(zip(x, x[1:], x[2:], strict=False)) for x in texts], []
     for row, own in enumerate(runs):
@@ -286,7 +286,7 @@ PIECES = [
     st.sampled_from([None, 3]),
 )
 def test_every_passage_is_a_literal_piece_of_its_document(texts, options, most):
-    corpus = pe.as_corpus(["she went", *texts], **options)
+    corpus = pe.as_corpus(["she went", *texts], **{"language": "en"} | options)
     if most and corpus.n_tokens < 200:
         corpus = corpus.split_documents(most)
     found = pe.passages(corpus, [word for word in corpus.words if word != "x"], n=None, window=1)
@@ -294,9 +294,9 @@ def test_every_passage_is_a_literal_piece_of_its_document(texts, options, most):
     for row in found.itertuples():
         assert row.written in row.passage
         assert row.passage in corpus.text(row.document)
-        again = pe.as_corpus([row.written], **options | {"language": None})
+        again = pe.as_corpus([row.written], **options | {"language": "en"})
         assert "".join(again.tokens(0)) == "".join(
-            pe.as_corpus([row.word], **options | {"language": None}).tokens(0)
+            pe.as_corpus([row.word], **options | {"language": "en"}).tokens(0)
         )
 
 
@@ -347,7 +347,7 @@ def test_a_study_by_month(tmp_path):
     values = trend.table.estimate.to_numpy()
     assert trend.table.period.tolist() == ["2020M01", "2020M02", "2020M03", "2020M04"]
     assert trend.estimate_slope(years=1 / 12).estimate[0] == pytest.approx(
-        np.polyfit(range(4), values, 1)[0]
+        np.polyfit(np.arange(4) + 4.5 / np.array([31, 29, 31, 30]), values, 1)[0]
     )
     assert trend.estimate_break("2020M03").estimate[0] == pytest.approx(
         values[2:].mean() - values[:2].mean()

@@ -15,7 +15,7 @@ from pyembed.bias.question import Question, Request
 from pyembed.bias.scoring import most_tied
 from pyembed.study.resampling import Purpose
 from pyembed.study.shared import NUDGE, WORDS_AT_ONCE, SharedFit, Words, require_smooth
-from pyembed.study.solving import Solution
+from pyembed.study.solving import Solution, clear_part
 from pyembed.study.tally import Flags
 from pyembed.trend.controls import SETS, control_lists
 from pyembed.trend.engines.base import Engine, Rows, neighbours_kept, stacked
@@ -51,9 +51,8 @@ class SharedEngine(Engine):
     def score(self, progress: bool) -> Scores:
         study, question = self.cells, self.question
         targets, group_words = question.target_words, question.group_words
-        controls = control_lists(
-            study, question, int(np.clip(_CONTROL_WORDS // len(targets), 1, SETS))
-        )
+        n_sets = min(max(_CONTROL_WORDS // len(targets), 1), SETS) * study.settings["checks"]
+        controls = control_lists(study, question, n_sets)
         columns = list(dict.fromkeys([*targets, *(word for words in controls for word in words)]))
         listed = Terms(study, [*targets, *group_words])
         counts = np.where(
@@ -105,8 +104,7 @@ def _anchors(scores: Values, whole: Values, noise: Values) -> Values:
     """Keep as much of the words' moves as stands out from the noise, as `Solver.estimated` does."""
     moves = scores - whole
     signal = np.nansum(moves[:, : noise.shape[1]] ** 2, axis=1, keepdims=True)
-    ratio = np.nansum(noise, axis=1, keepdims=True) / np.maximum(signal, 1e-30)
-    return np.asarray(whole + (1 - np.sqrt(np.minimum(ratio, 1))) * moves)
+    return np.asarray(whole + clear_part(signal, np.nansum(noise, axis=1, keepdims=True)) * moves)
 
 
 class _Batch:
