@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from itertools import compress, dropwhile
 from pathlib import Path
@@ -13,6 +14,7 @@ from pyembed._files import PathLike, as_path, open_text
 from pyembed.reading.columns import find_column
 from pyembed.reading.readers.documents import word_paragraphs
 from pyembed.reading.tables import table_rows
+from pyembed.reading.values import NUMBER
 from pyembed.reading.workbooks import filled_sheets, is_workbook, only_sheet
 from pyembed.wordlists.dictionaries import categories_in, category_of, is_dictionary
 
@@ -29,7 +31,8 @@ def read_words(path: PathLike, column: str | None = None, *, encoding: str = "ut
 
     The words are one to a line, or parted by commas or, on a single line, by spaces. A line that
     starts with # is a comment. In a table, `column` is the heading of the list: by default, word.
-    In a dictionary of LIWC's (.dic, .dicx) or quanteda's (.yml), it is the category.
+    In a dictionary of LIWC's (.dic, .dicx), WordStat's (.cat) or quanteda's (.yml), it is the
+    category.
 
     >>> from pathlib import Path
     >>> import pyembed as pe
@@ -63,7 +66,7 @@ def read_words(path: PathLike, column: str | None = None, *, encoding: str = "ut
 
 
 def read_dictionary(path: PathLike, *, encoding: str = "utf-8") -> dict[str, list[str]]:
-    r"""Read several named word lists: a dictionary of LIWC's or quanteda's, or a table.
+    r"""Read several named word lists: a dictionary of LIWC's, WordStat's or quanteda's, or a table.
 
     A table has a column for each list, or a column word and one other that names each word's list.
     Nested categories get names such as ``"gender.female"``.
@@ -97,6 +100,7 @@ def _columns(file: Path, encoding: str) -> dict[str, list[str]]:
     rows = _filled_rows(file, encoding)
     if not (rows := list(dropwhile(lambda row: sum(map(bool, row)) < 2, rows))):
         raise InputError(f"{file} has fewer than two columns. Read one list with `read_words`.")
+    _refuse_scores(rows, file)
     header, *below = (cells for _, cells in table_rows(file, list(filter(None, rows[0])), encoding))
     columns = [(name, [_bare(row[at]) for row in below]) for at, name in enumerate(header) if name]
     named = [name.lower() in (*_HEADINGS, *_FIRST_HEADINGS[2:]) for name, _ in columns]
@@ -115,11 +119,27 @@ def _columns(file: Path, encoding: str) -> dict[str, list[str]]:
                 f"{file} names no list for {word!r}. Fill that cell, or delete its row."
             )
         lists.setdefault(name, []).append(word)
+    folded = Counter(name.casefold() for name in lists)
+    if alike := [name for name in lists if folded[name.casefold()] > 1]:
+        raise InputError(
+            f"{file} has the lists {quoted(alike)}, which differ only in case. Spell them alike."
+        )
     return lists
+
+
+def _refuse_scores(rows: list[list[str]], file: Path) -> None:
+    """Numbers may name lists, but only below a heading, which is no number itself."""
+    for column in list(zip(*rows, strict=False))[1:] if len(rows) > 1 else ():
+        if all(map(NUMBER.fullmatch, column)):
+            raise InputError(
+                f"{file} holds words with scores, such as {rows[0][0]!r} with {column[0]}, and no "
+                "lists. Save the words that you want, one to a line."
+            )
 
 
 def listed_items(file: Path, encoding: str) -> list[str]:
     rows = _filled_rows(file, encoding)
+    _refuse_scores(rows, file)
     for above, row in enumerate(rows[: min(_LINES_ABOVE_HEADING, len(rows) - 1)]):
         at = next(at for at, cell in enumerate(row) if cell)
         at = next((at for at, cell in enumerate(row) if cell.lower() in _HEADINGS), at)
@@ -188,6 +208,13 @@ def _rows(file: Path, encoding: str) -> list[list[str]]:
     if any("\0" in line for line in lines):
         raise InputError(f"{file} is not {encoding.upper()} text. Try utf-16 as the `encoding`.")
     lines = [line for line in lines if not re.fullmatch(r"sep=.\s*", line)]  # Excel's hint
+    # Hu and Liu's lists have comments after semicolons. In a table, those part empty cells.
+    if (
+        lines
+        and re.fullmatch(r";{10,}\s*|; .*", lines[0])
+        and not any(";" in x for x in lines if x[:1] != ";")
+    ):
+        lines = [line for line in lines if not line.startswith(";")]
     return [list(map(_bare, _SEPARATOR.split(line))) for line in lines]
 
 
