@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pyembed._errors import InputError, counted
+from pyembed._errors import InputError, counted, quoted, warn
 from pyembed.corpus.base import CorpusBase
 from pyembed.reading.columns import find_column
 
@@ -26,7 +26,7 @@ def label_of_value(value: Any) -> str:
             return str(value)
         if isinstance(value, Real) and float(value).is_integer():
             return str(int(float(value)))
-    return "" if str(value).strip() in ("NA", "#N/A") else str(value).strip()
+    return str(value).strip()
 
 
 def document_labels(corpus: CorpusBase, variable: Any, argument: str) -> NDArray[np.object_]:
@@ -51,7 +51,11 @@ def document_labels(corpus: CorpusBase, variable: Any, argument: str) -> NDArray
             f"`{argument}` must name a column of the corpus, or give a value for each of its "
             f"{counted(corpus.n_documents, 'document')}."
         )
-    return np.array([label_of_value(value) for value in values], object)
+    labels = np.array([label_of_value(value) for value in values], object)
+    levels = pd.Series(pd.unique(labels) if argument in ("by", "periods") else [], dtype=object)
+    if len(alike := levels[levels.str.casefold().duplicated(keep=False)]):
+        warn(f"`{argument}` has {quoted(alike)}, which differ only in case, and count apart.")
+    return labels
 
 
 def _may_be_reordered(values: pd.Series[Any], corpus: CorpusBase) -> bool:

@@ -22,7 +22,7 @@ from pyembed.reading.tables import table_rows
 
 _WORD, _TIME = ("word", "occupation", "term"), ("year", "period", "decade", "date", "census year")
 _SUBGROUP, _BOUNDS = ("by", "subgroup"), ("low", "high")
-_NO_VALUE = {"", "n/a", "nan", "null", "-", "."}
+_NO_VALUE = {"", "na", "#n/a", "n/a", "nan", "null", "-", "."}
 
 
 class Reference(NamedTuple):

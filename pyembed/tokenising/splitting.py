@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from pyembed._checks import strings
 from pyembed._extras import require
-from pyembed._spelling import APOSTROPHES, SOFT_HYPHEN
+from pyembed._spelling import APOSTROPHES, INVISIBLE
 from pyembed.tokenising.cleaning import MAY_NEED_CLEANING, SAFE_CUT, Cleaned
 from pyembed.tokenising.language import OwnTokeniser, Rules
 
@@ -23,7 +23,7 @@ NOWHERE = -1, -1
 
 # These join the letters on either side, and are punctuation anywhere else. The last two are the
 # zero-width joiners of Persian and Indic scripts.
-_JOINERS = APOSTROPHES + SOFT_HYPHEN + "_\u200c\u200d"
+_JOINERS = APOSTROPHES + INVISIBLE + "_\u200c\u200d"
 _MIDDLE_DOT = "\u00b7"  # of Catalan's double l
 _BLOCK_CHARACTERS = 1000
 # ICU takes "she is", "his" and the like for one word, and more of them for he than for she, which
@@ -68,6 +68,9 @@ def split_texts(batch: list[str], rules: Rules) -> Split:
     for elision in rules.elisions:
         spaced = pc.replace_substring_regex(spaced, elision, r"\1\2 \3")
     joiners = _JOINERS + (_MIDDLE_DOT if rules.language == "ca" else "")
+    if rules.language == "de":  # or the inclusive Lehrer*innen would count as the masculine
+        spaced = pc.replace_substring_regex(spaced, r"(\pL[*:](?:innen\pL*|in\b))|[*:]", r"\1 ")
+        joiners += "*:"
     # Marks count as letters, or Devanagari's vowel signs would split its words. Variation selectors
     # are marks too, but belong to emoji.
     separator = rf"[^\pL\pM\p{{Nd}}{joiners}]+|[\x{{FE00}}-\x{{FE0F}}]|[{APOSTROPHES}_]{{2,}}"

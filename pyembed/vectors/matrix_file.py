@@ -24,7 +24,7 @@ _MOST_TITLES = 2  # lines above the header
 # R's write.csv2 has semicolons, and commas for decimals.
 _CELL = r'{} ?"?-?\d+(?:{}\d+)?(?:[eE][-+]?\d+)?"?'
 _ENDINGS = {
-    mark: re.compile(f"(?:{_CELL.format(mark, decimal)}){{2}}$")
+    mark: re.compile(f"(?:{_CELL.format(mark, decimal)}){{2}}{mark}?$")
     for mark, decimal in ((";", "[.,]"), (",", "[.]"))
 }
 
@@ -35,6 +35,8 @@ def separator_in(sample: bytes, encoding: str) -> str | None:
     lines = [line for line in text.splitlines() if line.strip(",;\t ")]
     for first, second in pairwise([*lines, ""][: _MOST_TITLES + 2]):
         if header := re.match(r'(?:"")?([,;\t]) ?"?\w+"?\1', first):
+            return header[1]
+        if header := re.search(r'(?i)([,;\t])"?(?:word|term|token)"?$', first):
             return header[1]
         for mark, ending in _ENDINGS.items():
             if ending.search(second.rstrip()[-100:]):
@@ -48,9 +50,7 @@ def read_matrix(
     values, dim = bytearray(), None
     with open_text(file, encoding) as stream:
         rows = csv.reader(stream, delimiter=separator)
-        filled = (
-            (rows.line_num, row[0], _trimmed(row[1:])) for row in rows if "".join(row).strip()
-        )
+        filled = _words_first((rows.line_num, _trimmed(x)) for x in rows if "".join(x).strip())
         try:
             names, body = _header_and_body(filled)
             with progress_bar("Reading", "words", progress, items=body) as bar:
@@ -69,6 +69,14 @@ def read_matrix(
         raise InputError(f"{file} has only numbers in its first column. Save the words there.")
     matrix = np.frombuffer(values, np.float32).reshape(len(words), -1)
     return without_margins(matrix, words, names[-matrix.shape[1] :], file)
+
+
+def _words_first(rows: Iterator[tuple[int, list[str]]]) -> Iterator[Row]:
+    """The words are in the last column if its heading says so."""
+    first = list(islice(rows, 1))
+    is_last = any(x[-1].strip().lower() in ("word", "term", "token") and x[2:] for _, x in first)
+    for line, cells in chain(first, rows):
+        yield (line, cells[-1], cells[:-1]) if is_last else (line, cells[0], cells[1:])
 
 
 def _trimmed(cells: list[str]) -> list[str]:

@@ -264,8 +264,26 @@ def test_spaces_round_a_value_do_not_count():
         assert len(corpus.subset("party == 'left'")) == counts_by(corpus, "party")["left"] == 2
 
 
+def test_levels_that_differ_only_in_case_are_named():
+    with pytest.warns(pe.PyembedWarning, match="'Care', 'care', which differ only in case"):
+        counts_by(read("levels.csv"), "topic")
+
+
+def test_marks_within_a_word():
+    assert documents_of(pe.as_corpus(["wo\u2060man"])) == ["woman"]
+    german = pe.as_corpus(["Lehrer*innen, Lehrer:in: Grund:individuell a*b"], language="de")
+    assert documents_of(german) == ["lehrer*innen lehrer:in grund individuell a b"]
+    assert pe.passages(german, "grund").written.tolist() == ["Grund"]
+
+
+@pytest.mark.parametrize("content", ["word,a,b,\nshe,3,3.5,\n", "a,b,word\n3,3.5,she\n"])
+def test_vectors_with_a_last_comma_or_the_word_last(tmp_path, content):
+    (tmp_path / "a.csv").write_text(content)
+    assert pe.read_embedding(tmp_path / "a.csv")["she"].tolist() == [3, 3.5]
+
+
 def test_na_is_namibia_only_among_codes(saved):
-    assert read("country_na.csv").metadata.country.tolist() == ["NA", "ZA", "BW"]
+    assert counts_by(read("country_na.csv"), "country") == {"BW": 1, "NA": 1, "ZA": 0}
     assert saved("a.csv", "party,text\nleft,a\nNA,b\n").metadata.party.isna().tolist() == [
         False,
         True,
