@@ -2,9 +2,9 @@
 # # Gender bias over time
 #
 # Garg et al. (2018) asked whether occupations lie closer to words for women or for men, decade by
-# decade, and set the answer beside the census. We draw their figure 2 for English novels of 1840 to
-# 1920, with intervals that allow for the choice of novels. It trains about 200 models, which takes
-# about five minutes on one core.
+# decade, and set the answer beside the census. We draw their figure 2 for English novels of 1840
+# to 1920, with intervals that allow for the choice of novels. It takes under a minute on one
+# core.
 
 # %%
 import pyembed as pe
@@ -26,12 +26,11 @@ female, male = pe.load_words("garg-female"), pe.load_words("garg-male")
 # %% [markdown]
 # ## The study
 #
-# Each period gets 40 models, each trained on a random half of its novels. Their mean is the
-# estimate, and their spread gives the interval. To keep the example simple, each novel counts as
-# independent here, whereas the previous page clustered them by author. `min_count` drops rare
-# words, and `sample` skips some uses of very common ones. Positive means closer to `a`, the women.
-# With `cache`, a second run takes seconds. A warning names the words that are too rare in some
-# period: novelists say little of statisticians.
+# The model is trained on all the novels, and each word's vector is then worked out in each
+# period. The interval shows how much the result depends on which authors the collection holds.
+# `min_count` drops rare words, and `sample` skips some uses of very common ones. Positive means
+# closer to `a`, the women. With `cache`, a second run takes seconds. A warning names the words
+# that are too rare: novelists say little of statisticians.
 
 # %%
 trend = pe.bias_over_time(
@@ -49,9 +48,8 @@ print(trend)
 
 # %% [markdown]
 # Occupations lean male in every period, and no interval comes near zero. The last estimate is a
-# little higher than the first, but the interval of that change includes zero. The periods differ in
-# size, so the p-value is that of the smaller estimate in `at_equal_size`, which is the change after
-# cutting them to the same size. These novels cannot tell a small move towards women from none.
+# little higher than the first, but the interval of that change includes zero. These novels cannot
+# tell a small move towards women from none.
 #
 # ## Beside the census
 
@@ -70,8 +68,9 @@ comparison.plot("gender_and_census.png")
 #
 # ## The checks
 #
-# A trend can come from periods of unequal size, from a single word, or from chance in training.
-# pyembed tests for each of these causes.
+# A trend can come from a drift of all words, from a single word, or from chance in training.
+# pyembed tests for each of these causes, and also trains the first and the last period by
+# themselves, to see whether they tell another story.
 
 # %%
 print(trend.check()[["check", "value", "result"]])
@@ -79,10 +78,10 @@ nurses = pe.passages(corpus, "nurse", period="1900-1920", n=3, window=6)
 print(nurses[["before", "after", "title"]].to_string())
 
 # %% [markdown]
-# The first four checks say "no change", because the change was not significant and so leaves
-# nothing to explain. The last two advise caution. The rarest word occurs only 10 times in one
-# period, and training with other random numbers (another seed) keeps only 42% of a word's nearest
-# neighbours. So trust the list's mean more than any one word.
+# Four of the checks say "no change", because the change was not significant and so leaves nothing
+# to explain. Two advise caution. The rarest word occurs only 10 times in one period, and training
+# with other random numbers (another seed) keeps under half of a word's nearest neighbours. So
+# trust the list's mean more than any one word.
 #
 # ## The report
 #

@@ -33,13 +33,14 @@ print(*pe.passages(speeches, "trabajadoras", n=1, seed=2).passage)
 # %%
 sentence = ["Las trabajadoras y los trabajadores la escuchan a ella."]
 print(*pe.as_corpus(sentence, language="es", forms="lemmas").tokens(0))
-kept = ["trabajadoras", "ella"]
+kept = ["trabajadoras"]
 print(*pe.as_corpus(sentence, language="es", forms="lemmas", keep_words=kept).tokens(0))
 
 # %% [markdown]
-# In the first line the women workers have become men, and "ella" (she) has become "él" (he). A
-# study of gender would have nothing left to measure. In the second line, `keep_words` has protected
-# them.
+# In the first line the women workers have become men, and a study of gender would have nothing
+# left to measure. pyembed spares "ella" (she) and the other common words for women and men by
+# itself, but it does not know every feminine noun. In the second line, `keep_words` has protected
+# the workers.
 #
 # ## Grammar can pass for bias
 #
@@ -69,6 +70,6 @@ trend.plot("other_languages.png", groups=("women", "men"))
 # ## What to make of it
 #
 # In such a language, the level of a score mixes stereotype with grammar. Give your lists as many
-# feminine nouns as masculine ones, or compare the *same* words between periods or parties, so that
-# the grammar cancels out. You can also remove the articles with `stop_words`, a list of common
-# words to ignore. Such lists often include "ella" and "él", so name those in `keep_words`.
+# feminine nouns as masculine ones, or compare the *same* words between periods or parties, so
+# that the grammar cancels out. You can also remove the articles with `stop_words`, a list of
+# common words to ignore.

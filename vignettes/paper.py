@@ -2,9 +2,8 @@
 # # From an archive to a paper
 #
 # Did the gender of occupations change in English novels between 1840 and 1920, and did it change
-# differently for women and men authors? This page goes from the texts to everything that a paper on
-# that question needs, in 25 lines of code. It trains nearly 700 models, which takes 25 minutes on
-# one core. With more cores it is faster in proportion.
+# differently for women and men authors? This page goes from the texts to everything that a paper
+# on that question needs, in 25 lines of code. It takes about two minutes on one core.
 #
 # ## The archive
 #
@@ -39,11 +38,11 @@ print(pe.count_by_period(novels, ["nurse|nurses"], periods, by="author_gender").
 #
 # ## The study
 #
-# `train_study` trains word vectors for each period and each gender of author. It does so many
-# times, on random halves of the novels, to learn how much the result depends on which novels the
-# archive happens to hold. Some authors wrote three of them, so `cluster` keeps each author's books
-# together, as clustered standard errors do in a regression. The folder named in `cache` keeps the
-# finished models, so that a second run takes seconds.
+# `train_study` trains word vectors on all the novels together. From those, pyembed works out each
+# word's vector for each period and each gender of author. Some authors wrote three of the novels.
+# pyembed notices that, and keeps each author's books together, as clustered standard errors do in
+# a regression. The folder named in `cache` keeps the finished models, so that a second run takes
+# seconds.
 #
 # `bias_over_time` then scores the occupations. A score is positive if a word lies closer to the
 # words for women, and negative if it lies closer to those for men.
@@ -56,17 +55,13 @@ print(trend)
 trend.plot("figure1.png", groups=("women", "men"))
 
 # %% [markdown]
-# The warnings are worth reading. One novel has no author in the collection's table, and so forms a
-# cluster of its own. Many of Garg's occupations, such as "statistician", are too rare in some
-# period to be scored, and are left out of every period so that the list stays the same. A few
-# others occur in very few novels.
+# The warning and the notes are worth reading. Many of Garg's occupations, such as "statistician",
+# are too rare in these novels to be scored at all. Others are scored only in the periods that
+# have them. Each word is compared with itself, so a word's absence does not pass for a change.
 #
-# All six estimates are negative, and no interval includes zero, so occupations lie closer to men
-# throughout. The slopes are slightly positive, but their intervals include zero. The column
-# `at_equal_size` shows why we should not make much of them. The first period has about twice the
-# text of the last, and once the periods are cut to the same size, the slopes vanish. Each interval
-# is widened to allow for both `estimate` and `at_equal_size`, so it is not centred on the estimate.
-# When those two columns have opposite signs, as here, the p-value is set to 1.
+# All six estimates are negative, and five of the intervals exclude zero, so occupations lie
+# closer to men throughout. The changes and the slopes are close to zero, and their intervals
+# include it.
 #
 # ## Do women and men authors differ?
 #
@@ -79,10 +74,9 @@ print(trend.estimate_contrast(by=("F", "M")).round(3).to_string())
 print(trend.estimate_slope(by=("F", "M")).round(3).to_string())
 
 # %% [markdown]
-# Occupations are a little less male in women's novels in every period, but the gap is significant
-# only in the last. pyembed tests each significant result for artefacts, and the column `flagged`
-# names two possible ones here. Other words of the same frequency show a similar gap, and much of
-# the gap rests on rare words. The two slopes do not differ.
+# Occupations are a little less male in women's novels in every period, but none of the gaps is
+# significant, and the two slopes do not differ. pyembed tests each significant result for
+# artefacts, and would name any that it found in the column `flagged`.
 #
 # ## Robustness
 #
@@ -99,7 +93,7 @@ curve = pe.robustness(
 curve.plot("figure2.png")
 
 # %% [markdown]
-# The warnings are those from before. Each point of the figure is a slope, and the marks below it
+# The warning is the one from before. Each point of the figure is a slope, and the marks below it
 # show the choices behind it. Every interval includes zero, so the answer does not depend on these
 # choices: the novels show that occupations were male, and do not show that this changed, for either
 # group of authors.
