@@ -81,13 +81,13 @@ def interval_wording(settings: Mapping[str, Any]) -> Wording:
     )
 
 
-def on_units(trend: TrendData, in_methods: bool = False) -> str:
+def on_units(trend: TrendData) -> str:
     """Say what was taken for one unit of evidence without being asked for."""
     settings, units = trend.settings, trend.periods.n_units
     sentences = ""
     if settings.get("cluster_chosen"):
-        sentences += f" A period has as few as {counted(units[units > 0].min(), 'cluster')}."
-        sentences += " They were chosen from the corpus; see `cluster`." * (not in_methods)
+        fewest = counted(units[units > 0].min(), "cluster")
+        sentences += f" That grouping was found in the corpus. A period has as few as {fewest}."
     if n_copies := settings.get("n_copies"):
         sentences += (
             f" Copies and near copies ({n_copies:,}) count as one unit with their originals."

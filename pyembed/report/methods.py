@@ -126,7 +126,7 @@ def _intervals(trend: TrendData) -> str:
     sentences += (
         f" The intervals treat the {'clusters' if cluster else 'documents'} as an independent "
         f"random sample of others like them, and the word lists as fixed."
-        f"{on_units(trend, in_methods=True)}{account_of(trend).held_fixed()}"
+        f"{on_units(trend)}{account_of(trend).held_fixed()}"
     )
     if len(trend.change):
         sentences += " A change is the last period minus the first"

@@ -130,6 +130,11 @@ def footnotes(trend: TrendData) -> list[str]:
     if len(gaps := trend.table[trend.table.estimate.isna()]):
         names = dict.fromkeys(map(period_name, gaps.period, gaps.get("by", [None] * len(gaps))))
         notes.append(f"A list or a group has too few uses for an estimate in {listing(names, 5)}.")
+    if trend.change.estimate.isna().any():
+        notes.append(
+            "A line without its first or last period has no change. `estimate_contrast` compares "
+            "two that it has."
+        )
     if "baseline" in trend.table:
         notes.append("`baseline` is what the encoder gives the same words in neutral sentences.")
     matched = trend.matches.drop_duplicates(["pattern", "word"]).groupby("pattern", sort=False).word
@@ -166,7 +171,7 @@ def conclusions(trend: TrendData) -> list[tuple[str, pd.DataFrame]]:
 
 def in_reading_order(table: pd.DataFrame) -> pd.DataFrame:
     """Put the standard error beside its estimate, and leave out columns that say nothing."""
-    shown = table.dropna(axis="columns", how="all")
+    shown = table.loc[:, table.notna().any() | (table.columns == "estimate")].copy()
     if "flagged" in shown and (shown.flagged == "").all():
         shown = shown.drop(columns="flagged")
     if "std_error" in shown and "low" in shown:

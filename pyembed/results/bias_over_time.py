@@ -64,9 +64,9 @@ def bias_over_time(
     >>> trend = pe.bias_over_time(texts, "work", "women", "men", 30, model="counts")
     >>> trend.table[["period", "estimate", "low", "high"]].round(3)
           period  estimate    low   high
-    0  1950-1979    -0.004 -0.057  0.049
-    1  1980-2009    -0.025 -0.063  0.014
-    2  2010-2039    -0.032 -0.074  0.010
+    0  1950-1979    -0.004 -0.074  0.066
+    1  1980-2009    -0.025 -0.087  0.038
+    2  2010-2039    -0.032 -0.171  0.108
 
     Parameters
     ----------

@@ -122,8 +122,8 @@ def robustness(
     >>> result = pe.robustness(texts, "work", "women", "men", **options)
     >>> result.table[["window", "estimate", "low", "high"]].round(3)
       window  estimate    low   high
-    0      2    -0.047 -0.096  0.002
-    1     10    -0.032 -0.090  0.026
+    0      2    -0.047 -0.192  0.098
+    1     10    -0.032 -0.219  0.155
 
     Parameters
     ----------

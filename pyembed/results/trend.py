@@ -94,7 +94,7 @@ class Trend(TrendData):
         >>> trend = pe.bias_over_time(texts, "work", "women", "men", 30, model="counts")
         >>> trend.estimate_slope()[["estimate", "low", "high"]].round(3)
            estimate    low   high
-        0    -0.005 -0.012  0.003
+        0    -0.005 -0.037  0.026
 
         Parameters
         ----------
@@ -144,7 +144,7 @@ class Trend(TrendData):
         >>> trend = pe.bias_over_time(texts, "work", "women", "men", 30, model="counts")
         >>> trend.estimate_break(at=1980)[["estimate", "low", "high"]].round(3)
            estimate    low   high
-        0    -0.024 -0.062  0.013
+        0    -0.024 -0.122  0.073
 
         Parameters
         ----------
@@ -187,7 +187,7 @@ class Trend(TrendData):
         >>> found = trend.estimate_contrast(period=("1980-2009", "1950-1979"))
         >>> found[["period", "estimate", "low", "high"]].round(3)
                               period  estimate    low   high
-        0  1980-2009 minus 1950-1979    -0.021 -0.056  0.015
+        0  1980-2009 minus 1950-1979    -0.021 -0.059  0.018
 
         Parameters
         ----------
@@ -235,7 +235,7 @@ class Trend(TrendData):
         >>> trend = pe.bias_over_time(texts, "work", "women", "men", 30, model="counts")
         >>> trend.test_any_change()[["period", "p_value"]].round(2)
                               period  p_value
-        0  2010-2039 minus 1950-1979     0.64
+        0  1980-2009 minus 1950-1979     0.57
 
         Returns
         -------

@@ -154,7 +154,7 @@ def _shuffled(claim: Claim) -> Finding | None:
         Estimate.beyond(claim.value, null.mean(), null.std(ddof=1), n),
         claim.result.estimate,
     )
-    if claim.inference.variance.averages and np.all(own.error > 0):
+    if claim.inference.variance.pools_fits and np.all(own.error > 0):
         # A shuffle is one fit, and so noisier than the estimate. So only their mean counts.
         variances = np.array([own.error[0] ** 2, null.var(ddof=1) / n])
         degrees = variances.sum() ** 2 / (variances**2 / [own.degrees[0], n - 1]).sum()

@@ -75,6 +75,7 @@ class Variance:
     settings: Mapping[str, Any]
 
     averages: ClassVar[bool] = False  # whether the estimate is the mean of the replicates
+    pools_fits: ClassVar[bool] = False  # whether it is steadier than any one fit
     allows_for_size: ClassVar[bool] = False  # seeds and words describe the texts as they are
     # Of the replicates, the share that may lack a word without a warning; and what more would mean.
     tolerated_gaps: ClassVar[float] = 0.2
@@ -219,7 +220,7 @@ class Jackknife(Variance):
 
 
 class Halves(Variance):
-    averages = allows_for_size = True
+    averages = pools_fits = allows_for_size = True
 
     def cell(self, side: int, cell: int, statistic: Statistic) -> Cell:
         found = super().cell(side, cell, statistic)
@@ -280,6 +281,8 @@ class Influence(Variance):
 
     Replicate number n is share n % `replicates` in way n // `replicates` of dealing the documents.
     """
+
+    pools_fits = True
 
     def cell(self, side: int, cell: int, statistic: Statistic) -> Cell:
         own = self.scores.estimates(side, cell, statistic.columns, averaged=False)

@@ -254,3 +254,63 @@ def test_a_level_is_judged_against_other_words(tmp_path):
     trend.report(tmp_path / "a.html")
     assert trend.table.low[0] > 0
     assert "these are not clearly closer" in (tmp_path / "a.html").read_text()
+
+
+def regression_of(texts, **options):
+    sides = np.where(np.arange(40) < 20, 1.0, -1.0)
+    vectors = np.column_stack([sides, np.random.default_rng(0).normal(size=40)])
+    base = pe.Embedding(np.vstack([vectors, [0, 1]]), [*FILL.tolist(), "nurse"])
+    options = {"axis": (FILL[:20].tolist(), FILL[20:].tolist()), "window": 3} | options
+    return pe.embedding_regression(texts, "nurse", "~ year", base, np.eye(2), **options).iloc[0]
+
+
+def test_a_regression_allows_for_speakers_and_days_unasked():
+    found = [
+        [regression_of(texts, cluster=cluster) for cluster in (None, False)]
+        for texts in (pe.as_corpus(speeches(seed)) for seed in range(20))
+    ]
+    default, alone = (pd.DataFrame(list(rows)) for rows in zip(*found, strict=True))
+    assert set(default.cluster) == {"speaker, day"}
+    assert default.estimate.tolist() == pytest.approx(alone.estimate.tolist())
+    assert (default.p_value < 0.05).sum() <= 3 < 7 <= (alone.p_value < 0.05).sum()
+
+
+@pytest.mark.parametrize("cluster", [None, False])
+def test_nor_does_the_order_change_a_regression(cluster):
+    texts = speeches()
+    one, other = (
+        regression_of(x, axis=None, cluster=cluster)
+        for x in (texts, texts.sample(frac=1, random_state=0))
+    )
+    assert one.equals(other)
+
+
+def test_the_parts_of_speech_that_were_kept_are_reported_and_replicated(tmp_path):
+    (folder := tmp_path / "tagged").mkdir()
+    for number, row in speeches().iloc[::12].reset_index().iterrows():
+        lines = [
+            f"{n}\t{word}\t{word}\t{'VERB' if word == 'w1' else 'NOUN'}\t_\t_\t0\troot\t_\t_"
+            for n, word in enumerate(row.text.split(), 1)
+        ]
+        (folder / f"{chr(97 + number)}_{row.date[:4]}.conllu").write_text("\n".join([*lines, ""]))
+    corpus = pe.read_corpus(folder, time="file", pos=["NOUN"])
+    trend = pe.bias_over_time(corpus, *LISTS, 50, model="counts")
+    assert "kept only the words tagged NOUN" in pe.methods_paragraph(trend)
+    pe.write_replication(trend, tmp_path / "r.zip", corpus)
+    assert pe.run_replication(tmp_path / "r.zip", folder).matches.all()
+
+
+def test_results_replace_only_their_own_kind_and_notice_a_changed_digit(tmp_path):
+    study = pe.train_study(speeches(), 50, **ENGINES["shared"])
+    trend = pe.bias_over_time(study, *LISTS)
+    (texts := tmp_path / "texts.csv").write_text("year,text")
+    for name, result in {"study": study, "trend": trend}.items():
+        result.save(tmp_path / name), result.save(tmp_path / name)
+        with pytest.raises(pe.InputError, match=f"exists, and is not a saved {name}"):
+            result.save(texts)
+    assert texts.read_text() == "year,text"
+    digits = f"{trend.change.estimate[0]}"
+    file = tmp_path / "trend"
+    file.write_text(file.read_text().replace(digits, "0.5"))
+    with pytest.raises(pe.InputError, match="damaged"):
+        pe.read_trend(file)

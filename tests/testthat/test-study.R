@@ -80,3 +80,33 @@ test_that("a date is no year as a cluster, and a named list stands for its words
   }
   expect_identical(quick(a = list(women = "she"), b = "he")$table, by_day$table)
 })
+
+test_that("a shared fit answers other questions, with Python's numbers", {
+  texts$author <- paste0("a", seq_len(nrow(texts)) %/% 2)
+  shared <- train_study(texts, periods = 50, dim = 8, sample = 0, epochs = 2)
+  expect_output(print(shared), "a shared skipgram fit")
+  ask <- function(study, ...) bias_over_time(study, lists, "she", "he", ...)
+  by_party <- ask(shared, by = "party", breaks = as.Date("1950-01-01"))
+  expect_identical(unique(by_party$table$by), c("l", "r"))
+  expect_identical(by_party$settings$cluster, "author")
+  expect_false("at_equal_size" %in% names(by_party$change))
+  expect_identical(ask(shared, cluster = c("author", "day"))$settings$n_groupings, 2L)
+  expect_gt(nrow(score_uses(shared, "pilot", "she", "he")), 0)
+  files <- file.path(withr::local_tempdir(), c("study.rds", "shared.study", "slope.csv"))
+  saveRDS(shared, files[1])
+  expect_identical(ask(readRDS(files[1]), by = "party"), ask(shared, by = "party"))
+  write_study(shared, files[2])
+  run_python(
+    "-m", "pyembed", "trend", files[2], "--targets=pilot", "--a=she", "--b=he", "--quiet",
+    "--slope", "--estimates", files[3]
+  )
+  ours <- bias_over_time(shared, "pilot", "she", "he")$slope
+  expect_equal(utils::read.csv(files[3])$std_error, ours$std_error, tolerance = 1e-5)
+})
+
+test_that("periods from an ordered factor keep its order", {
+  waves <- texts[c("text", "party")]
+  waves$wave <- ordered(ifelse(texts$year > 1900, "after", "before"), c("before", "after"))
+  found <- bias_over_time(waves, "pilot", "she", "he", periods = "wave", model = "counts")
+  expect_identical(found$table$period, c("before", "after"))
+})
