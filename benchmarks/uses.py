@@ -22,6 +22,7 @@ import pyembed as pe
 
 ENCODERS = "masked", "contextual"
 OF_USES = *ENCODERS, "counts"
+SHARED = "shared"  # as a model; "skipgram" has separate fits
 FEMALE, MALE = "she her herself woman women female", "he his him himself man men male"
 GROUPS = FEMALE.split(), MALE.split()
 DONORS = (
@@ -134,7 +135,8 @@ def coverage(data: Path, model: str, options: dict) -> str:
 def exchanged(data: Path, model: str, options: dict) -> str:
     """Exchange the words for women and for men in the later novels. A mirror image is 100%."""
     novels = pd.read_parquet(data / "eltec_eng.parquet")[["year", "text"]]
-    pairs = list(zip(pe.load_words("garg-female"), pe.load_words("garg-male"), strict=True))
+    gargs = [(data / "garg" / f"{x}_pairs.txt").read_text() for x in ("female", "male")]
+    pairs = list(zip(*map(str.split, gargs), strict=True))
     other = {x: y for pair in pairs for x, y in (pair, pair[::-1])} | {"his": "her", "her": "his"}
     gendered = re.compile(rf"(?i)\b(?:{'|'.join(other)})\b")
     is_object = re.compile(r"\s*(?:\W|(?:a|an|the|to|and|in|on|at|as|that|with|for|from|so|up)\b)")
@@ -148,7 +150,9 @@ def exchanged(data: Path, model: str, options: dict) -> str:
     changed = novels.text.where(novels.year < 1880, [gendered.sub(swapped, x) for x in novels.text])
     lists = {"hers": ["nurse", "governess", "housekeeper"], "his": ["soldier", "doctor", "lawyer"]}
     options |= {"max_uses": 100} if model in ENCODERS else {}
-    options |= {} if model in OF_USES else {"dim": 50, "replicates": 0}
+    options |= {} if model in OF_USES else {"dim": 50}
+    options |= {"checks": True} if options.get("fit") == "shared" else {}
+    options |= {"replicates": 0} if options.get("fit") == "separate" else {}
     groups = ["she", "her", "woman"], ["he", "his", "man"]
     periods = [(1840, 1879), (1880, 1920)]
     trends = [
@@ -159,7 +163,9 @@ def exchanged(data: Path, model: str, options: dict) -> str:
         x.estimate_contrast(period="1880-1920", targets=tuple(lists)).estimate[0] for x in trends
     )
     change = trends[1].estimate_contrast(period=("1880-1920", "1840-1879"), targets=tuple(lists))
-    return f"{before:.3f} | {after:.3f} | {50 * (1 - after / before):.0f} | {change.p_value[0]:.2g}"
+    seen, checks = 50 * (1 - after / before), trends[1].check(change)
+    flags = " ".join(checks.verdict[checks.result == "flagged"])
+    return f"{before:.3f} | {after:.3f} | {seen:.0f} | {change.p_value[0]:.2g} | {flags}"
 
 
 def ratings(data: Path, model: str, options: dict) -> str:
@@ -181,7 +187,7 @@ def ratings(data: Path, model: str, options: dict) -> str:
     ]
     words = sorted({word for x in outside for word in x.index})
     if model in (*OF_USES, "alc"):
-        options = {name: x for name, x in options.items() if name != "checks"}
+        options = {name: x for name, x in options.items() if name not in ("checks", "fit")}
         options |= {"max_uses": 15} if model in ENCODERS else {}
         uses = pe.score_uses(wiki, words, *GROUPS, model=model, **options).dropna(subset="score")
         scores = (uses.score * uses.weight).groupby(uses.word).sum() / uses.groupby(
@@ -200,7 +206,8 @@ def rows(part: str, data: Path, cache: Path, models: list[str]) -> Iterator[str]
     for model in models:
         options = {"progress": False, "checks": False, "workers": 1}
         options |= {"cache": cache} if model in ENCODERS else {}
-        yield f"| {model} | {measure(data, model, options)} |"
+        options |= {} if model in OF_USES else {"fit": "shared" if model == SHARED else "separate"}
+        yield f"| {model} | {measure(data, 'skipgram' if model == SHARED else model, options)} |"
 
 
 def main() -> None:
@@ -208,7 +215,7 @@ def main() -> None:
     parser.add_argument("part", choices=["planted", "coverage", "exchanged", "ratings"])
     parser.add_argument("data", type=Path)
     parser.add_argument("cache", type=Path)
-    parser.add_argument("--models", nargs="+", default=list(OF_USES))
+    parser.add_argument("--models", nargs="+", default=["masked", "counts"])
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", pe.PyembedWarning)
     for row in rows(arguments.part, arguments.data, arguments.cache, arguments.models):

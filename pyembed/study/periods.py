@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
@@ -274,6 +275,8 @@ def _in_order(corpus: Corpus, split: list[Period], column: pd.Series[Any]) -> li
     times = times_of(corpus, split)
     orders.append([round(times[label][0], 6) for label in labels])
     orders.append([(span_in(label) or [np.nan])[0] for label in labels])
+    with suppress(InputError):  # the labels may be dates themselves
+        orders.append([stretch_of(label, "periods")[0] for label in labels])
     for keys in orders:
         if len(split) == 1 or (not np.isnan(keys).any() and len(set(keys)) == len(keys)):
             return [split[place] for place in np.argsort(keys)]

@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 
 from pyembed._archive import read_array, reporting_damage
 from pyembed._errors import InputError, counted
+from pyembed.corpus.corpus import Corpus
+from pyembed.corpus.vocabulary import count_tokens, word_counts
 from pyembed.study.cells import Division
 from pyembed.study.fits import Ends, Fits, Members
 from pyembed.study.resampling import Purpose
@@ -45,6 +47,18 @@ class SeparateFits(Fits):
                 "that, give it to `train_study`."
             )
         return self
+
+    def is_of(self, corpus: Corpus) -> bool:
+        """The checksum of a subset depends on the order of its words, so its counts serve too."""
+        if super().is_of(corpus):
+            return True
+        places = pd.Index(corpus.words).get_indexer(pd.Index(self.words))
+        return bool((places >= 0).all()) and all(
+            documents.max(initial=0) < len(corpus)
+            and count_tokens(corpus, documents) == self.periods.n_tokens[cell]
+            and (word_counts(corpus, documents)[places] == self.counts[[cell]].toarray()).all()
+            for cell, documents in enumerate(self.documents)
+        )
 
     def has(self, words: Sequence[str]) -> Flags:
         has = super().has(words)

@@ -204,7 +204,7 @@ def _with_corpus(study: Study, texts: CorpusLike | None) -> Study:
     corpus = as_corpus(texts)
     if corpus.digest != study.fits.digest:
         corpus = with_phrases(corpus, study.settings.get("phrases", []))
-    if corpus.digest != study.fits.digest:
+    if not study.fits.is_of(corpus):
         raise InputError(
             "`corpus` is not the one that the study was trained on. Read it with the same "
             "options, or leave it out."

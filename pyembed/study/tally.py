@@ -113,6 +113,9 @@ class Tally:
             corpus=corpus,
         )
 
+    def is_of(self, corpus: Corpus) -> bool:
+        return corpus.digest == self.digest
+
     @property
     def tallied(self) -> dict[str, Any]:
         """The fields of this class, to make one that builds on it."""

@@ -47,6 +47,7 @@ CHECK_COLUMNS = list(Check._fields)
 _UNTRAINED = "It needs the texts, `checks` on and `replicates` above 0."
 _UNSHUFFLED = f"{_UNTRAINED} The shared fit shuffles up to {MOST_SHUFFLED} periods."
 _UNDERSTATED = 1.2  # times the estimate
+_REVERSED, _FEWEST_REVERSED = -0.5, 20  # a correlation, and the words that it takes
 
 
 @dataclass(frozen=True)
@@ -378,11 +379,27 @@ def _separate_fits(claim: Claim) -> Finding | None:
     is_beyond = found * shared < 0 or abs(found) > _UNDERSTATED * abs(shared)
     is_clear = abs(found - shared) > max(margin, claim.result.estimate.error[0])
     is_clear &= abs(found) > max(2 * margin, 2 * claim.result.estimate.error[0])
-    return Finding(
-        f"With separate fits of the two periods, on equal amounts of text, {claim.becomes(found)}.",
-        found,
-        contradicts=bool(is_beyond and is_clear),
+    sentence = f"With separate fits, on equal amounts of text, {claim.becomes(found)}."
+    if is_reversed := (r := _agreement(claim)) < _REVERSED and found * shared > shared**2:
+        sentence += (
+            " In those fits, the words that lean to one group in the first period lean to the "
+            f"other in the last (r = {r:.2f}), so the groups' own words have changed."
+        )
+    return Finding(sentence, found, contradicts=bool((is_beyond and is_clear) or is_reversed))
+
+
+def _agreement(claim: Claim) -> float:
+    """The correlation of all the words' scores, controls too, between two periods' own fits."""
+    scores = claim.inference.scores
+    ends = pd.DataFrame(
+        {
+            cell: scores.values[
+                claim.contrast.side, scores.fits_of(cell, Purpose.SEPARATE), :, 0
+            ].mean(axis=0)
+            for cell in (claim.cells[0], claim.cells[-1])
+        }
     )
+    return float(ends.corr(min_periods=_FEWEST_REVERSED).iloc[0, -1])
 
 
 _WITH_OWN_FITS = "separate", "ready"

@@ -97,12 +97,12 @@ def test_a_part_of_a_store_trains_as_in_memory_without_a_copy(stored, planted, m
         model, []
     ):
         del options[name]
-    assert_same_trend(
-        *(
-            pe.bias_over_time(x, "pilot", "she", "he", **options)
-            for x in (part, planted.subset(rows))
-        )
-    )
+    trends = [
+        pe.bias_over_time(x, "pilot", "she", "he", **options) for x in (part, planted.subset(rows))
+    ]
+    for trend in trends:  # only a part of a store keeps the whole corpus's list of words
+        del trend.settings["corpus_checksum"]
+    assert_same_trend(*trends)
     assert "ids" not in vars(part)
 
 

@@ -1,5 +1,6 @@
 """Under default settings: no false finding from the corpus's structure, its order or its dates."""
 
+import dataclasses
 import datetime
 import zipfile
 
@@ -314,3 +315,17 @@ def test_results_replace_only_their_own_kind_and_notice_a_changed_digit(tmp_path
     file.write_text(file.read_text().replace(digits, "0.5"))
     with pytest.raises(pe.InputError, match="damaged"):
         pe.read_trend(file)
+
+
+def test_a_subset_spells_out_no_removed_text_and_finds_its_study_in_any_order_of_words(tmp_path):
+    texts = speeches()
+    secret = pd.DataFrame({"date": ["1900-01-01"], "speaker": "x", "text": "w9 w3 w7 w1"})
+    subset = pe.as_corpus(pd.concat([secret, texts])).subset("speaker != 'x'")
+    assert subset.words == pe.as_corpus(texts).words
+    options = ENGINES["separate"] | {"replicates": 0, "checks": False}
+    pe.train_study(subset, 50, **options).save(file := tmp_path / "a.study")
+    last = len(subset.words) - 1
+    renumbered = dataclasses.replace(subset, words=subset.words[::-1], ids=last - subset.ids)
+    assert len(pe.bias_over_time(pe.read_study(file, renumbered), *LISTS).passages)
+    with pytest.raises(pe.InputError, match="not the one"):
+        pe.read_study(file, speeches(1))

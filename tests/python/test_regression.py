@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import pyembed as pe
-from pyembed.change.least_squares import Fit
+from pyembed.change.least_squares import CrossedFit, Fit
 
 WORDS = [f"w{number}" for number in range(40)]
 BASE = pe.as_embedding(np.random.default_rng(0).normal(size=(40, 5)), WORDS)
@@ -28,7 +28,7 @@ def speeches():
 
 def test_along_an_axis_it_is_least_squares_with_robust_errors(speeches):
     found = pe.embedding_regression(
-        speeches, "tax", "~ party * I(year - 1955)", axis=("w0", "w9"), **GIVEN
+        speeches, "tax", "~ party * I(year - 1955)", axis=("w0", "w9"), cluster=False, **GIVEN
     )
     unit = BASE.vectors / np.linalg.norm(BASE.vectors, axis=1, keepdims=True)
     scores = unit[speeches.after] @ (unit[0] - unit[9]) / np.linalg.norm(unit[0] - unit[9])
@@ -59,7 +59,7 @@ def test_a_formula_and_the_names_agree_and_respect_a_factors_order(speeches):
 def test_fixed_effects_give_the_coefficients_of_their_dummies(speeches):
     table, axis = (
         speeches.assign(town=(np.arange(120) // 7 % 5).astype(str)),
-        {"axis": ("w0", "w9")},
+        {"axis": ("w0", "w9"), "cluster": False},
     )
     absorbed, plain = (
         pe.embedding_regression(table, "tax", formula, **axis, **GIVEN)
@@ -89,6 +89,7 @@ def test_the_interval_holds_the_truth_and_agrees_with_the_p_value(length, n_spea
         outcome[:, 0] += np.sqrt(length) * treated
         design = treated[:, None] if n_speakers else np.c_[treated, np.ones(60)]
         fit = Fit(design, outcome, np.arange(60), [speakers] if n_speakers else [])
+        fit = CrossedFit(fit, [fit.units])
         found.append(fit.test(0, fit.squared_length(0), 199, 0.95, random))
     found = pd.DataFrame(found)
     assert ((found.low > 0) == (found.p_value < 0.05)).all()
@@ -123,7 +124,7 @@ def test_errors_hold_when_a_few_speakers_say_the_most(n_speakers):
     for _ in range(400):
         habits = random.normal(size=(n_speakers, 1))[speakers]
         outcome = habits + 2 * random.normal(size=habits.shape)
-        found.append(Fit(design, outcome, speakers).signed(0, 0.95).p_value)
+        found.append(CrossedFit(Fit(design, outcome, speakers), [speakers]).signed(0, 0.95).p_value)
     assert np.mean(np.less(found, 0.05)) <= 0.075
 
 
