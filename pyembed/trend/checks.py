@@ -399,7 +399,7 @@ def _agreement(claim: Claim) -> float:
             for cell in (claim.cells[0], claim.cells[-1])
         }
     )
-    return float(ends.corr(min_periods=_FEWEST_REVERSED).iloc[0, -1])
+    return float(ends.corr(min_periods=_FEWEST_REVERSED).to_numpy()[0, -1])
 
 
 _WITH_OWN_FITS = "separate", "ready"
