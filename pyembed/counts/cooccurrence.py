@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -11,6 +12,7 @@ from scipy import sparse
 
 from pyembed._checks import flag
 from pyembed._parallel import Run, even_cuts, worker_count
+from pyembed.corpus.content import in_content_order
 from pyembed.corpus.vocabulary import Text
 from pyembed.counts.matrix import Counts, Sparse
 from pyembed.counts.runs import Rows, count_in_runs, run_tokens, summed
@@ -72,6 +74,7 @@ def count_cooccurrence(
     window, side, checked = checked_window(window, side, weights)
     run = Run(worker_count(threads, "threads"), flag(progress, "progress"))
     text, settings = chosen_text(corpus, min_count, words, progress)
+    text = replace(text, documents=in_content_order(text.corpus, text.documents))  # for rounding
     matrix = cooccurrence(text, neighbours(window, side, checked), run)
     settings |= {"window": window, "side": side, "weights": checked}
     return Counts(matrix, text.words, text.words, text.vocabulary.counts, settings)

@@ -14,7 +14,7 @@ test_that("a store and a cache give the numbers of memory", {
   for (run in 1:2) {
     expect_identical(quick_study(stored, cache = file.path(folder, "cache")), expected)
   }
-  expect_length(list.files(file.path(folder, "cache")), 20)
+  expect_length(list.files(file.path(folder, "cache")), 24)
   unlink(file.path(folder, "store"), recursive = TRUE)
   expect_error(count_words(stored), "is gone", class = "pyembed_error")
 })

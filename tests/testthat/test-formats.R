@@ -1,7 +1,8 @@
 test_that("objects saved in format version 1 still work", {
   saved <- readRDS(test_path("..", "formats", "version-1.rds"))
   expect_identical(tokens(saved$corpus, 20), c("a", "pilot", "she", "flies", "he", "cooks"))
-  expect_identical(count_cooccurrence(saved$corpus)@x, saved$counts@x)
+  words <- rownames(saved$counts)
+  expect_identical(count_cooccurrence(saved$corpus)[words, words]@x, saved$counts@x)
   expect_identical(train_glove(saved$counts, dim = 2)$counts, rep(20, 6))
   expect_equal(saved$embedding["pilots"], saved$answers$unseen)
   expect_output(print(saved$trend), "1950-1999")

@@ -24,7 +24,7 @@ test_that("the estimates are Python's, and a slope is lm's", {
   slope <- estimate_slope(trend, by = "l", targets = "moving")
   own <- trend$table[trend$table$by == "l" & trend$table$targets == "moving", ]
   expect_equal(slope$estimate, unname(stats::coef(stats::lm(own$estimate ~ c(0, 5, 10)))[2]))
-  expect_identical(check(trend, slope)$by, rep("l", 6))
+  expect_identical(check(trend, slope)$by, rep("l", 7))
   files <- c(withr::local_tempfile(fileext = ".study"), withr::local_tempfile(fileext = ".csv"))
   write_study(study, files[1])
   run_python(
@@ -88,9 +88,9 @@ test_that("a shared fit answers other questions, with Python's numbers", {
   ask <- function(study, ...) bias_over_time(study, lists, "she", "he", ...)
   by_party <- ask(shared, by = "party", breaks = as.Date("1950-01-01"))
   expect_identical(unique(by_party$table$by), c("l", "r"))
-  expect_identical(by_party$settings$cluster, "author")
+  expect_identical(by_party$settings$cluster, c("author", "day"))
   expect_false("at_equal_size" %in% names(by_party$change))
-  expect_identical(ask(shared, cluster = c("author", "day"))$settings$n_groupings, 2L)
+  expect_identical(ask(shared, cluster = c("author", "party"))$settings$cluster, c("author", "party"))
   expect_gt(nrow(score_uses(shared, "pilot", "she", "he")), 0)
   files <- file.path(withr::local_tempdir(), c("study.rds", "shared.study", "slope.csv"))
   saveRDS(shared, files[1])
