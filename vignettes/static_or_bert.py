@@ -62,9 +62,9 @@ for name, model in models.items():
 # %% [markdown]
 # The warning is about one novel whose author is not recorded. Each model has its own scale, so
 # the sizes of the estimates cannot be compared. Only BERT finds a difference that can be told
-# from zero: these people are more often women in novels by women. Its 0.7 in log odds means that
-# the odds are about twice as high. BERT needed only a thousand passages for that, while the other
-# two models read all 11 million words.
+# from zero, and narrowly: these people are more often women in novels by women. Its 0.64 in log
+# odds means that the odds are nearly twice as high. BERT needed only a thousand passages for
+# that, while the other two models read all 11 million words.
 #
 # That need not mean that one model is right and two are wrong, because they ask different things.
 # BERT asks who is meant in each sentence, and can tell from a name or a pronoun. The other two ask

@@ -376,16 +376,23 @@ def _separate_fits(claim: Claim) -> Finding | None:
     # One-sided, and with the parts' own error: most of the shared estimate's is also theirs.
     quantile = special.stdtrit(degrees, claim.inference.settings["level"])
     margin = quantile * separate.std(ddof=1) / math.sqrt(len(separate))
-    is_beyond = found * shared < 0 or abs(found) > _UNDERSTATED * abs(shared)
     is_clear = abs(found - shared) > max(margin, claim.result.estimate.error[0])
-    is_clear &= abs(found) > max(2 * margin, 2 * claim.result.estimate.error[0])
+    # Fits of so little text are noisier than their few splits show, hence three errors.
+    is_clear &= abs(found) > max(2 * margin, 3 * claim.result.estimate.error[0])
+    is_opposed = found * shared < 0 and not claim.interval.low <= 0 <= claim.interval.high
+    is_larger = abs(found) > _UNDERSTATED * abs(shared) and not is_opposed
     sentence = f"With separate fits, on equal amounts of text, {claim.becomes(found)}."
     if is_reversed := (r := _agreement(claim)) < _REVERSED and found * shared > shared**2:
         sentence += (
             " In those fits, the words that lean to one group in the first period lean to the "
             f"other in the last (r = {r:.2f}), so the groups' own words have changed."
         )
-    return Finding(sentence, found, contradicts=bool((is_beyond and is_clear) or is_reversed))
+    return Finding(
+        sentence,
+        found,
+        explains=bool(is_opposed and is_clear),
+        contradicts=bool((is_larger and is_clear) or is_reversed),
+    )
 
 
 def _agreement(claim: Claim) -> float:
