@@ -101,7 +101,7 @@ print(is_right.groupby(test.president).mean().round(2))
 # ## What to make of it
 #
 # The figure shows the network learning its training paragraphs by heart, while its accuracy in the
-# validation years rises little. In the test years it classifies 63% of the paragraphs correctly,
+# validation years rises little. In the test years it classifies 65% of the paragraphs correctly,
 # against 50% for always guessing the commoner party. That is a real signal, but a weak one, and it
 # rests on a few addresses by a dozen people. The same presidents are in the training years, so it
 # may know their habits of speech and the topics of their day, and nothing of party. Holding out
