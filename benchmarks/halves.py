@@ -69,7 +69,9 @@ SCENARIOS = {
     ),
     "power": Scenario(15, (10**6, 10**6), decades(2), {"epochs": 5, "dim": 32}, doses=(0.6, -0.6)),
     # Too little text: only about 17 documents of a period have a word of the group `a`.
-    "small": Scenario(20, (SMALL_PART,) * 6, decades(3) * 2, {"epochs": 8}, True),
+    "small": Scenario(
+        20, (SMALL_PART,) * 6, decades(3) * 2, {"epochs": 8}, True, measures=MEASURES
+    ),
 }
 
 
