@@ -31,9 +31,11 @@ had these neighbours.}
 
 \item{...}{Options of the encoder, as in \code{\link[=score_uses]{score_uses()}} with the model \code{"contextual"}.}
 
+\item{cluster}{As in \code{\link[=train_study]{train_study()}}.}
+
 \item{draws}{How often a use of every word is drawn.}
 
-\item{replicates}{For the interval, the documents are drawn with replacement this often.}
+\item{replicates}{For the interval, the clusters are drawn with replacement this often.}
 
 \item{max_uses}{A word with more uses is sampled.}
 
@@ -50,7 +52,8 @@ not repeat it. Without one, that is kept until R ends.}
 }
 \value{
 A data frame of one row: \code{estimate}, \code{std_error}, \code{low}, \code{high}, \code{p_value}, \code{df},
-\code{spread} (the standard deviation of the draws' effect sizes), \code{n_uses} and \code{n_clusters}.
+\code{spread} (the standard deviation of the draws' effect sizes), \code{n_uses}, \code{n_clusters} and
+\code{cluster}, which names them.
 }
 \description{
 Tests whether \code{x} lies closer to \code{a}, and \code{y} to \code{b}, in an encoder's reading of the corpus. One

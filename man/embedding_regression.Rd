@@ -35,8 +35,8 @@ trained on this one.}
 
 \item{transform}{From \code{fit_alc()}. By default it is fitted on this corpus.}
 
-\item{cluster}{What is independent: by default the documents; or a column such as speaker; or
-with \code{FALSE}, each use of the word. It changes the errors, and never an estimate.}
+\item{cluster}{As in \code{\link[=train_study]{train_study()}}, except that with \code{FALSE} each use of the word counts as
+independent. It changes the errors, and never an estimate.}
 
 \item{window}{How many words on each side are neighbours.}
 
@@ -57,7 +57,8 @@ regressed, so the estimates have a sign, and positive is towards the first list.
 }
 \value{
 A data frame with columns \code{term}, \code{estimate}, \code{low}, \code{high}, \code{p_value}, \code{n_uses},
-\code{n_clusters} and \code{std_error}. Without \code{axis}, the estimate is the squared length of the term's
+\code{n_clusters}, \code{std_error} and \code{cluster}, which names them.
+Without \code{axis}, the estimate is the squared length of the term's
 coefficient, less what noise adds, so it can be negative. For groups: the variables, \code{n_uses},
 \code{n_clusters}, the mean \code{score} on any \code{axis}, the nearest words as \code{neighbours}, and the mean
 vector as \code{v1}, \code{v2} and so on.

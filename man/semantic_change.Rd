@@ -26,6 +26,8 @@ semantic_change(
 it may be a table of uses, with the columns \code{word}, \code{period}, \code{text}, \code{start} and \code{end}, where
 \code{substr(text, start, end)} is the word, and perhaps \code{document}.}
 
+\item{periods}{As in \code{\link[=train_study]{train_study()}}.}
+
 \item{...}{Options of the model's trainer. Here \code{min_count} is 20 by default.}
 
 \item{measure}{\code{"cosine"}, one minus the cosine of a word's two vectors after alignment; or

@@ -121,6 +121,8 @@ class CorpusBase:
     def _lock(self, **types: type) -> None:
         for name, dtype in types.items():
             array: NDArray[Any] = np.ascontiguousarray(getattr(self, name), dtype)
+            if dtype is np.float64:  # R's NA has other bits, which would hash otherwise and warn
+                array = np.where(np.isnan(array), np.nan, array)
             array.flags.writeable = False
             object.__setattr__(self, name, array)
 

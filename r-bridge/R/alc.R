@@ -47,8 +47,8 @@ fit_alc <- function(corpus, embedding, window = 6, weighting = "log", progress =
 #' @param variables A formula such as `~ party * year | speaker`, with any fixed effects after the
 #'   bar; or the names of columns of the corpus. A column of numbers gets one term. Any other gets
 #'   one for each value, against its first level, or else the value that sorts first.
-#' @param cluster What is independent: by default the documents; or a column such as speaker; or
-#'   with `FALSE`, each use of the word. It changes the errors, and never an estimate.
+#' @param cluster As in [train_study()], except that with `FALSE` each use of the word counts as
+#'   independent. It changes the errors, and never an estimate.
 #' @param draws For the p-value, which is at least 1 / (1 + `draws`).
 #' @param level The intervals' confidence level.
 #' @param axis A list of two word lists. Each use's cosine with the axis between them is then
@@ -56,7 +56,8 @@ fit_alc <- function(corpus, embedding, window = 6, weighting = "log", progress =
 #' @param per `"term"`; or `"group"`, to describe each combination of the variables' values instead.
 #' @inheritParams train_alc
 #' @return A data frame with columns `term`, `estimate`, `low`, `high`, `p_value`, `n_uses`,
-#'   `n_clusters` and `std_error`. Without `axis`, the estimate is the squared length of the term's
+#'   `n_clusters`, `std_error` and `cluster`, which names them.
+#'   Without `axis`, the estimate is the squared length of the term's
 #'   coefficient, less what noise adds, so it can be negative. For groups: the variables, `n_uses`,
 #'   `n_clusters`, the mean `score` on any `axis`, the nearest words as `neighbours`, and the mean
 #'   vector as `v1`, `v2` and so on.

@@ -67,6 +67,7 @@ align <- function(embedding, base = NULL) {
 #'   first period and one in the last (APD), from up to 200 `max_uses` in each and 999 shuffles.
 #' @param measure `"cosine"`, one minus the cosine of a word's two vectors after alignment; or
 #'   `"neighbours"`, the share of its `k` nearest words that changed.
+#' @param periods As in [train_study()].
 #' @param k How many neighbours.
 #' @param words The words to rank. By default, all that both periods have.
 #' @param shuffles How often the dates are shuffled, by default 10 times. Each trains two more

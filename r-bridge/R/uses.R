@@ -77,12 +77,14 @@ score_uses <- function(corpus, targets, a = NULL, b = NULL, ..., model = NULL, g
 #' @param x,y,a,b Word lists: two of targets, and two of groups.
 #' @param ... Options of the encoder, as in [score_uses()] with the model `"contextual"`.
 #' @param draws How often a use of every word is drawn.
-#' @param replicates For the interval, the documents are drawn with replacement this often.
+#' @param cluster As in [train_study()].
+#' @param replicates For the interval, the clusters are drawn with replacement this often.
 #' @param max_uses A word with more uses is sampled.
 #' @inheritParams score_uses
 #' @inheritParams bias_over_time
 #' @return A data frame of one row: `estimate`, `std_error`, `low`, `high`, `p_value`, `df`,
-#'   `spread` (the standard deviation of the draws' effect sizes), `n_uses` and `n_clusters`.
+#'   `spread` (the standard deviation of the draws' effect sizes), `n_uses`, `n_clusters` and
+#'   `cluster`, which names them.
 #' @seealso [weat_test()]
 #' @references
 #' Guo, W. and Caliskan, A. (2021). Detecting emergent intersectional biases: Contextualized word
