@@ -95,8 +95,8 @@ def embedding_regression(
         which names the clusters. Without `axis`, the estimate is the squared length of the term's
         coefficient, less what noise adds, so it can be negative.
 
-        For groups: the variables, n_uses, n_clusters, the mean score on any
-        `axis`, the nearest words as neighbours, and the mean vector as v1, v2 and so on.
+        For groups: the variables, n_uses, n_clusters, the mean score on any `axis`, the nearest
+        words as neighbours, and the mean vector as v1, v2 and so on.
 
     See Also
     --------

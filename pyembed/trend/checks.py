@@ -98,13 +98,17 @@ class Claim:
         ]
         return [block[: min(map(len, blocks))] for block in blocks]
 
+    def summed_like(self, part: Part, blocks: list[Values]) -> Values:
+        """Add up the blocks of the part's own list, so that a word that any lacks is NaN."""
+        pairs = zip(self.parts, blocks, strict=True)
+        return np.asarray(sum(block for other, block in pairs if other.subject == part.subject))
+
     def in_fits(self, purpose: Purpose) -> Values:
         """The estimate from the cells' fits of each number, over the words that all have."""
         blocks, values = self.scores_in(purpose), []
         for part, own in zip(self.parts, blocks, strict=True):
             if self.inference.settings["common_words"]:
-                others = zip(self.parts, blocks, strict=True)
-                summed = sum(block for other, block in others if other.subject == part.subject)
+                summed = self.summed_like(part, blocks)
                 own = np.where(np.isnan(summed), np.nan, own)
             values.append(part.weight * part.statistic(own)[:, 0])
         return np.asarray(np.sum(values, axis=0))
@@ -358,10 +362,8 @@ def _separate_fits(claim: Claim) -> Finding | None:
         return None
     shared, separate = claim.value, np.zeros(len(blocks[0]))
     for part, own in zip(claim.parts, blocks, strict=True):
-        others = [
-            x for other, x in zip(claim.parts, blocks, strict=True) if other.subject == part.subject
-        ]
-        is_used = part.statistic.is_used & ~np.isnan(np.sum(others, axis=(0, 1))[0, :, 0])
+        summed = claim.summed_like(part, blocks).sum(axis=0)
+        is_used = part.statistic.is_used & ~np.isnan(summed[0, :, 0])
         common = replace(part.statistic, is_used=is_used, effects=None)
         shared += part.weight * float(
             (common(part.found.scores) - part.statistic(part.found.scores))[0]
