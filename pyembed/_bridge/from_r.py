@@ -15,12 +15,12 @@ from pyembed._bridge.state import thawed
 from pyembed._bridge.to_r import to_r
 from pyembed._errors import InputError
 from pyembed._extras import require
-from pyembed.change.terms import Formula
 from pyembed.corpus.base import on_disk
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.originals import HeldTexts, Originals, StoredTexts
 from pyembed.corpus.store import reopened
 from pyembed.counts.matrix import Counts, as_counts, checked_counts
+from pyembed.regression.terms import Formula
 from pyembed.results.robustness import Robustness
 from pyembed.results.storage import trend_from_json
 from pyembed.study.study import Study, fingerprint, read_study, study_from_bytes

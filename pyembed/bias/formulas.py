@@ -93,6 +93,44 @@ def probability_margin(targets: Matrix, a: Matrix, b: Matrix) -> Matrix:
     return np.asarray(np.tanh((_products(targets, weights[:-1]) + weights[-1]) / 2))
 
 
+# The slopes of a weighted sum of the targets' scores: in each row of the targets, `a` and `b`.
+
+Slopes = tuple[Matrix, Matrix, Matrix]
+
+
+def through_unit_length(slopes: Matrix, rows: Matrix) -> Matrix:
+    """From the slopes in rows scaled to unit length, to those in the `rows` themselves."""
+    units, lengths = unit_rows(rows), np.linalg.norm(rows, axis=-1, keepdims=True)
+    across = slopes - (slopes * units).sum(axis=-1, keepdims=True) * units
+    return np.asarray(across / np.where(lengths > 0, lengths, 1))
+
+
+def _of_mean(slope: Matrix, rows: Matrix) -> Matrix:
+    return np.broadcast_to(slope / max(len(rows), 1), rows.shape)
+
+
+def distance_slopes(targets: Matrix, a: Matrix, b: Matrix, weights: Matrix) -> Slopes:
+    from_a, from_b = (weights[:, None] * unit_rows(targets - x.mean(axis=0)) for x in (a, b))
+    return from_b - from_a, _of_mean(from_a.sum(axis=0), a), _of_mean(-from_b.sum(axis=0), b)
+
+
+def mean_cosine_slopes(targets: Matrix, a: Matrix, b: Matrix, weights: Matrix) -> Slopes:
+    axis = unit_rows(a).mean(axis=0) - (unit_rows(b).mean(axis=0) if len(b) else 0)
+    total = _products(unit_rows(targets).T, weights)
+    return (
+        through_unit_length(weights[:, None] * axis, targets),
+        through_unit_length(_of_mean(total, a), a),
+        through_unit_length(_of_mean(-total, b), b),
+    )
+
+
+def semaxis_slopes(targets: Matrix, a: Matrix, b: Matrix, weights: Matrix) -> Slopes:
+    axis = a.mean(axis=0) - b.mean(axis=0)
+    total = through_unit_length(_products(unit_rows(targets).T, weights), axis)
+    own = through_unit_length(weights[:, None] * unit_rows(axis), targets)
+    return own, _of_mean(total, a), _of_mean(-total, b)
+
+
 # From the words' scores to one number. Each list has a row a word, with the score first.
 
 

@@ -33,6 +33,8 @@ class Measure(NamedTuple):
     needs_b: bool = True
     has_vectors: bool = True
     is_smooth: bool = True  # whether a list's value has a slope in the vectors; ranks have none
+    # Of `of_words`, given a weight for each target. Without it they are taken numerically.
+    slopes: Callable[[Matrix, Matrix, Matrix, Matrix], formulas.Slopes] | None = None
 
     @property
     def is_mean(self) -> bool:
@@ -48,6 +50,7 @@ MEASURES = {
         "its distance from the second group's mean vector minus that from the first's, which is "
         "Garg et al.'s formula with the groups in the opposite order",
         formulas.relative_norm_distance,
+        slopes=formulas.distance_slopes,
     ),
     "weat": Measure(
         "WEAT effect size",
@@ -58,6 +61,7 @@ MEASURES = {
         formulas.effect_size,
         word_title="Difference of mean cosines",
         n_lists=2,
+        slopes=formulas.mean_cosine_slopes,
     ),
     "sc_weat": Measure(
         "SC-WEAT",
@@ -72,6 +76,7 @@ MEASURES = {
         "is one. Manzini et al. average cosine distances over the groups instead",
         formulas.mean_cosine,
         needs_b=False,
+        slopes=formulas.mean_cosine_slopes,
     ),
     "mac_distance": Measure(
         "Mean average cosine distance",
@@ -131,6 +136,7 @@ MEASURES = {
         "An et al. 2018",
         "its cosine with the first group's mean vector minus the second's",
         formulas.semaxis,
+        slopes=formulas.semaxis_slopes,
     ),
     "paired_axis": Measure(
         "Cosine with the pairs' axis",

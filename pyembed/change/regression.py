@@ -11,29 +11,31 @@ from numpy.typing import ArrayLike
 
 from pyembed._checks import flag, fraction, one_of, seed_number, strings, whole_number
 from pyembed._errors import InputError, counted, quoted, warn
-from pyembed._limits import MAX_LEVELS, MAX_TERMS
+from pyembed._limits import MAX_LEVELS
 from pyembed._parallel import Run, one_blas_thread, progress_bar
 from pyembed.bias.formulas import Matrix, semaxis
 from pyembed.bias.intervals import Interval
 from pyembed.bias.wordlists import lists_in, rows_of
-from pyembed.change.least_squares import CrossedFit, Fit
-from pyembed.change.terms import (
-    INTERCEPT,
-    Formula,
-    check_levels,
-    formula_of,
-    labels_of,
-    variables_table,
-)
 from pyembed.corpus.base import ids_at
 from pyembed.corpus.convert import CorpusLike, as_corpus
 from pyembed.corpus.corpus import Corpus
-from pyembed.corpus.grouping import crossings, groupings_of
+from pyembed.corpus.grouping import groupings_of
 from pyembed.corpus.occurrences import Uses, documents_at, uses_of
 from pyembed.corpus.originals import Integers
 from pyembed.corpus.variables import in_row_order
 from pyembed.corpus.vocabulary import Text
 from pyembed.models.alc import AlcSettings
+from pyembed.regression.least_squares import Fit
+from pyembed.regression.lengths import CrossedFit
+from pyembed.regression.terms import (
+    INTERCEPT,
+    Formula,
+    design_of,
+    formula_of,
+    labels_of,
+    subgroups_of,
+    variables_table,
+)
 from pyembed.uses.neighbours import mean_neighbours, neighbour_counts
 from pyembed.vectors.embedding import Embedding, require_embedding, unit_rows
 
@@ -117,7 +119,7 @@ def embedding_regression(
         raise InputError("Give at least one `word`.")
     table = variables_table(corpus)
     formula = formula_of(variables, table)
-    usual = groupings_of(corpus, None, subgroups=_subgroups(table[formula.variables]))
+    usual = groupings_of(corpus, None, subgroups=subgroups_of(table[formula.variables]))
     clusters = usual if cluster is None else groupings_of(corpus, cluster)
     uses = uses_of(corpus, words)
     settings = settings.completed(Text.whole(corpus, 1), random, run)
@@ -145,15 +147,9 @@ def embedding_regression(
         else:
             found = [crossed.signed(term, level) for term in terms]
     result = pd.DataFrame(found, columns=list(Interval._fields), dtype=float)
-    result = result.assign(term=list(terms.values()), n_uses=len(units), n_clusters=fit.n_clusters)
+    result = result.assign(term=list(terms.values()), n_uses=len(units), n_clusters=units.max() + 1)
     result = result[["term", *Interval._fields[:4], "n_uses", "n_clusters", "std_error"]]
     return result.assign(cluster="use" if cluster is False else clusters.label)
-
-
-def _subgroups(variables: pd.DataFrame) -> Integers | None:
-    """Where the formula compares speakers, they are no sample of speakers, and so no clusters."""
-    labels = [labels_of(x).cat.codes for _, x in variables.select_dtypes(exclude="number").items()]
-    return crossings([np.asarray(x, np.int64) for x in labels]) if labels else None
 
 
 def _poles(axis: Any) -> dict[str, Any]:
@@ -195,25 +191,14 @@ def _fitted(
     formula: Formula, rows: pd.DataFrame, documents: Integers, outcome: Matrix, units: Integers
 ) -> tuple[Fit, dict[int, str]]:
     """Return the names of the terms to report too, by their columns."""
-    for name in formula.variables:
-        check_levels(name, rows[name])
-    design = formula.terms(documents)
-    if formula.fixed:
-        design = design.drop(columns=INTERCEPT, errors="ignore")
+    design = design_of(formula, rows, documents)
     terms = {column: str(name) for column, name in enumerate(design) if name != INTERCEPT}
-    if not 0 < len(terms) <= MAX_TERMS:
-        raise InputError(
-            f"The formula has {counted(len(terms), 'term')}, but can have 1 to {MAX_TERMS}. Fixed "
-            "effects, after a bar, do not count."
-        )
-    if broken := [name for name, column in design.items() if not np.isfinite(column).all()]:
-        raise InputError(f"The term {broken[0]!r} is not a finite number in every document.")
     fixed = [np.asarray(labels_of(rows[name]).cat.codes, np.int64) for name in formula.fixed]
-    fit = Fit(design.to_numpy(np.float64), outcome, units, fixed)
-    if not fit.is_determined:
+    fit = Fit(design.to_numpy(np.float64), outcome, fixed)
+    if (n_clusters := int(units.max()) + 1) <= len(terms) + (not fixed) or fit.undetermined():
         lost = quoted([str(design.columns[term]) for term in fit.undetermined()], 3)
         raise InputError(
-            f"The word is used in {counted(fit.n_clusters, 'cluster')}, which cannot tell "
+            f"The word is used in {counted(n_clusters, 'cluster')}, which cannot tell "
             f"{counted(len(terms), 'term')} apart{f' ({lost})' * bool(lost)}. Drop a variable that "
             "the others or the fixed effects determine, choose a commoner word, or set `cluster`."
         )
@@ -223,7 +208,7 @@ def _fitted(
 def _for_noise(fit: Fit, groupings: list[Integers]) -> CrossedFit:
     """What noise adds is judged by the corpus's own clusters, whatever the errors allow for."""
     enough = [units for units in groupings if units.max() >= fit.design.shape[1]]
-    return CrossedFit(fit, enough or [np.arange(len(fit.units))])
+    return CrossedFit(fit, enough or [np.arange(len(fit.design))])
 
 
 def _groups(

@@ -101,12 +101,27 @@ def groupings_of(
 
 
 def crossings(groupings: Sequence[Integers]) -> Integers:
-    return np.unique(np.column_stack(groupings), axis=0, return_inverse=True)[1].ravel()
+    numbers = np.zeros(len(groupings[0]), np.int64)
+    for grouping in groupings:
+        own = grouping - grouping.min(initial=0)
+        numbers = np.unique(numbers * (own.max(initial=0) + 1) + own, return_inverse=True)[1]
+    return numbers
 
 
-def crossed_variance(variances: Sequence[Any], of_crossings: Any) -> Any:
-    """Cameron, Gelbach and Miller (2011), with a floor, since a difference can be low by chance."""
-    return np.maximum(sum(variances) - (len(variances) - 1) * of_crossings, np.mean(variances, 0))
+def with_crossings(groupings: Sequence[Integers]) -> list[Integers]:
+    """Each way to resample: by each grouping and, if there are several, last by their crossings."""
+    return [*groupings, crossings(groupings)] if groupings[1:] else list(groupings)
+
+
+def crossed_variance(variances: Sequence[Any]) -> Any:
+    """Cameron, Gelbach and Miller (2011), with a floor, since a difference can be low by chance.
+
+    There is a variance for each of `with_crossings`.
+    """
+    *own, of_crossings = variances
+    if not own:
+        return of_crossings
+    return np.maximum(sum(own) - (len(own) - 1) * of_crossings, np.mean(own, 0))
 
 
 def _is_column(corpus: CorpusBase, name: str) -> bool:

@@ -23,6 +23,8 @@ from pyembed.corpus.spans import part_in, years_in
 from pyembed.tokenising.sentences import sentence_around
 from pyembed.tokenising.splitting import NOWHERE
 
+_WINDOW = 10  # tokens
+
 
 def passages(
     corpus: CorpusLike,
@@ -132,6 +134,14 @@ def in_context(corpus: Corpus, uses: Uses, window: int) -> pd.DataFrame:
     table.insert(0, "document", documents)
     table.insert(1, "year", pd.Series(corpus.years[documents]).astype("Int64"))
     return table
+
+
+def passage_texts(corpus: Corpus, uses: Uses) -> pd.Series[str]:
+    """Each use's sentence as it was written or, without the text, the tokens around it."""
+    if corpus.originals is None:
+        tokens = in_context(corpus, uses, _WINDOW)
+        return (tokens.before + " " + tokens.word + " " + tokens.after).str.strip()
+    return pd.Series(["".join(x) if x else None for x in quotations(corpus, uses)])
 
 
 def quotations(corpus: Corpus, uses: Uses) -> Iterator[tuple[str, str, str] | None]:

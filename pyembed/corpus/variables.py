@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Set
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from pyembed._checks import strings
 from pyembed._errors import InputError, counted, quoted, warn
 from pyembed.corpus.base import CorpusBase
 from pyembed.reading.columns import find_column
@@ -56,6 +57,37 @@ def document_labels(corpus: CorpusBase, variable: Any, argument: str) -> NDArray
     if len(alike := levels[levels.str.casefold().duplicated(keep=False)]):
         warn(f"`{argument}` has {quoted(alike)}, which differ only in case, and count apart.")
     return labels
+
+
+class Kinds(NamedTuple):
+    """The combinations of some variables' values, in the order of their labels."""
+
+    variables: list[str]
+    numbers: NDArray[np.int64]  # document -> its kind, or -1 if it lacks a value
+    labels: list[str]
+
+
+def kinds_of(corpus: CorpusBase, variables: Any, argument: str) -> Kinds:
+    typed, columns = strings(variables, argument), {}
+    if not typed:
+        raise InputError(f"`{argument}` must name at least one column of the corpus.")
+    for name in (find_column(list(corpus.metadata), x, argument, "The corpus") for x in typed):
+        if is_measurement(corpus.metadata[name]):
+            raise InputError(
+                f"{name!r} is a measurement, but `{argument}` needs kinds of document. Divide it "
+                "into classes first, or make it a term in `bias_regression`."
+            )
+        codes, distinct = pd.factorize(corpus.metadata[name])
+        columns[str(name)] = np.array([*map(label_of_value, distinct), ""], object)[codes]
+    table = pd.DataFrame(columns, dtype=object)
+    joined = table.iloc[:, 0].str.cat(table.iloc[:, 1:], ", ") if typed[1:] else table.iloc[:, 0]
+    numbers, labels = pd.factorize(joined.where((table != "").all(axis="columns")), sort=True)
+    return Kinds(list(columns), numbers.astype(np.int64), list(labels))
+
+
+def is_measurement(column: pd.Series[Any]) -> bool:
+    is_number = pd.api.types.infer_dtype(column) in ("floating", "mixed-integer-float")
+    return is_number and bool((column.dropna().astype(float) % 1 != 0).any())
 
 
 def _may_be_reordered(values: pd.Series[Any], corpus: CorpusBase) -> bool:

@@ -25,6 +25,7 @@ def add_neighbours(
     ids: NDArray[np.int32],
     pieces: NDArray[np.int64],
     blocks: NDArray[np.int64],
+    scales: NDArray[np.float64],
     asked: NDArray[np.int32],
     keeping: NDArray[np.float32],
     rows: NDArray[np.int32],
@@ -37,7 +38,7 @@ def add_neighbours(
     slots: NDArray[np.int32],
     counts: NDArray[np.float64],
 ) -> None:
-    """Add each use of an asked word to its piece's `blocks`.
+    """Add each use of an asked word to its piece's `blocks`, at the piece's weight in `scales`.
 
     A piece is (document start, start, end, document end) in `ids`. By a token's id, `asked` gives
     its row in `surprise` (word, context, fit) or -1, `keeping` the chance that training keeps it,
@@ -64,7 +65,7 @@ def add_neighbours(
                 at, distance = position + step, 0.0
                 while pieces[piece, 0] <= at < pieces[piece, 3] and distance < window:
                     chance, row = keeping[ids[at]], rows[ids[at]]
-                    weight = chance * (1 - distance / window)
+                    weight = scales[piece] * chance * (1 - distance / window)
                     total += weight
                     distance += chance
                     at += step
@@ -91,9 +92,10 @@ def count_contexts(
     ids: NDArray[np.int32],
     pieces: NDArray[np.int64],
     blocks: NDArray[np.int64],
+    scales: NDArray[np.float64],
     keeping: NDArray[np.float32],
     rows: NDArray[np.int32],
-    counts: NDArray[np.int32],
+    counts: NDArray[np.float64],
     kept: NDArray[np.float64],
 ) -> None:
     """Count each context word in each block, and the tokens that training keeps on average.
@@ -102,8 +104,56 @@ def count_contexts(
     """
     for piece in range(len(pieces)):
         for block in blocks[piece]:
-            total, own = 0.0, counts[block]
+            total, own, scale = 0.0, counts[block], scales[piece]
             for position in range(pieces[piece, 1], pieces[piece, 2]):
-                own[rows[ids[position]]] += 1
+                own[rows[ids[position]]] += scale
                 total += keeping[ids[position]]
-            kept[block] += total
+            kept[block] += scale * total
+
+
+@kernel
+def list_neighbours(
+    ids: NDArray[np.int32],
+    uses: NDArray[np.int64],
+    keeping: NDArray[np.float32],
+    rows: NDArray[np.int32],
+    window: int,
+    bounds: NDArray[np.int32],
+    found: NDArray[np.int32],
+    weights: NDArray[np.float32],
+) -> int:
+    """List each use's neighbours, weighted as in `add_neighbours`, as a sparse matrix does.
+
+    A use is (document start, position, document end, first column). A neighbour's column is that
+    plus its row. Return how many there are; if `found` has no room for all, call again.
+    """
+    n = 0
+    for use in range(len(uses)):
+        for step in (-1, 1):
+            at, distance = uses[use, 1] + step, 0.0
+            while uses[use, 0] <= at < uses[use, 2] and distance < window:
+                chance = keeping[ids[at]]
+                if n < len(found):
+                    found[n] = uses[use, 3] + rows[ids[at]]
+                    weights[n] = chance * (1 - distance / window)
+                distance += chance
+                at += step
+                n += 1
+        bounds[use + 1] = n
+    return n
+
+
+@kernel
+def add_tokens(
+    ids: NDArray[np.int32],
+    pieces: NDArray[np.int64],
+    values: NDArray[np.float32],
+    sums: NDArray[np.float64],
+) -> None:
+    """Add up `values` (token's id, column) over each piece, into its row of `sums`."""
+    for piece in range(len(pieces)):
+        for column in range(values.shape[1]):
+            total = 0.0
+            for position in range(pieces[piece, 1], pieces[piece, 2]):
+                total += values[np.uint32(ids[np.uint64(position)]), np.uint64(column)]
+            sums[piece, column] = total

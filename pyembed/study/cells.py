@@ -17,7 +17,7 @@ from scipy.sparse.csgraph import connected_components
 from pyembed._errors import InputError, listing, warn
 from pyembed.corpus.content import date_ranks
 from pyembed.corpus.corpus import Corpus
-from pyembed.corpus.grouping import UNNAMED, cluster_names, crossings, groupings_of
+from pyembed.corpus.grouping import UNNAMED, cluster_names, groupings_of, with_crossings
 from pyembed.corpus.variables import document_labels, in_row_order
 from pyembed.corpus.vocabulary import count_tokens, word_counts
 from pyembed.reading.columns import same_name
@@ -129,6 +129,8 @@ class Cells:
     groupings: Sequence[Integers]  # document -> its unit. There are several if they are crossed.
     min_count: int = 1  # a cell in which no word is this common is a gap
     names: Mapping[str, Any] = field(default_factory=dict)  # of the variables, for the settings
+    weights: Sequence[NDArray[np.float64]] | None = None  # of each cell's documents; None is 1
+    kinds: Integers | None = None  # document -> what the weights hold at the same mix
 
     @classmethod
     def of(cls, corpus: Corpus, division: Division, min_count: int) -> Cells:
@@ -154,6 +156,18 @@ class Cells:
     def of_documents(cls, corpus: Corpus, periods: Sequence[Period]) -> Cells:
         return cls(corpus, _in_date_order(corpus, periods), [date_ranks(corpus)])
 
+    def weights_in(self, cell: int) -> NDArray[np.float64]:
+        n_documents = len(self.periods[cell].documents)
+        return np.ones(n_documents) if self.weights is None else self.weights[cell]
+
+    def membership(self) -> Any:
+        """Sparse: document, cell -> its weight there. Periods may overlap."""
+        documents = [period.documents for period in self.periods]
+        cells = np.repeat(np.arange(len(documents)), list(map(len, documents)))
+        weights = np.concatenate([self.weights_in(cell) for cell in range(len(documents))])
+        shape = len(self.corpus), len(documents)
+        return sparse.csr_array((weights, (np.concatenate(documents), cells)), shape)
+
     def _report_gaps(self) -> None:
         if not self.units:
             names = listing([period.name for period in self.periods], 5)
@@ -172,11 +186,6 @@ class Cells:
     @property
     def is_clustered(self) -> bool:
         return self.names.get("cluster") is not None
-
-    @cached_property
-    def ways(self) -> list[Integers]:
-        """Each way to resample: by each grouping and, if there are several, by their crossings."""
-        return [*self.groupings, *([crossings(self.groupings)] if self.groupings[1:] else [])]
 
     @cached_property
     def counts(self) -> Any:
@@ -217,15 +226,18 @@ class Cells:
     def shares(self, n_shares: int, seed: int) -> Integers:
         """Way, document -> its share. A unit's documents stay together.
 
-        The units are dealt in turn, cell by cell, so that a share takes little from any cell.
+        The units are dealt in turn, cell by cell, so that a share takes little from any cell;
+        and kind by kind, so that the shares do not differ in a mix that the weights hold fixed.
         """
         random, dealt = np.random.default_rng(seed), []
-        for way in self.ways:
+        for way in with_crossings(self.groupings):
             units = np.unique(way, return_inverse=True)[1]
             first_cells = np.full(units.max() + 1, len(self.periods))
             for number, period in reversed(list(enumerate(self.periods))):
                 first_cells[units[period.documents]] = number
-            order = np.lexsort((random.random(len(first_cells)), first_cells))
+            kinds = np.zeros(len(first_cells), np.int64)
+            np.maximum.at(kinds, units, 0 if self.kinds is None else self.kinds)
+            order = np.lexsort((random.random(len(first_cells)), kinds, first_cells))
             dealt.append(np.argsort(order)[units] % n_shares)
         return np.array(dealt, np.int64)
 

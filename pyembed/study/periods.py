@@ -33,6 +33,7 @@ from pyembed.reading.columns import find_column, same_name
 from pyembed.study.dates import is_date, stretch_of
 
 USUAL_WIDTH = 20  # years
+ALL = "all"  # as `periods`, one for all documents, dated or not
 _EARLIEST_YEAR = 1000  # that the label of undated documents is taken to name
 _HALF_A_DAY = 0.5 / 372  # years
 _MONTHS_IN = {"month": 1, "months": 1, "monthly": 1, "quarter": 3, "quarters": 3, "quarterly": 3}
@@ -83,6 +84,8 @@ def split_into_periods(
         numbers = np.where(has_words, parts_of_year(corpus.years, corpus.days, n_months), np.nan)
         split, is_placed = _by_parts(numbers, n_months, keeps_gaps), ~np.isnan(numbers)
         lacking = "without a month"
+    elif isinstance(periods, str) and periods == ALL:
+        split, is_placed, lacking = [Period(ALL, None, np.flatnonzero(has_words))], has_words, ""
     else:
         years = np.where(has_words, corpus.years, np.nan)
         split, is_placed = _by_years(corpus, years, periods, step, breaks), ~np.isnan(years)

@@ -19,6 +19,7 @@ import numpy as np
 from numpy.random import Generator, SeedSequence
 from numpy.typing import NDArray
 
+from pyembed.corpus.grouping import with_crossings
 from pyembed.corpus.spans import label_of
 from pyembed.corpus.vocabulary import Documents, count_tokens
 from pyembed.corpus.years import LAST_YEAR
@@ -95,7 +96,7 @@ class Sampler:
         strata: dict[int, list[Period]] = {}
         for period, stratum in self.cells.strata.items():
             strata.setdefault(stratum, []).append(period)
-        for way, clusters in enumerate(self.cells.ways):
+        for way, clusters in enumerate(with_crossings(self.cells.groupings)):
             for periods in strata.values():
                 yield from self._halves_of_stratum(periods, clusters, range(way * n, (way + 1) * n))
 

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from pyembed._errors import InputError
+from pyembed._errors import InputError, collected_warnings
 from pyembed._parallel import one_blas_thread, progress_bar
 from pyembed.bias.question import Question, Vectors
 from pyembed.corpus.corpus import Corpus
@@ -49,6 +49,7 @@ class SharedFit(Fits):
     check_table: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=FIT_COLUMNS))
     check_vectors: Callable[[int], FitVectors] = untrained
     saved: Sums | None = None
+    laid: Cells | None = None  # None where the study was read from a file
 
     @classmethod
     def laid_out(
@@ -65,7 +66,9 @@ class SharedFit(Fits):
             resampling.replicates,
         )
         shares = cells.shares(n_shares or SHARES, settings["seed"])
-        return cls(**tally.tallied, division=division.storable(cells.corpus), shares=shares)
+        return cls(
+            **tally.tallied, division=division.storable(cells.corpus), shares=shares, laid=cells
+        )
 
     @property
     def n_fits(self) -> int:
@@ -84,7 +87,15 @@ class SharedFit(Fits):
 
     def corpus_sums(self) -> CorpusSums:
         corpus = self.require_corpus("Scoring words")
-        return CorpusSums(corpus, self.words, self.documents, self.shares, self.settings)
+        weights = None if self.laid is None else self.laid.weights
+        return CorpusSums(corpus, self.words, self.documents, weights, self.shares, self.settings)
+
+    def cells(self, work: str) -> Cells:
+        corpus = self.require_corpus(work)
+        if self.laid is not None and self.laid.corpus is corpus:
+            return self.laid
+        with collected_warnings():  # its training gave them
+            return Cells.of(corpus, self.division, self.min_count)
 
     def require_corpus(self, work: str) -> Corpus:
         if self.corpus is None:
@@ -98,8 +109,10 @@ class SharedFit(Fits):
             return self
         corpus = self.require_corpus(f"Changing `{next(iter(division.given))}`")
         division = self.division.updated(division)
-        cells, ids = Cells.of(corpus, division, self.min_count), pd.Index(corpus.words)
-        settings = self.settings
+        return self.with_cells(Cells.of(corpus, division, self.min_count), division)
+
+    def with_cells(self, cells: Cells, division: Division) -> Self:
+        settings, ids = self.settings, pd.Index(cells.corpus.words)
         resampling = Resampling(
             INFLUENCE, settings["replicates"], settings["checks"], cells.is_clustered
         )
@@ -107,6 +120,7 @@ class SharedFit(Fits):
         laid = self.laid_out(cells, division, kept, self.not_kept, settings, resampling)
         # A check still serves wherever a new cell has the very documents of an old one.
         places = {own.tobytes(): cell for cell, own in enumerate(laid.documents)}
+        places = places if cells.weights is None else {}
         moved = [places.get(self.documents[cell].tobytes(), -1) for cell in self.check_table.cell]
         table = self.check_table.assign(cell=np.array(moved, np.int64))
         anew: dict[str, Any] = {
@@ -114,6 +128,7 @@ class SharedFit(Fits):
             "shares": laid.shares,
             "check_table": table,
             "saved": None,
+            "laid": cells,
         }
         return replace(self, **laid.tallied, **anew)
 
@@ -259,6 +274,10 @@ class Words:
             )
             for solver, own in zip(self.solvers, evidence, strict=True)
         ]
+
+    def release(self) -> None:
+        """Free the cells' sums, once no more will be solved."""
+        self._in_cell.cache_clear()
 
     def moves_of_uses(self, word: int, sums: Array, weights: Array) -> Array:
         """Fit, use, dimension -> the word's move, were all its uses like this one."""

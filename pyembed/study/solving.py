@@ -87,7 +87,8 @@ class Solver:
         self.vectors, self._contexts = vectors.astype(float), contexts.astype(float)
         self._singles = np.ascontiguousarray(contexts, np.float32)
         self._by_dimension = np.ascontiguousarray(self._singles.T)
-        expected = negatives * (1 - surprise(vectors, contexts))
+        self._surprises = surprise(vectors, contexts)
+        expected = negatives * (1 - self._surprises)
         self._per_rate, self._whole_weights = expected / whole.rates, whole.weights.sum(1)
         self._whole_rates, self._whole_kept = whole.rates, whole.kept.sum()
         self._offsets = whole.means - expected @ self._contexts
@@ -105,6 +106,29 @@ class Solver:
     def response(self, word: int, gaps: Array) -> Array:
         """The moves of one word that close these gaps, to first order."""
         return np.asarray(gaps @ self._inverses[word])
+
+    def tangent(
+        self, chosen: Array, anchors: Array, rates: Array, slopes: Array
+    ) -> tuple[Array, Array]:
+        """Word, context -> how a score moves with a neighbour's share, and with a context's rate.
+
+        `slopes` are the score's in the words' vectors, at their `anchors`.
+        """
+        moves = (anchors - self.vectors[chosen]).astype(np.float32)
+        per_rate = self._per_rate[chosen] * np.exp(moves @ self._by_dimension)
+        expected, pulls = (per_rate * rates).astype(np.float32), self._pulls[chosen, None]
+        inverses, found, left = self._inverses[chosen], np.zeros_like(slopes), slopes
+        directions, size = found, np.ones(len(slopes))
+        for _ in range(_STEPS):  # conjugate gradients, as in `_moves`
+            guided, earlier = _times(inverses, left), size
+            size = np.maximum(_dots(guided, left), 1e-60)
+            directions = guided + (size / earlier)[:, None] * directions
+            along = directions.astype(np.float32) @ self._by_dimension
+            curved = (expected * along) @ self._singles + pulls * directions
+            lengths = (size / np.maximum(_dots(directions, curved), 1e-60))[:, None]
+            found, left = found + lengths * directions, left - lengths * curved
+        along = found @ self._contexts.T
+        return self._surprises[chosen] * along, -per_rate * along
 
     def solved(self, chosen: Array, evidence: Evidence) -> Array:
         expected = self._per_rate[chosen] * evidence.rates

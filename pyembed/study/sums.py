@@ -15,13 +15,14 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from pyembed._archive import read_array, reporting_damage
 from pyembed._parallel import even_cuts
 from pyembed.corpus.content import date_ranks
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.vocabulary import Documents, Vocabulary, word_counts
-from pyembed.kernels.neighbours import add_neighbours, count_contexts
+from pyembed.kernels.neighbours import add_neighbours, add_tokens, count_contexts, list_neighbours
 from pyembed.models.sampling import keeping_chances, noise_weights
 from pyembed.study.cells import Integers
 from pyembed.study.solving import Array, surprise
@@ -58,6 +59,11 @@ class Sums(ABC):
     @abstractmethod
     def blocks(self, cell: int) -> Blocks: ...
 
+    def rates(self, cell: int) -> Array:
+        """Of the context words, for each token that training keeps."""
+        ways, _, counts, kept = self.blocks(cell)
+        return np.asarray(counts[ways == 0].sum(axis=0) / kept[ways == 0].sum())
+
     @abstractmethod
     def reader(self, places: Integers, vectors: Array, contexts: Array) -> Reader:
         """For the words at these `places` in the study, and as many fits as `vectors` has."""
@@ -69,10 +75,12 @@ class CorpusSums(Sums):
         corpus: Corpus,
         words: Sequence[str],
         documents: Sequence[Documents],
+        weights: Sequence[Array] | None,
         shares: Integers,
         settings: dict[str, Any],
     ) -> None:
         self._corpus, self._documents, self._shares = corpus, documents, shares
+        self._weights = weights
         self._window, ids = settings["window"], {x: at for at, x in enumerate(corpus.words)}
         self._ids = np.array([ids[word] for word in words], np.int64)
         trained = Vocabulary.of(
@@ -99,14 +107,15 @@ class CorpusSums(Sums):
             blocks, pieces, of_pieces = self._counted(cell)
             n_uses = np.append(blocks.counts[blocks.ways == 0].sum(axis=0), 0)
             is_common = n_uses[self._rows[self._ids[places[chosen]]]] >= _COMMON * len(blocks.ways)
-            return add(chosen, pieces, of_pieces, len(blocks.ways), np.flatnonzero(is_common))
+            common, scales = np.flatnonzero(is_common), self._scales(cell, len(pieces))
+            return add(chosen, pieces, of_pieces, scales, len(blocks.ways), common)
 
         return read
 
     def adder(
         self, places: Integers, vectors: Array, contexts: Array
     ) -> Callable[..., tuple[Array, Array]]:
-        """Like a `Reader`, but for any pieces of text, each with its blocks out of so many."""
+        """Like a `Reader`, but for any pieces of text, each with its blocks and its weight."""
         by_fit = [surprise(own, contexts[:, fit]) for fit, own in enumerate(vectors)]
         weighting, contexts = np.stack(by_fit, -1, dtype=np.float32), np.ascontiguousarray(contexts)
 
@@ -114,7 +123,12 @@ class CorpusSums(Sums):
         by_row = np.ascontiguousarray(np.swapaxes(contexts, 0, 1), float)
 
         def add(
-            chosen: Integers, pieces: Integers, blocks: Integers, n: int, common: Any = ()
+            chosen: Integers,
+            pieces: Integers,
+            blocks: Integers,
+            scales: Array,
+            n: int,
+            common: Any = (),
         ) -> tuple[Array, Array]:
             asked, targets = np.full(len(self._rows), -1, np.int32), np.zeros(len(places), np.int32)
             asked[self._ids[places[chosen]]], targets[chosen] = chosen, np.arange(len(chosen))
@@ -137,7 +151,9 @@ class CorpusSums(Sums):
             )
             slots[chosen[list(common)]] = np.arange(len(common))
             for own in _slices(pieces):
-                add_neighbours(ids, pieces[own], blocks[own], *words, sums, weights, slots, counts)
+                add_neighbours(
+                    ids, pieces[own], blocks[own], scales[own], *words, sums, weights, slots, counts
+                )
             for word, own_counts in zip(common, counts, strict=True):
                 for fit, its_contexts in enumerate(by_row):
                     sums[word, :, fit] = own_counts * weighting[chosen[word], :, fit] @ its_contexts
@@ -145,6 +161,60 @@ class CorpusSums(Sums):
             return sums.astype(np.float32), weights
 
         return add
+
+    def neighbours(
+        self, documents: Integers, positions: Integers, words: Integers, n_words: int
+    ) -> Any:
+        """Sparse: use -> its neighbours' weights, in a run of columns for each of the `words`.
+
+        A run has a column for each context word, and a last one for all other words.
+        """
+        corpus, width = self._corpus, self._n_contexts + 1
+        first, end = corpus.starts[documents], corpus.ends[documents]
+        at = first + positions - corpus.offsets[documents]
+        uses = np.column_stack([first, at, end, words * width])
+        bounds, n, room = np.zeros(len(uses) + 1, np.int32), 4 * self._window * len(uses), -1
+        while n > room:
+            found, weights, room = np.empty(n, np.int32), np.empty(n, np.float32), n
+            rules = self._keeping, self._rows, self._window
+            n = list_neighbours(corpus.token_ids, uses, *rules, bounds, found, weights)
+        return sparse.csr_array((weights[:n], found[:n], bounds), (len(uses), n_words * width))
+
+    def by_document(self, documents: Integers, values: Array) -> tuple[Array, Array]:
+        """Return each one's sum of `values` (context, column), and its tokens that are kept."""
+        padded = np.vstack([values, np.zeros(values.shape[1])])[self._rows]
+        by_id, pieces = np.column_stack([padded, self._keeping]), self._pieces(documents)
+        by_id, sums = by_id.astype(np.float32), np.zeros((len(documents), by_id.shape[1]))
+        for own in _slices(pieces):
+            add_tokens(self._corpus.token_ids, pieces[own], by_id, sums[own])
+        return sums[:, :-1], sums[:, -1]
+
+    def counted(self, documents: Integers, weights: Array) -> Array:
+        """Each context word's weighted count."""
+        pieces, blocks = self._pieces(documents), np.zeros((len(documents), 1), np.int64)
+        return self._counts(pieces, blocks, weights, 1)[0][0]  # type: ignore[no-any-return]
+
+    def _counts(
+        self, pieces: Integers, blocks: Integers, scales: Array, n: int
+    ) -> tuple[Array, Array]:
+        counts, kept = np.zeros((n, self._n_contexts + 1)), np.zeros(n)
+        for own in _slices(pieces):
+            text = self._corpus.token_ids, pieces[own], blocks[own], scales[own]
+            count_contexts(*text, self._keeping, self._rows, counts, kept)
+        return counts[:, :-1], kept
+
+    @property
+    def context_words(self) -> list[str]:
+        ids = np.argsort(self._rows, kind="stable")[: self._n_contexts]
+        return [self._corpus.words[word] for word in ids.tolist()]
+
+    def _pieces(self, documents: Integers) -> Integers:
+        starts, ends = self._corpus.starts[documents], self._corpus.ends[documents]
+        return np.column_stack([starts, starts, ends, ends])
+
+    def _scales(self, cell: int, n_documents: int) -> Array:
+        is_plain = self._weights is None or cell == WHOLE
+        return np.ones(n_documents) if is_plain else self._weights[cell]  # type: ignore[index]
 
     def _count(self, cell: int) -> tuple[Blocks, Integers, Integers]:
         """Also return the cell's documents as pieces, and the blocks of each."""
@@ -158,16 +228,10 @@ class CorpusSums(Sums):
             np.array(dealt).T + width * np.arange(len(dealt)), return_inverse=True
         )
         blocks = np.ascontiguousarray(blocks.reshape(len(documents), -1))
-        starts, ends = corpus.starts[documents], corpus.ends[documents]
-        pieces = np.column_stack([starts, starts, ends, ends])
-        counts, kept = (
-            np.zeros((len(labels), self._n_contexts + 1), np.int32),
-            np.zeros(len(labels)),
-        )
-        for own in _slices(pieces):
-            words = self._keeping, self._rows
-            count_contexts(corpus.token_ids, pieces[own], blocks[own], *words, counts, kept)
-        return Blocks(labels // width, labels % width, counts[:, :-1], kept), pieces, blocks
+        pieces, scales = self._pieces(documents), self._scales(cell, len(documents))
+        counts, kept = self._counts(pieces, blocks, scales, len(labels))
+        counts = counts.astype(np.int32 if self._weights is None else np.float64)
+        return Blocks(labels // width, labels % width, counts, kept), pieces, blocks
 
 
 def _runs(documents: Documents) -> Integers:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from pyembed.bias.measures import Measure
 from pyembed.trend.scores import Integers
 
 _MOST_ROUNDS = 1000
+_NUDGE = 1e-6
 
 
 class WordEffects(NamedTuple):
@@ -91,6 +93,20 @@ class Statistic:
         """How far it moves, over the words that have a score both times."""
         lacking = np.isnan(start + end)
         return self(np.where(lacking, np.nan, end)) - self(np.where(lacking, np.nan, start))
+
+    def slopes(self, scores: Values) -> Values:
+        """Word, part -> how the list's value moves with that score. It is 0 where there is none."""
+        is_scored, slopes = self.is_used & ~np.isnan(scores[0, :, 0]), np.zeros(scores.shape[1:])
+        if self.measure.is_mean:
+            weights = is_scored * (1 if self.effects is None else self.effects.weights[0])
+            slopes[:, 0] = weights / (weights.sum() or 1)
+            return slopes
+        start = self(scores)[0]
+        for word, part in product(np.flatnonzero(is_scored), range(scores.shape[2])):
+            nudged = scores.copy()
+            nudged[0, word, part] += _NUDGE
+            slopes[word, part] = (self(nudged)[0] - start) / _NUDGE
+        return slopes
 
     def _of_lists(self, scores: Values) -> Values:
         if self.measure.is_mean:

@@ -116,8 +116,7 @@ class Variance:
         ]
         if n == 1:
             return ways[0]
-        *variances, of_crossings = (way.error**2 for way in ways)
-        joint = crossed_variance(variances, of_crossings)
+        joint = crossed_variance([way.error**2 for way in ways])
         return Estimate(value, np.sqrt(joint), np.min([way.degrees for way in ways], axis=0))
 
     @property

@@ -61,6 +61,11 @@ class CountScorer(Scorer):
 
         return self._by_side(variant, odds)
 
+    def neighbours(self) -> tuple[int, Values | None]:
+        return self._window, self.scores(sparse.eye_array(len(self.corpus.words), format="csr"))[
+            ..., 0
+        ]
+
 
 def log_odds(near_a: Values, near_b: Values) -> Values:
     """Each word's rate near `a` over its rate near `b`, shrunk towards 1, as a logarithm."""

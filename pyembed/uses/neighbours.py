@@ -30,3 +30,12 @@ def mean_neighbours(counts: Any, vectors: Matrix) -> Matrix:
     """The mean of those that have a vector, and zeros where none has."""
     n_known = counts @ vectors.any(axis=1).astype(np.float64)
     return np.asarray(counts @ vectors / np.maximum(n_known, 1)[:, None])
+
+
+def own_counts(corpus: Corpus, uses: Uses) -> Any:
+    """Sparse: use, word of the corpus. For uses that are whole passages."""
+    lengths = uses.ends - uses.starts
+    bounds = np.append(0, np.cumsum(lengths))
+    places = np.arange(bounds[-1]) + np.repeat(uses.starts - bounds[:-1], lengths)
+    cells = np.ones(len(places)), ids_at(corpus, places), bounds
+    return sparse.csr_array(cells, shape=(len(lengths), len(corpus.words)))

@@ -38,6 +38,7 @@ class Variant(NamedTuple):
 
 
 ALL = Variant()
+_NEAR = 5
 
 
 class Scorer(ABC):
@@ -81,6 +82,13 @@ class Scorer(ABC):
     def baselines(self, n_terms: int) -> Values | None:
         """Term, side, part -> its score in neutral sentences, once `features` has seen its uses."""
         return None
+
+    def neighbours(self) -> tuple[int, Values | None]:
+        """Return the tokens on each side that explain a use's score, and each word's own score.
+
+        The latter, by word of the corpus and side, is there only if a use's is their mean.
+        """
+        return _NEAR, None
 
     def _by_side(self, variant: Variant, odds: Callable[[list[int], list[int]], Values]) -> Values:
         """`odds` takes two groups, as places in `group_words`. Several others are averaged."""

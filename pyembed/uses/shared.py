@@ -70,7 +70,8 @@ class SharedScorer(Scorer):
                 for word in np.flatnonzero(np.isin(words.places, own)).tolist():
                     uses = np.flatnonzero(own == words.places[word])
                     blocks = np.arange(len(uses))[:, None]
-                    (sums,), (weights,) = add(np.array([word]), pieces[uses], blocks, len(uses))
+                    text = pieces[uses], blocks, np.ones(len(uses)), len(uses)
+                    (sums,), (weights,) = add(np.array([word]), *text)
                     is_known[uses] = weights > 0
                     with one_blas_thread():
                         moves[:, uses] = words.moves_of_uses(word, sums, weights)

@@ -17,16 +17,14 @@ from pyembed.bias.wordlists import SPELLING_ADVICE, Targets
 from pyembed.corpus.convert import CorpusLike
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.originals import Integers
-from pyembed.corpus.passages import in_context, quotations
+from pyembed.corpus.passages import passage_texts
 from pyembed.study.ready import refuse_training
 from pyembed.study.shared import SharedFit
 from pyembed.study.study import Study
 from pyembed.uses.models import group_rule, most_uses, scorer_for, warn_of_unscored
-from pyembed.uses.sampling import Drawn, draw_uses
+from pyembed.uses.sampling import draw_uses
 from pyembed.uses.scorer import Scorer, Setting
 from pyembed.uses.shared import SharedScorer
-
-_WINDOW = 10  # tokens, for a corpus without its text
 
 
 def score_uses(
@@ -129,7 +127,7 @@ def score_uses(
     scores = np.concatenate([scorer.scores(x)[..., 0] for _, x in scorer.features(drawn)])
     warn_of_unscored(int(np.isnan(scores[:, 0]).sum()), len(scores))
     baselines, tables = scorer.baselines(len(terms)), []
-    passages = None if by_document else _passages(corpus, drawn)
+    passages = None if by_document else passage_texts(corpus, drawn.uses)
     for side, group in enumerate(question.sides):
         columns = {"word": np.array(list(map(str, terms)))[drawn.terms], "score": scores[:, side]}
         if baselines is not None:
@@ -160,13 +158,6 @@ def _scorer_of(study: Study, max_uses: Any, seed: Any, progress: Any) -> Scorer:
     return SharedScorer(
         Setting(corpus, most, seed_number(seed), None, None, flag(progress, "progress")), fits
     )
-
-
-def _passages(corpus: Corpus, drawn: Drawn) -> pd.Series[str]:
-    if corpus.originals is None:
-        tokens = in_context(corpus, drawn.uses, _WINDOW)
-        return (tokens.before + " " + tokens.word + " " + tokens.after).str.strip()
-    return pd.Series(["".join(x) if x else None for x in quotations(corpus, drawn.uses)])
 
 
 def _document_means(uses: pd.DataFrame) -> pd.DataFrame:

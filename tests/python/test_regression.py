@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 import pyembed as pe
-from pyembed.change.least_squares import CrossedFit, Fit
+from pyembed.regression.least_squares import Fit
+from pyembed.regression.lengths import CrossedFit
 
 WORDS = [f"w{number}" for number in range(40)]
 BASE = pe.as_embedding(np.random.default_rng(0).normal(size=(40, 5)), WORDS)
@@ -87,9 +88,8 @@ def test_the_interval_holds_the_truth_and_agrees_with_the_p_value(length, n_spea
         treated, speakers = random.permutation(60) % 2 * 1.0, np.arange(60) % max(n_speakers, 1)
         outcome = random.normal(size=(60, 60)) + random.normal(size=(30, 60))[speakers]
         outcome[:, 0] += np.sqrt(length) * treated
-        design = treated[:, None] if n_speakers else np.c_[treated, np.ones(60)]
-        fit = Fit(design, outcome, np.arange(60), [speakers] if n_speakers else [])
-        fit = CrossedFit(fit, [fit.units])
+        fit = Fit(np.c_[treated, np.ones(60)], outcome, [speakers] if n_speakers else [])
+        fit = CrossedFit(fit, [np.arange(60)])
         found.append(fit.test(0, fit.squared_length(0), 199, 0.95, random))
     found = pd.DataFrame(found)
     assert ((found.low > 0) == (found.p_value < 0.05)).all()
@@ -124,7 +124,7 @@ def test_errors_hold_when_a_few_speakers_say_the_most(n_speakers):
     for _ in range(400):
         habits = random.normal(size=(n_speakers, 1))[speakers]
         outcome = habits + 2 * random.normal(size=habits.shape)
-        found.append(CrossedFit(Fit(design, outcome, speakers), [speakers]).signed(0, 0.95).p_value)
+        found.append(CrossedFit(Fit(design, outcome), [speakers]).signed(0, 0.95).p_value)
     assert np.mean(np.less(found, 0.05)) <= 0.075
 
 

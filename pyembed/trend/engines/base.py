@@ -9,6 +9,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 import pandas as pd
 
+from pyembed._errors import InputError
 from pyembed._parallel import one_blas_thread
 from pyembed.bias.coherence import coherence_of
 from pyembed.bias.intervals import Values
@@ -17,6 +18,8 @@ from pyembed.bias.scoring import TOP_COLUMNS, most_tied
 from pyembed.bias.wordlists import why_no_vector
 from pyembed.study.tally import Counted, Flags
 from pyembed.trend.examples import example_passages
+from pyembed.trend.inference import Inference
+from pyembed.trend.ledger import NEEDS_DOCUMENTS, Source
 from pyembed.trend.matching import question_for, subgroup_numbers
 from pyembed.trend.scores import WELL_ATTESTED, Scores
 from pyembed.vectors.embedding import Embedding, unit_rows
@@ -39,7 +42,15 @@ class Engine(ABC):
         return question_for(self.cells, request, self.common_words)
 
     @abstractmethod
-    def score(self, progress: bool) -> Scores: ...
+    def score(self, progress: bool, checks: bool = True) -> Scores:
+        """Without `checks`, it may leave out what only they need."""
+
+    def at_same_mix(self, variables: Any) -> Engine:
+        raise InputError(f"`adjust` weighs the documents anew. {NEEDS_DOCUMENTS}")
+
+    def source(self, inference: Inference) -> Source | None:
+        """Each document's part in the scores, once there are those, if the engine knows it."""
+        return None
 
     def embeddings(self) -> Iterable[tuple[int, Embedding]]:
         """Each cell with its vectors, among which are the words most tied to the groups."""

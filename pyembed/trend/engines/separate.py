@@ -27,7 +27,7 @@ _HALVES_A_CHECK = 4  # the fits in which each group word is left out
 class SeparateEngine(Engine):
     cells: SeparateFits | Ready
 
-    def score(self, progress: bool) -> Scores:
+    def score(self, progress: bool, checks: bool = True) -> Scores:
         trained, question = self.cells, self.question
         targets, controls = question.target_words, control_lists(trained, question)
         columns = list(dict.fromkeys([*targets, *(word for words in controls for word in words)]))

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,11 +18,15 @@ from pyembed.corpus.content import alphabetical_ranks
 from pyembed.corpus.convert import CorpusLike
 from pyembed.study.cells import Cells, Division
 from pyembed.study.design import Resampling
+from pyembed.study.mix import at_same_mix
 from pyembed.study.model import USE_MODELS
 from pyembed.study.resampling import Purpose, Sampler
 from pyembed.study.tally import Flags, Tally
 from pyembed.trend.controls import control_lists
 from pyembed.trend.engines.base import Engine
+from pyembed.trend.engines.uses_source import ScoredUses, UsesSource
+from pyembed.trend.inference import Inference
+from pyembed.trend.ledger import Source
 from pyembed.trend.matching import question_from, used_words
 from pyembed.trend.pooling import Terms
 from pyembed.trend.scores import Integers, Scores
@@ -50,6 +54,7 @@ class UsesEngine(Engine):
     """It has `bias_over_time`'s options."""
 
     cells: Tally
+    _scored: ScoredUses
 
     def __init__(
         self,
@@ -89,22 +94,25 @@ class UsesEngine(Engine):
         corpus, seed = self._scorer.corpus, self._scorer.setting.seed
         cells = Cells.of(corpus, resampling.for_division(division), min_count=1)
         self._resampling = replace(resampling, clustered=cells.is_clustered)
-        self._cells, self._sampler = list(cells.periods), Sampler(cells, seed)
         settings = {"model": model, "per_use": True, **self._scorer.settings, "seed": seed}
         settings |= {"max_uses": self._scorer.setting.max_uses, "min_count": self._min_count}
-        tally = Tally.of(
-            cells, np.argsort(alphabetical_ranks(corpus)), [], settings, self._resampling
-        )
+        self._settings = settings
+        self._lay_out(cells, request, common_words)
+
+    def _lay_out(self, cells: Cells, request: Request, common_words: bool | str | None) -> None:
+        self._cells, self._sampler = list(cells.periods), Sampler(cells, self._settings["seed"])
+        self._cells_of, kept = cells.membership(), np.argsort(alphabetical_ranks(cells.corpus))
+        tally = Tally.of(cells, kept, [], self._settings, self._resampling)
         # The groups are estimated from all the periods, which are therefore one stratum.
         super().__init__(replace(tally, strata=np.minimum(tally.strata, 0)), request, common_words)
 
-    @cached_property
-    def _cells_of(self) -> Any:
-        """Sparse: document, cell. Periods may overlap."""
-        documents = self.cells.documents
-        cells = np.repeat(np.arange(len(documents)), list(map(len, documents)))
-        shape = len(self._scorer.corpus), len(documents)
-        return sparse.csr_array((np.ones(len(cells)), (np.concatenate(documents), cells)), shape)
+    def at_same_mix(self, variables: Any) -> UsesEngine:
+        cells, engine = at_same_mix(self._sampler.cells, variables), copy(self)
+        engine._lay_out(cells, self.question.request, self.common_words)
+        return engine
+
+    def source(self, inference: Inference) -> Source:
+        return UsesSource(inference, self._sampler.cells, self._scored)
 
     def _draw(self, terms: Sequence[str]) -> Drawn:
         setting = self._scorer.setting
@@ -138,10 +146,11 @@ class UsesEngine(Engine):
             self.cells, request, self.common_words, speller, has, why_lacking, of_groups
         )
 
-    def score(self, progress: bool) -> Scores:
+    def score(self, progress: bool, checks: bool = True) -> Scores:
         scorer, question, n_cells = self._scorer, self.question, len(self._cells)
         targets, group_words = question.target_words, question.group_words
-        controls = control_lists(self.cells, question, scorer.n_controls * self._resampling.checks)
+        checks = checks and self._resampling.checks
+        controls = control_lists(self.cells, question, scorer.n_controls * checks)
         columns = list(dict.fromkeys([*targets, *(word for words in controls for word in words)]))
         drawn = self._draw(columns)
         used = used_words(self.cells, self._has(columns, drawn), self.common_words)
@@ -161,7 +170,11 @@ class UsesEngine(Engine):
         means, of_uses = self._means(drawn, ways[0], variants, len(columns))
         warn_of_unscored(int(np.isnan(of_uses[:, 0, 0]).sum()), len(of_uses))
         means = np.concatenate([means[: 1 + n_each], *further, means[1 + n_each :]])
-        shuffled = list(self._shuffled(drawn, of_uses, len(columns)))
+        is_listed = drawn.terms < len(targets)
+        self._scored = ScoredUses(
+            drawn.take(is_listed), of_uses[is_listed, :, 0], *scorer.neighbours()
+        )
+        shuffled = list(self._shuffled(drawn, of_uses, len(columns))) if checks else []
         fits = [(Purpose.WHOLE, cell, 0) for cell in range(n_cells)]
         fits += [
             (Purpose.REPLICATE, cell, x) for x in range(n_replicates) for cell in range(n_cells)
@@ -197,7 +210,9 @@ class UsesEngine(Engine):
             of_uses.append(whole := scorer.scores(features))
             pairs = self._cells_of[chunk.documents].tocoo()
             rows, uses = pairs.col * n_columns + chunk.terms[pairs.row], pairs.row
-            adding = sparse.csr_array((chunk.weights[uses], (rows, uses)), (n_rows, len(whole)))
+            adding = sparse.csr_array(
+                (chunk.weights[uses] * pairs.data, (rows, uses)), (n_rows, len(whole))
+            )
             for at, variant in enumerate(variants):
                 is_own = variant.word is not None or (scorer.learns_groups and variant != ALL)
                 scores = scorer.scores(features, variant) if is_own else whole

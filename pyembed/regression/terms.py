@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import warnings
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -10,15 +11,17 @@ import numpy as np
 import pandas as pd
 
 from pyembed._checks import strings
-from pyembed._errors import InputError, quoted
-from pyembed._limits import MAX_LEVELS
+from pyembed._errors import InputError, counted, quoted
+from pyembed._limits import MAX_LEVELS, MAX_TERMS
 from pyembed.bias.formulas import Matrix
 from pyembed.corpus.corpus import Corpus
+from pyembed.corpus.grouping import crossings
 from pyembed.corpus.originals import Integers
 from pyembed.corpus.variables import label_of_value
 from pyembed.reading.columns import find_column
 
 INTERCEPT = "Intercept"
+NEW_TERMS = "new terms"  # in a typed formula's design's attrs
 _BAR = re.compile(r"\|(?![^(]*\))")  # outside brackets
 
 
@@ -39,8 +42,10 @@ def variables_table(corpus: Corpus) -> pd.DataFrame:
 
 def labels_of(column: pd.Series[Any]) -> pd.Series[Any]:
     """As text, with a factor's levels in their order and any others sorted."""
-    labels = column.astype(object).map(label_of_value).replace("", None)
-    levels = sorted(set(labels.dropna()))
+    codes, distinct = pd.factorize(column.astype(object))
+    spelled = np.array([label_of_value(value) or None for value in distinct] + [None], object)
+    labels = pd.Series(spelled[codes], column.index, object, column.name)
+    levels = sorted(set(spelled) - {None})
     if isinstance(column.dtype, pd.CategoricalDtype):
         levels = [
             x for x in dict.fromkeys(map(label_of_value, column.cat.categories)) if x in levels
@@ -72,6 +77,10 @@ def _numbers_in(column: pd.Series[Any]) -> pd.Series[Any] | None:
     return numbers if np.isfinite(numbers).all() else None
 
 
+def is_categorical(column: pd.Series[Any]) -> bool:
+    return _numbers_in(column) is None
+
+
 def check_levels(name: str, column: pd.Series[Any]) -> None:
     labels = labels_of(column)
     if (n := labels.nunique()) < 2:
@@ -95,6 +104,44 @@ def _terms(name: str, column: pd.Series[Any]) -> Iterator[tuple[str, Matrix]]:
     first, *others = labels.cat.categories
     for level in others:
         yield f"{name}: {level} against {first}", (labels == level).to_numpy(float)
+
+
+class _NewTerms(NamedTuple):
+    """The same terms for other rows: with the same knots, and the same levels."""
+
+    specification: Any
+    like: pd.DataFrame
+
+    def __deepcopy__(self, _: Any) -> _NewTerms:
+        return self
+
+    def __call__(self, data: pd.DataFrame) -> Matrix:
+        from formulaic.errors import DataMismatchWarning, FormulaicError
+
+        rows = pd.DataFrame(index=range(len(data)))
+        for name, like in self.like.items():
+            column = data[find_column(list(data), str(name), "formula", "`data`")].reset_index(
+                drop=True
+            )
+            labels = labels_of(column).astype(object)
+            if isinstance(like.dtype, pd.CategoricalDtype):
+                own = labels.where(labels.isin(like.cat.categories)).astype(like.dtype)
+            else:
+                own = (
+                    column if column.dtype.kind in "ib" else pd.to_numeric(labels, errors="coerce")
+                )
+            if (is_wrong := own.isna().to_numpy()).any():
+                row = int(is_wrong.argmax())
+                raise InputError(
+                    f"Row {row + 1:,} of `data` has {column[row]!r} as {name}, which the "
+                    "regression does not know."
+                )
+            rows[name] = own
+        try:
+            with warnings.catch_warnings(action="error", category=DataMismatchWarning):
+                return np.asarray(self.specification.get_model_matrix(rows, context={}), float)
+        except (DataMismatchWarning, FormulaicError, ValueError) as error:
+            raise InputError(f"`data` lies outside the regression's own: {error}") from None
 
 
 def _parsed(typed: str, table: pd.DataFrame) -> Formula:
@@ -131,9 +178,33 @@ def _parsed(typed: str, table: pd.DataFrame) -> Formula:
             if column.dtype.kind in "ib":
                 rows[name] = column  # so that a term is named 1950, and not 1950.0
         try:
-            return pd.DataFrame(formula.get_model_matrix(rows, context={}, na_action="ignore"))
+            matrix = formula.get_model_matrix(rows, context={}, na_action="ignore")
         except (formulaic.errors.FormulaicError, TypeError, ValueError) as error:
             raise misread(error) from None
+        design = pd.DataFrame(matrix)
+        design.attrs[NEW_TERMS] = _NewTerms(matrix.model_spec, rows[:0])
+        return design
 
     columns = [find_column(list(table), name, "variables", "The corpus") for name in fixed]
     return Formula(variables, columns, terms)
+
+
+def subgroups_of(variables: pd.DataFrame) -> Integers | None:
+    """Where the formula compares speakers, they are no sample of speakers, and so no clusters."""
+    labels = [labels_of(x).cat.codes for _, x in variables.select_dtypes(exclude="number").items()]
+    return crossings([np.asarray(x, np.int64) for x in labels]) if labels else None
+
+
+def design_of(formula: Formula, rows: pd.DataFrame, documents: Integers) -> pd.DataFrame:
+    """`rows` have the variables of the uses."""
+    for name in formula.variables:
+        check_levels(name, rows[name])
+    design = formula.terms(documents)
+    if not 0 < (n_terms := design.shape[1] - (INTERCEPT in design)) <= MAX_TERMS:
+        raise InputError(
+            f"The formula has {counted(n_terms, 'term')}, but can have 1 to {MAX_TERMS}. Fixed "
+            "effects, after a bar, do not count."
+        )
+    if broken := [name for name, column in design.items() if not np.isfinite(column).all()]:
+        raise InputError(f"The term {broken[0]!r} is not a finite number in every document.")
+    return design

@@ -1,0 +1,1 @@
+"""Least squares with fixed effects and clustered errors, for every regression of the package."""
