@@ -1,0 +1,1 @@
+"""Setting scores against labels that coders gave."""
