@@ -13,7 +13,8 @@ list_words()
 load_weat(test)
 }
 \arguments{
-\item{name}{A name from \code{list_words()}.}
+\item{name}{A name from \code{list_words()}, or a dimension: \code{"valence"}, \code{"potency"}, \code{"warmth"},
+\code{"competence"}, \code{"affluence"} or \code{"threat"}.}
 
 \item{cache}{The folder for downloads. By default the environment variable \code{PYEMBED_CACHE}, or
 else the user's cache folder.}
@@ -26,13 +27,13 @@ else the user's cache folder.}
 \item{test}{The number of a test in Caliskan et al. (2017), from 1 to 10.}
 }
 \value{
-\code{load_words()} gives a character vector. \code{load_weat()} gives the lists \code{x}, \code{y}, \code{a} and
-\code{b} for \code{\link[=weat_test]{weat_test()}}.
+\code{load_words()} gives a character vector or, for a dimension, its high end \code{a} and its low
+end \code{b}. \code{load_weat()} gives the lists \code{x}, \code{y}, \code{a} and \code{b} for \code{\link[=weat_test]{weat_test()}}.
 }
 \description{
 \code{list_words()} names each list with its source, which should be cited. Garg et al.'s lists are
-downloaded once. The others come with the package; \code{"female"}, \code{"male"} and \code{"occupations"} are
-model-labelled.
+downloaded once. The others come with the package; \code{"female"}, \code{"male"}, \code{"occupations"} and the
+dimensions are model-labelled.
 }
 \examples{
 head(list_words())
@@ -47,5 +48,5 @@ Caliskan, A., Bryson, J. J. and Narayanan, A. (2017). Semantics derived automati
 language corpora contain human-like biases. Science 356.
 }
 \seealso{
-\code{\link[=read_words]{read_words()}}, \code{\link[=weat_test]{weat_test()}}.
+\code{\link[=read_words]{read_words()}}, \code{\link[=score_dimensions]{score_dimensions()}}, \code{\link[=weat_test]{weat_test()}}.
 }

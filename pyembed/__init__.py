@@ -77,6 +77,9 @@ if TYPE_CHECKING:
     from pyembed.report.tables import write_table as write_table
     from pyembed.results.bias_over_time import bias_over_time as bias_over_time
     from pyembed.results.comparison import Comparison as Comparison
+    from pyembed.results.dimensions import Dimensions as Dimensions
+    from pyembed.results.dimensions import score_dimensions as score_dimensions
+    from pyembed.results.ratings import compare_ratings as compare_ratings
     from pyembed.results.robustness import Robustness as Robustness
     from pyembed.results.robustness import robustness as robustness
     from pyembed.results.storage import read_trend as read_trend

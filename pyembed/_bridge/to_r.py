@@ -25,6 +25,7 @@ from pyembed.report.curve import curve_layout
 from pyembed.report.layout import Layout
 from pyembed.report.scatter import scatter_points
 from pyembed.results.comparison import Comparison
+from pyembed.results.dimensions import Dimensions
 from pyembed.results.robustness import Robustness
 from pyembed.results.trend import Trend
 from pyembed.study.study import Study, fingerprint, study_bytes
@@ -198,4 +199,5 @@ _PARTS: dict[type, Callable[[Any], dict[str, Any]]] = {
     SenseLayout: _fields,
     Comparison: lambda each: {**_fields(each), "points": scatter_points(each.table, each.words)},
     WeatResult: _fields,
+    Dimensions: lambda each: {**_fields(each), **_fields(each._layout)},
 }

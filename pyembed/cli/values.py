@@ -21,7 +21,9 @@ _LIST_SUFFIXES = (".txt", ".csv", ".tsv", ".dic", ".dicx", ".yml", ".yaml", ".do
 def word_list(typed: Sequence[str], encoding: str) -> list[str]:
     """Read words parted by commas or spaces, or the file or @list that a lone argument names."""
     if len(typed) == 1 and typed[0].startswith("@") and "," not in typed[0]:
-        return load_words(typed[0][1:])
+        if isinstance(words := load_words(typed[0][1:]), dict):
+            raise InputError(f"{typed[0]} has two lists. Give {typed[0]}-high or {typed[0]}-low.")
+        return words
     file, _, column = "".join(typed[:1]).rpartition(":")
     if len(typed) == 1 and as_path(file or ".").suffix and as_path(file).is_file():
         return read_words(file, column, encoding=encoding)

@@ -38,6 +38,12 @@ def _built_in() -> dict[str, str]:
     return own | {f"weat{n}-{name}": words for n, lists in tests for name, words in lists.items()}
 
 
+def built_in_dimensions() -> dict[str, dict[str, list[str]]]:
+    lists = _built_in()
+    names = [name.removesuffix("-high") for name in lists if name.endswith("-high")]
+    return {x: {"a": lists[f"{x}-high"].split(), "b": lists[f"{x}-low"].split()} for x in names}
+
+
 def _garg_file(name: str, cache: PathLike | None, mirror: str | None, progress: bool) -> Path:
     entry = _catalogue("garg")[name]
     remote = Remote(GARG_FOLDER + entry["file"], entry["file"], entry["sha256"])
@@ -73,22 +79,28 @@ def list_words() -> pd.DataFrame:
 
 def load_words(
     name: str, *, cache: PathLike | None = None, mirror: str | None = None, progress: bool = True
-) -> list[str]:
-    """Return a word list of `list_words`. Cite its source.
+) -> list[str] | dict[str, list[str]]:
+    """Return a word list of `list_words`, or the two lists of a dimension. Cite their source.
 
     >>> load_words("female")[:3]
     ['she', 'her', 'herself']
+    >>> load_words("affluence")["b"][:3]
+    ['poor', 'poorer', 'poorest']
+
+    The dimensions are valence, potency, warmth, competence, affluence and threat. They are
+    model-labelled. Each end is also a list of its own, such as "warmth-high" and "warmth-low".
 
     Garg et al.'s lists are downloaded once; `cache` and `mirror` are as in `load_pretrained`.
 
     Returns
     -------
-    list of str
-        The words, in the order of their source.
+    list of str, or dict
+        The words, in the order of their source. A dimension has its high end as a, and its low
+        end as b.
 
     See Also
     --------
-    list_words, read_words
+    list_words, read_words, score_dimensions
 
     References
     ----------
@@ -98,12 +110,15 @@ def load_words(
     Caliskan, A., Bryson, J. J. and Narayanan, A. (2017). Semantics derived automatically from
     language corpora contain human-like biases. Science 356.
     """
-    names, key = list(list_words().name), str(name).strip().lower().replace("_", "-")
+    dimensions, key = built_in_dimensions(), str(name).strip().lower().replace("_", "-")
+    names = [*dimensions, *list_words().name]
     if key not in names:
         raise InputError(
             f"There is no word list called {name!r}.{did_you_mean(key, names)} `list_words` "
             "names them all."
         )
+    if key in dimensions:
+        return dimensions[key]
     if key in _built_in():
         return _built_in()[key].split()
     return _garg_file(key, cache, mirror, progress).read_text("utf-8").split()

@@ -27,7 +27,7 @@ _REFERENCE_COLUMNS = {"words": "word", "periods": "year", "subgroups": "by"}
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison(ComparisonData):
-    """What `Trend.compare` returns.
+    """What `Trend.compare` and `compare_ratings` return.
 
     Attributes
     ----------
@@ -94,7 +94,7 @@ def compare(trend: TrendData, source: Any, across: str | None) -> Comparison:
         keys = [name for name in columns if name != ("period" if across == "periods" else "by")]
     points = points.dropna(subset=["estimate", "reference"])[[*columns, "estimate", "reference"]]
     rows = [
-        (*key, len(own), *_correlation(own, trend.settings["level"])[:5])
+        (*key, len(own), *correlation_of(own, trend.settings["level"])[:5])
         for key, own in points.groupby(keys, sort=False)
     ]
     results = [f"n_{across}", "correlation", "low", "high", "p_value", "std_error"]
@@ -103,7 +103,7 @@ def compare(trend: TrendData, source: Any, across: str | None) -> Comparison:
     return Comparison(table, points.reset_index(drop=True), labels)
 
 
-def _correlation(points: pd.DataFrame, level: float) -> Interval:
+def correlation_of(points: pd.DataFrame, level: float) -> Interval:
     from scipy.stats import pearsonr
 
     if len(points) < 3 or min(points.estimate.nunique(), points.reference.nunique()) < 2:

@@ -27,11 +27,13 @@ class Cells(NamedTuple):
     rows: list[int]  # their numbers, as the user sees them
 
     @classmethod
-    def of_file(cls, path: Path, known: Sequence[str], encoding: str, source: str) -> Cells:
-        """The header is the first row that has one of the `known` names."""
+    def of_file(
+        cls, path: Path, known: Sequence[str], encoding: str, source: str, argument: str = "text"
+    ) -> Cells:
+        """The header is the first row with a `known` name. `argument` is what names another."""
         if not path.exists() and not path.parent.is_file():  # a worksheet is book.xlsx/name
             raise missing_file(path)
-        (_, headings), *rows = table_rows(path, known, encoding)
+        (_, headings), *rows = table_rows(path, known, encoding, argument)
         columns = [[cells[at].strip() for _, cells in rows] for at in range(len(headings))]
         return cls(source, headings, columns, [number for number, _ in rows])
 

@@ -44,6 +44,7 @@ from_python <- function(x) {
     Robustness = new_object(x, "robustness"),
     Trend = new_object(x, "trend"),
     Comparison = new_object(x, "comparison"),
+    Dimensions = new_object(x, "dimensions"),
     WeatResult = new_object(x, "weat"),
     x
   )

@@ -1,15 +1,16 @@
 #' Word lists by name
 #'
 #' `list_words()` names each list with its source, which should be cited. Garg et al.'s lists are
-#' downloaded once. The others come with the package; `"female"`, `"male"` and `"occupations"` are
-#' model-labelled.
+#' downloaded once. The others come with the package; `"female"`, `"male"`, `"occupations"` and the
+#' dimensions are model-labelled.
 #'
-#' @param name A name from `list_words()`.
+#' @param name A name from `list_words()`, or a dimension: `"valence"`, `"potency"`, `"warmth"`,
+#'   `"competence"`, `"affluence"` or `"threat"`.
 #' @param test The number of a test in Caliskan et al. (2017), from 1 to 10.
 #' @inheritParams load_pretrained
-#' @return `load_words()` gives a character vector. `load_weat()` gives the lists `x`, `y`, `a` and
-#'   `b` for [weat_test()].
-#' @seealso [read_words()], [weat_test()].
+#' @return `load_words()` gives a character vector or, for a dimension, its high end `a` and its low
+#'   end `b`. `load_weat()` gives the lists `x`, `y`, `a` and `b` for [weat_test()].
+#' @seealso [read_words()], [score_dimensions()], [weat_test()].
 #' @references
 #' Garg et al. (2018). Word embeddings quantify 100 years of gender and ethnic stereotypes.
 #' Proceedings of the National Academy of Sciences 115.

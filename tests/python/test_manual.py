@@ -13,6 +13,7 @@ from support import R_WITH_THIS_CORE, ROOT
 
 import pyembed as pe
 from pyembed.cli import main
+from pyembed.datasets.words import _catalogue
 
 BLOCK = re.compile(r"(<!-- not run: .+ -->\n)?```(python|r|sh)\n((?s:.*?))```")
 WORDS = """she her he him man woman king queen nurse pilot doctor teacher soldier clerk judge work
@@ -102,6 +103,13 @@ def test_python_examples(folder, names, page):
     known = dict(names)
     if page == "neural.md":  # whose models are slow
         known["corpus"] = pe.as_corpus(names["texts"])
+    if page == "dimensions.md":  # whose words the made-up corpus lacks
+        words = " ".join(x["words"] for x in _catalogue("own").values()).split() + WORDS.split()
+        words = sorted({*words, "immigrants"})
+        vectors = np.random.default_rng(0).normal(size=(2, len(words), 8))
+        early, late = (pe.as_embedding(each, words) for each in vectors)
+        known |= {"embedding": early, "study": {1900: early, 1950: late}}
+        pd.DataFrame({"word": words, "VAL_M": vectors[0, :, 0]}).to_csv("glasgow.csv")
     for block in examples("python")[page]:
         exec(textwrap.dedent(block), known)
 

@@ -6,7 +6,7 @@ renamed <- c(
   Comparison.plot = "plot.pyembed_comparison", Trend.summary = "summary.pyembed_trend",
   Classifier.predict = "predict.pyembed_classifier", Corpus.tokens = "tokens.pyembed_corpus",
   Corpus.text = "text.pyembed_corpus", Corpus.subset = "subset.pyembed_corpus",
-  Corpus.save = "write_corpus"
+  Corpus.save = "write_corpus", Dimensions.plot = "plot.pyembed_dimensions"
 )
 no_twin <- c(Embedding.to_gensim = "gensim is for Python; R exchanges files with it")
 not_in_r <- list(
@@ -14,7 +14,7 @@ not_in_r <- list(
     why = "a figure is a ggplot, which ggsave() writes",
     of = c(
       "plot_words", "plot_neighbours", "Trend.plot", "Comparison.plot", "Classifier.plot_attention",
-      "Robustness.plot", "plot_counts", "plot_senses"
+      "Robustness.plot", "plot_counts", "plot_senses", "Dimensions.plot"
     )
   ),
   variables = list(why = "they are the dots", of = "Corpus.add_variables"),
