@@ -47,7 +47,8 @@ def entries_of(sheet: Cells, owner: str, is_named: bool, scale: Scale) -> Iterat
     who = next((at for at, name in enumerate(names) if _WHO.fullmatch(name) and not is_wide), None)
     free = {at: name for at, name in enumerate(names) if at not in (ids[0], who)}
     columns = _label_columns(sheet, free, scale)
-    suffixes = _suffixes([names[at] for at in columns])
+    # A lone column's heading may name what is rated, and so be the same in every coder's file.
+    suffixes = _suffixes([names[at] for at in columns]) if len(columns) > 1 else [""]
     people = [] if who is None else [folded(cell) for cell in sheet.columns[who]]
     distinct = set(people) - {""}
     seen: dict[tuple[str, str], str] = {}
@@ -120,4 +121,4 @@ def _suffixes(names: list[str]) -> list[str]:
             number += 1
             suffix = f"{stem} {number}".strip()
         suffixes.append(suffix)
-    return suffixes or [""]
+    return suffixes

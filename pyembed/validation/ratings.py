@@ -53,7 +53,11 @@ def read_ratings(
         if own or number is not None:  # the others are notes, or a second row of headings
             rows.append((own, math.nan if number is None else number))
     table = pd.DataFrame(rows, columns=["word", "rating"])
-    if codes := far_codes(table.rating.dropna()):
+    if _ends_in_a_summary(table):
+        warn(f"Left out the last row of {cells.source}, {rows[-1][0]!r}, which sums up the others.")
+        table = table[:-1]
+    # Many norms run from 1 to 9, or from -1 to 1.
+    if codes := [x for x in far_codes(table.rating.dropna()) if x not in (9, -1)]:
         warn(
             f"The rating {codes[0]:g} in {cells.source} lies far from the others, and was kept. If "
             "it is a code for no answer, empty those cells."
@@ -78,6 +82,14 @@ def _cells(source: Any, word: str | None, encoding: str) -> Cells:
         with suppress(InputError):  # asked for one heading, the reader's error gives advice
             return Cells.of_file(path, _WORD, encoding, str(source))
     return Cells.of_file(path, [word or "word"], encoding, str(source), "word")
+
+
+def _ends_in_a_summary(table: pd.DataFrame) -> bool:
+    """Total and mean are words too, so the number must fit as well."""
+    if len(table) < 3 or folded(table.word.iloc[-1]) not in ("total", "sum", "mean", "average"):
+        return False
+    others, last = table.rating[:-1], table.rating.iloc[-1]
+    return any(abs(last - each) < 0.01 for each in (others.sum(), others.mean()))
 
 
 def _has_numbers(column: list[str]) -> bool:

@@ -153,6 +153,8 @@ def test_ratings_as_people_have_them(embedding, tmp_path):
     raters = pd.concat([RATINGS.assign(valence=RATINGS.valence + x) for x in (-1, 1)])
     with pytest.warns(pe.PyembedWarning, match="mean of several ratings"):
         assert read(raters) == expected
+    with pytest.warns(pe.PyembedWarning, match="last row of `ratings`, 'Total'"):
+        assert read(dict(expected) | {"Total": RATINGS.valence.sum()}) == expected
     with pytest.warns(pe.PyembedWarning, match="rating 99 in `ratings` lies far"):
         read(RATINGS.replace(5, 99))
     for ratings, named, message in [

@@ -169,7 +169,7 @@ def test_coders_in_files_worksheets_and_rows(tmp_path):
 def test_files_of_one_name_in_two_folders_are_two_coders(tmp_path):
     for number, name in enumerate(["anna", "ben"]):
         (tmp_path / name).mkdir()
-        sheet(label=number).to_csv(f"{name}/sheet.csv", index=False)
+        sheet(**{"Label (threat, 0-1)": number}).to_csv(f"{name}/sheet.csv", index=False)
     assert list(by_coder(read_labels(["anna", "ben"])).values()) == [[0] * 4, [1] * 4]
 
 

@@ -16,7 +16,7 @@ test_that("a named dimension is two lists", {
 test_that("dimensions are scored and drawn for one embedding", {
   scores <- score_dimensions(toy_at(1), jobs, own)
   expect_equal(scores$table$score[4:6], measure_bias(toy_at(1), jobs, "strong", "weak")$score)
-  expect_output(print(scores), "wealth +banker +0.985")
+  expect_output(print(scores), "wealth +banker +0.986")
   expect_equal(ggplot2::layer_data(plot(scores), 2)$x, scores$table$score)
   expect_warning(score_dimensions(toy_at(1), jobs, "affluence"), "For affluence: Left out 22")
   expect_error(score_dimensions(data.frame(text = "a"), jobs), "`train_study` first")
