@@ -75,7 +75,11 @@ if TYPE_CHECKING:
     from pyembed.report.methods import methods_paragraph as methods_paragraph
     from pyembed.report.methods_file import write_methods as write_methods
     from pyembed.report.tables import write_table as write_table
+    from pyembed.results.answers import Answer as Answer
+    from pyembed.results.as_trend import as_trend as as_trend
     from pyembed.results.bias_over_time import bias_over_time as bias_over_time
+    from pyembed.results.bias_regression import Regression as Regression
+    from pyembed.results.bias_regression import bias_regression as bias_regression
     from pyembed.results.comparison import Comparison as Comparison
     from pyembed.results.dimensions import Dimensions as Dimensions
     from pyembed.results.dimensions import score_dimensions as score_dimensions
@@ -84,6 +88,7 @@ if TYPE_CHECKING:
     from pyembed.results.robustness import robustness as robustness
     from pyembed.results.storage import read_trend as read_trend
     from pyembed.results.trend import Trend as Trend
+    from pyembed.results.validation import Validation as Validation
     from pyembed.study.embeddings import train_periods as train_periods
     from pyembed.study.study import Study as Study
     from pyembed.study.study import read_study as read_study

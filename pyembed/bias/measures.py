@@ -179,6 +179,22 @@ def _function_not_kept(targets: Matrix, a: Matrix, b: Matrix) -> Matrix:
 
 # Those of the models that have no vectors.
 _OF_USES = {
+    "given": Measure(
+        "Mean score",
+        "",
+        "",
+        _function_not_kept,
+        reading="The scale is that of the scores that were given",
+        has_vectors=False,
+    ),
+    "labels": Measure(
+        "Mean label",
+        "",
+        "",
+        _function_not_kept,
+        reading="The scale is that of the labels",
+        has_vectors=False,
+    ),
     "masked_odds": Measure(
         "Log odds of the groups' words",
         "Card et al. 2022",

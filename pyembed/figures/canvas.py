@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -79,6 +80,13 @@ def add_caption(figure: Figure, caption: str) -> None:
 
 def add_zero_line(panel: Axes) -> None:
     panel.axhline(0, color=GREY, linewidth=0.7, linestyle=(0, (4, 3)))
+
+
+def name_directions(panel: Axes, groups: Sequence[str]) -> None:
+    style: dict[str, Any] = {"transform": panel.transAxes, "fontsize": 8, "color": GREY}
+    ends = ("\u2191", 0.985, "top"), ("\u2193", 0.015, "bottom")
+    for name, (arrow, y, side) in zip(groups, ends, strict=False):
+        panel.text(0.02, y, f"{arrow} closer to {name}", va=side, **style)
 
 
 def grid_of(n_panels: int) -> tuple[int, int]:

@@ -30,6 +30,7 @@ class Formula(NamedTuple):
     fixed: list[str]  # the variables whose every value has an intercept of its own
     # From documents, one for each use, to a column for each term. R gives its own.
     terms: Callable[[Integers], pd.DataFrame]
+    text: str = ""  # as it was typed, without the fixed effects
 
 
 def variables_table(corpus: Corpus) -> pd.DataFrame:
@@ -186,7 +187,7 @@ def _parsed(typed: str, table: pd.DataFrame) -> Formula:
         return design
 
     columns = [find_column(list(table), name, "variables", "The corpus") for name in fixed]
-    return Formula(variables, columns, terms)
+    return Formula(variables, columns, terms, own.strip())
 
 
 def subgroups_of(variables: pd.DataFrame) -> Integers | None:

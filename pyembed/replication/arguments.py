@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 from pyembed._errors import InputError
 from pyembed.corpus.grouping import UNNAMED
 from pyembed.report.text import words_used
-from pyembed.results.trend import Trend
 from pyembed.study.model import has_budget, training_options
-from pyembed.trend.data import engine_name
+from pyembed.trend.data import GIVEN, TrendData, engine_name
 from pyembed.trend.engines.uses import use_options
 
-_DIVISION = "by", "cluster", "interval", "replicates", "checks", "seed"
+DIVISION = "periods", "by", "cluster", "adjust"  # which a shared fit can change after training
+_RESAMPLING = "interval", "replicates", "checks", "seed"
 _VECTORS = "init", "embedding", "transform"
 
 
-def question_arguments(trend: Trend) -> dict[str, Any]:
+def question_arguments(trend: TrendData) -> dict[str, Any]:
     settings = trend.settings
     lists = settings.get("typed_lists", trend.word_lists)
     groups = {name: lists[name] for name in settings["groups"]}
@@ -31,7 +32,7 @@ def question_arguments(trend: Trend) -> dict[str, Any]:
     return arguments | {name: settings[name] for name in names}
 
 
-def training_arguments(trend: Trend) -> dict[str, Any] | None:
+def training_arguments(trend: TrendData) -> dict[str, Any] | None:
     """None for ready embeddings."""
     settings, periods = trend.settings, trend.periods
     if (model := settings.get("model")) is None:
@@ -45,18 +46,22 @@ def training_arguments(trend: Trend) -> dict[str, Any] | None:
             )
     spans = periods[["first", "last"]].drop_duplicates()
     arguments = {"model": model, "periods": settings.get("periods") or spans.to_numpy(int).tolist()}
-    arguments |= {name: settings[name] for name in _DIVISION if settings[name] is not None}
+    arguments |= {
+        name: settings[name]
+        for name in (*DIVISION[1:], *_RESAMPLING)
+        if settings.get(name) is not None
+    }
     if trend.resampled == "documents" and not settings.get("n_copies"):
         arguments["cluster"] = False
     return arguments | _OF_ENGINE[engine_name(settings)](trend)
 
 
-def _of_uses(trend: Trend) -> dict[str, Any]:
+def _of_uses(trend: TrendData) -> dict[str, Any]:
     settings = trend.settings
     return {name: settings[name] for name in use_options(settings["model"]) if name in settings}
 
 
-def _of_vectors(trend: Trend, model: Any) -> dict[str, Any]:
+def _of_vectors(trend: TrendData, model: Any) -> dict[str, Any]:
     settings = trend.settings
     arguments = {name: settings[name] for name in training_options(model) if name in settings}
     used = [word for name in trend.word_lists for word in words_used(trend, name)]
@@ -68,11 +73,11 @@ def _of_vectors(trend: Trend, model: Any) -> dict[str, Any]:
     }
 
 
-def _of_shared_fit(trend: Trend) -> dict[str, Any]:
+def _of_shared_fit(trend: TrendData) -> dict[str, Any]:
     return _of_vectors(trend, trend.settings["model"]) | {"budget": trend.settings["budget"]}
 
 
-def _of_separate_fits(trend: Trend) -> dict[str, Any]:
+def _of_separate_fits(trend: TrendData) -> dict[str, Any]:
     model, periods = trend.settings["model"], trend.periods
     kind = (lambda *_: None) if model.endswith("()") else model
     arguments = _of_vectors(trend, kind)
@@ -86,7 +91,12 @@ def _of_separate_fits(trend: Trend) -> dict[str, Any]:
     return arguments
 
 
-_OF_ENGINE = {"shared": _of_shared_fit, "separate": _of_separate_fits, "uses": _of_uses}
+_OF_ENGINE: dict[str, Callable[[TrendData], dict[str, Any]]] = {
+    "shared": _of_shared_fit,
+    "separate": _of_separate_fits,
+    "uses": _of_uses,
+    GIVEN: lambda _: {},
+}
 
 
 def not_kept(arguments: dict[str, Any]) -> list[str]:

@@ -7,6 +7,7 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -21,18 +22,36 @@ from pyembed.corpus.convert import as_corpus
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.read import read_corpus
 from pyembed.corpus.store import is_store
-from pyembed.replication.arguments import for_uses, not_kept
+from pyembed.replication.arguments import DIVISION, for_uses, not_kept
 from pyembed.replication.documents import rebuilt
-from pyembed.replication.writing import COMPARED, FORMAT, VERSION
+from pyembed.replication.results import Call, answered, given_again
+from pyembed.replication.writing import COMPARED, FORMAT, VERSION, tables_of
+from pyembed.report.tables import write_table
 from pyembed.results.bias_over_time import bias_over_time
 from pyembed.results.storage import read_trend
 from pyembed.results.trend import Trend
+from pyembed.study.study import Study
 from pyembed.study.training import train_study
 from pyembed.trend.engines.uses import scores_uses
+from pyembed.uses.table import score_uses
 from pyembed.vectors.histwords import read_histwords
 
-_KEYS = "by", "group", "targets", "word", "period", "replicate"
-_NUMBERS = "estimate", "std_error", "low", "high", "p_value", "score"
+_KEYS = "by", "group", "targets", "word", "period", "replicate", "step", "document"
+_NUMBERS = (
+    "estimate",
+    "std_error",
+    "low",
+    "high",
+    "p_value",
+    "score",
+    "unadjusted",
+    "shrunk",
+    "part",
+    "without",
+    "total",
+    "change",
+    "label",
+)
 _TOLERANCE = 1e-6
 
 
@@ -78,8 +97,8 @@ def run_replication(
     Returns
     -------
     DataFrame
-        A row for each of the trend's tables: table, n_numbers, largest_difference, and matches,
-        which is true if no number differs by more than 0.000001.
+        A row for each table of the trend and of any further results: table, n_numbers,
+        largest_difference, and matches, which is true if no number differs by more than 0.000001.
 
     See Also
     --------
@@ -122,12 +141,76 @@ def run_replication(
                 column, order, ordered=True
             )
         texts = rebuilt(_read(corpus, text, rules, progress), documents, progress)
+        with collected_warnings():  # those that the authors got
+            again = _Again(texts, training, options, running)
+            compared = [_compared(archived, again.trend(study | {"training": training}))]
+            for name, call in study.get("results", {}).items():
+                for file, table in tables_of(name, again.result(call)).items():
+                    compared.append(_beside_file(file, folder / "results" / f"{file}.csv", table))
+        return pd.concat([x for x in compared if x.n_numbers.any()], ignore_index=True)
+
+
+class _Again:
+    """Makes an archive's results from its texts, with at most one study."""
+
+    def __init__(
+        self,
+        texts: Corpus,
+        training: dict[str, Any],
+        options: dict[str, Any],
+        running: dict[str, Any],
+    ) -> None:
+        self._texts, self._training, self._options, self._running = (
+            texts,
+            training,
+            options,
+            running,
+        )
+        self._trends: dict[str, Trend] = {}
+
+    @cached_property
+    def _study(self) -> Study:
+        training = {name: x for name, x in self._training.items() if name != "adjust"}
+        return train_study(self._texts, **(training | self._options | self._running))
+
+    def trend(self, call: Call) -> Trend:
+        question, training = call["question"], call["training"]
+        if "given" in call:
+            return given_again(call, self._texts)
+        if (key := json.dumps([question, training], default=str)) in self._trends:
+            return self._trends[key]
         if scores_uses(training["model"]):
-            arguments = question | for_uses(training) | options | running
-            return _compared(archived, _quiet_trend(texts, **arguments))
-        with collected_warnings():
-            trained = train_study(texts, **(training | options | running))
-        return _compared(archived, _quiet_trend(trained, **question, progress=progress))
+            options = self._options if training["model"] == self._training["model"] else {}
+            found = bias_over_time(
+                self._texts, **question | for_uses(training) | options | self._running
+            )
+        else:
+            # False undoes what the study has, where this trend has none.
+            division = {
+                x: training.get(x, False)
+                for x in DIVISION[:-1]
+                if training.get(x) != self._training.get(x)
+            }
+            if self._training["checks"] and not training["checks"]:
+                division["checks"] = False
+            found = bias_over_time(
+                self._study,
+                **question,
+                **division,
+                adjust=training.get("adjust"),
+                progress=self._running["progress"],
+            )
+        return self._trends.setdefault(key, found)
+
+    def result(self, call: Call) -> Any:
+        if "question" not in call:
+            arguments = call["asked"][1]
+            if "model" in arguments:
+                return score_uses(self._texts, **arguments, **self._running)
+            return score_uses(self._study, **arguments, progress=self._running["progress"])
+        trend = self.trend(call)
+        validation = call.get("validation") or trend.settings.get("validation")
+        return answered(trend, call["asked"], validation) if "asked" in call else trend
 
 
 def _from_version_1(training: dict[str, Any], path: PathLike, made_by: str) -> dict[str, Any]:
@@ -186,16 +269,43 @@ def _read(source: Any, text: str, rules: dict[str, Any], progress: bool) -> Corp
 
 
 def _compared(archived: Trend, repeated: Trend) -> pd.DataFrame:
+    pairs = {name: [getattr(trend, name) for trend in (archived, repeated)] for name in COMPARED}
+    return pd.concat(
+        [_difference(name, *own) for name, own in pairs.items() if any(map(len, own))],
+        ignore_index=True,
+    )
+
+
+def _beside_file(name: str, file: Path, repeated: pd.DataFrame) -> pd.DataFrame:
+    """Both are read as that file was written. The authors may have kept only some of the rows."""
+    with tempfile.TemporaryDirectory() as folder, reporting_damage(file, advice=""):
+        write_table(repeated, own := Path(folder) / file.name)
+        old, new = (pd.read_csv(x, dtype=str, keep_default_na=False) for x in (file, own))
+        keys = [
+            x
+            for x in old
+            if x in new and x not in _NUMBERS and (x in _KEYS or repeated[x].dtype.kind not in "fi")
+        ]
+        numbers = [x for x in _NUMBERS if x in old and x in new and repeated[x].dtype.kind in "fi"]
+        keys += [x for x in _NUMBERS if x in old and x in new and x not in numbers]
+        old, new = (
+            x.assign(row=x.groupby(keys).cumcount() if keys else x.index).set_index([*keys, "row"])
+            for x in (old, new)
+        )
+        old, new = (x[numbers].replace("", "nan").astype(float) for x in (old, new))
+    return _gap(name, old, new.reindex(old.index))
+
+
+def _difference(name: str, archived: pd.DataFrame, repeated: pd.DataFrame) -> pd.DataFrame:
+    keyed = [x.astype(dict.fromkeys(x.filter(_KEYS), str)) for x in (archived, repeated)]
+    return _gap(name, *(x.set_index(list(x.filter(_KEYS))).filter(_NUMBERS) for x in keyed))
+
+
+def _gap(name: str, old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
     """A number that only one of them has differs without limit."""
-    rows = []
-    for name in COMPARED:
-        tables = [getattr(trend, name) for trend in (archived, repeated)]
-        if any(map(len, tables)):
-            keyed = [x.astype(dict.fromkeys(x.filter(_KEYS), str)) for x in tables]
-            old, new = (x.set_index(list(x.filter(_KEYS))).filter(_NUMBERS) for x in keyed)
-            before, after = (x.to_numpy(float) for x in old.align(new))
-            known = ~(np.isnan(before) & np.isnan(after))
-            gaps = np.nan_to_num(np.abs(before - after), nan=np.inf, posinf=np.inf)
-            largest = gaps[known & (before != after)].max(initial=0)
-            rows.append((name, int(known.sum()), largest, bool(largest <= _TOLERANCE)))
-    return pd.DataFrame(rows, columns=["table", "n_numbers", "largest_difference", "matches"])
+    before, after = (x.to_numpy(float) for x in old.align(new))
+    known = ~(np.isnan(before) & np.isnan(after))
+    gaps = np.nan_to_num(np.abs(before - after), nan=np.inf, posinf=np.inf)
+    largest = gaps[known & (before != after)].max(initial=0)
+    row = name, int(known.sum()), largest, bool(largest <= _TOLERANCE)
+    return pd.DataFrame([row], columns=["table", "n_numbers", "largest_difference", "matches"])

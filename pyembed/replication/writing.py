@@ -12,6 +12,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from pyembed import __version__
@@ -21,27 +22,30 @@ from pyembed._files import PathLike, scratch, staged, writable
 from pyembed.corpus.convert import CorpusLike, as_corpus
 from pyembed.corpus.corpus import Corpus
 from pyembed.counts.phrases import frequent_phrases, with_phrases
-from pyembed.replication.arguments import not_kept, question_arguments, training_arguments
+from pyembed.replication.arguments import not_kept
 from pyembed.replication.documents import described
+from pyembed.replication.results import call_of, require_same_study, variables_of
+from pyembed.report.answers import named_results
+from pyembed.report.methods import with_validation
 from pyembed.report.methods_file import write_methods
-from pyembed.report.tables import named_tables, write_table
+from pyembed.report.tables import write_table
 from pyembed.report.text import require_trend
-from pyembed.results.trend import Trend
-from pyembed.study.cells import variables_used
+from pyembed.trend.data import AnswerData, TrendData
+from pyembed.trend.saving import write_trend
 
-FORMAT, VERSION = "pyembed replication", 2
+FORMAT, VERSION = "pyembed replication", 3
 COMPARED = "table", "words", "change", "slope", "replicates"
 _TABLES = *COMPARED, "checks", "dropped", "periods"
 _PACKAGES = "numpy", "numba", "scipy", "pandas", "torch", "transformers"
 
 
 def write_replication(
-    trend: Trend,
+    trend: TrendData | AnswerData,
     path: PathLike,
     corpus: CorpusLike | None = None,
     *,
     include_text: bool = False,
-    tables: Mapping[str, pd.DataFrame] | None = None,
+    tables: Mapping[str, Any] | None = None,
     groups: Sequence[str] | None = None,
     progress: bool = True,
 ) -> None:
@@ -57,7 +61,8 @@ def write_replication(
 
     Parameters
     ----------
-    trend : Trend
+    trend : Trend or Answer
+        An answer, such as that of `bias_regression` or `validate`, is kept with its trend.
     path : str or path
         A file that ends in .zip.
     corpus : Corpus
@@ -66,7 +71,8 @@ def write_replication(
         Whether to add the corpus itself, and the trend's passages. Otherwise the archive holds no
         text, and whoever repeats the study needs their own copy.
     tables : dict, optional
-        Further results to keep, such as contrasts, by their files' names. They are not repeated.
+        Further results by their files' names. Trends and answers of the same study, and the scores
+        of `score_uses` for a variable, are repeated and compared too. Other tables are only kept.
     groups : two strings, optional
         What the methods paragraph calls `a` and `b`.
     progress : bool
@@ -75,31 +81,46 @@ def write_replication(
     --------
     run_replication, write_methods
     """
-    require_trend(trend)
+    results = named_results(tables, "tables")
+    if isinstance(trend, AnswerData):
+        results = {trend._question: trend} | results
+    trend = with_validation(
+        require_trend(trend.trend if isinstance(trend, AnswerData) else trend), results
+    )
     if (destination := writable(path)).suffix.lower() != ".zip":
         raise InputError(f"Cannot save an archive as {destination}. End it in .zip.")
     include_text, progress = flag(include_text, "include_text"), flag(progress, "progress")
-    results = _results(trend, tables)
+    files = _files(trend, results, include_text)
     texts = _corpus_of(trend, corpus, include_text, progress)
-    question, training = question_arguments(trend), training_arguments(trend)
+    repeated = {name: x for name, x in results.items() if not isinstance(x, pd.DataFrame)}
+    call, calls = call_of(trend), {name: call_of(x) for name, x in repeated.items()}
+    question, training = call["question"], call["training"]
+    for name, own in calls.items():
+        require_same_study(name, own, training)
+        _require_same_texts(name, repeated[name], trend, texts)
+        if training and "words" in training:
+            training["words"] += (own.get("training") or {}).get("words", [])
     rules = asdict(texts.rules) if texts is not None and texts.rules else {}
     lacking = not_kept(question | (training or {}))
     if rules.get("tokeniser") and not include_text:
         lacking.append("tokeniser")
     if lacking:
         warn(f"The archive cannot hold your own {listing(lacking)}. Add that to its scripts.")
-    study = {"format": FORMAT, "version": VERSION, "question": question, "training": training}
+    study = {"format": FORMAT, "version": VERSION, **call, "results": calls}
     study |= {"preprocessing": rules, "versions": _versions()}
     with scratch(destination.parent) as temporary:
         folder = temporary / "archive"
         (folder / "results").mkdir(parents=True)
-        for name, table in results.items():
+        for name, table in files.items():
             write_table(table, folder / "results" / f"{name}.csv")
         shared = trend if include_text else replace(trend, passages=trend.passages[:0])
-        shared.save(folder / "results" / "results.trend")
+        write_trend(shared, folder / "results" / "results.trend")
         if texts is not None:
             study["corpus_checksum"] = trend.settings["corpus_checksum"]
-            documents = described(texts, *variables_used(trend.settings, texts), progress)
+            used = [variables_of(x, texts) for x in (trend, *repeated.values())]
+            shown = dict.fromkeys(name for own, _ in used for name in own)
+            clusters = dict.fromkeys(name for _, own in used for name in own if name not in shown)
+            documents = described(texts, shown, clusters, progress)
             if (
                 isinstance(column := trend.settings.get("periods"), str)
                 and column in documents["variables"]
@@ -108,9 +129,15 @@ def write_replication(
             (folder / "documents.json").write_text(json.dumps(documents), "utf-8")
             if include_text:
                 texts.save(folder / "corpus", progress=progress)
-        (folder / "study.json").write_text(json.dumps(study, indent=1), "utf-8")
+        (folder / "study.json").write_text(
+            json.dumps(study, indent=1, default=np.ndarray.tolist), "utf-8"
+        )
         write_methods(
-            trend, folder / "methods.md", groups=groups, bibliography=folder / "methods.bib"
+            trend,
+            folder / "methods.md",
+            groups=groups,
+            bibliography=folder / "methods.bib",
+            estimates=results,
         )
         for file in Path(__file__).with_name("templates").glob("*.txt"):
             shutil.copyfile(file, folder / file.stem)
@@ -118,19 +145,53 @@ def write_replication(
             shutil.move(shutil.make_archive(str(folder), "zip", folder), partial)
 
 
-def _results(trend: Trend, tables: Any) -> dict[str, pd.DataFrame]:
+def tables_of(name: str, result: Any, include_text: bool = False) -> dict[str, pd.DataFrame]:
+    """A result's tables, by their files' names."""
+    if isinstance(result, pd.DataFrame):
+        return {name: result}
+    if isinstance(result, AnswerData):
+        tables = result.tables if include_text else result.without_texts()
+    else:
+        tables = {x: getattr(result, x) for x in COMPARED[:-1]}
+    return {name if x == "table" else f"{name}.{x}": table for x, table in tables.items()}
+
+
+def _files(
+    trend: TrendData, results: Mapping[str, Any], include_text: bool
+) -> dict[str, pd.DataFrame]:
     found = {name: getattr(trend, name) for name in _TABLES}
-    for name, table in named_tables(tables, "tables").items():
+    if validation := trend.settings.get("validation"):
+        found["labels"] = pd.DataFrame(validation["labels"])
+    for name, result in results.items():
         if name.lower() in map(str.lower, found) or not re.fullmatch(r"\w[\w -]{0,80}", name):
             raise InputError(
                 f"{name!r} cannot name a file of the archive. Give each of `tables` a name of "
-                f"letters and digits, other than {listing(_TABLES, 10)}."
+                f"letters and digits, other than {listing(found, 10)}."
             )
-        found[name] = table
+        found |= tables_of(name, result, include_text)
     return found
 
 
-def _corpus_of(trend: Trend, given: Any, include_text: bool, progress: bool) -> Corpus | None:
+def _require_same_texts(
+    name: str, result: TrendData | AnswerData, trend: TrendData, texts: Corpus | None
+) -> None:
+    own = result if isinstance(result, TrendData) else result.trend
+    about = (
+        result._facts
+        if isinstance(result, AnswerData) and own is None
+        else require_trend(own).settings
+    )
+    if texts is None or about.get("corpus_checksum") not in (
+        texts.digest,
+        trend.settings["corpus_checksum"],
+    ):
+        raise InputError(
+            f"{name!r} is from other texts than the trend, so this archive cannot repeat it. Give "
+            "it an archive of its own, or keep only its `table`."
+        )
+
+
+def _corpus_of(trend: TrendData, given: Any, include_text: bool, progress: bool) -> Corpus | None:
     settings = trend.settings
     if trend._scores is None:
         raise InputError("This trend was made by pyembed 0.1. Run `bias_over_time` again.")

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any, ClassVar, NamedTuple
 
 from pyembed._errors import counted, series
-from pyembed.trend.data import TrendData, engine_name
+from pyembed.trend.data import GIVEN, TrendData, engine_name
 from pyembed.trend.variance import VARIANCES
 
 _MODELS = {
@@ -33,6 +33,11 @@ _INTERVALS = {
         "a cluster-robust variance (Bell and McCaffrey 2002). The {units} were dealt into up to "
         "{times} shares, and each share's influence on the estimate was computed. We added the "
         "variance between the seeds",
+    ),
+    "sandwich": Wording(
+        "the influence of the {units}",
+        "a cluster-robust variance (Bell and McCaffrey 2002), which adds up the influences of the "
+        "{units} on the estimate",
     ),
     "halves": Wording(
         "resampling each period's {units}: {pairs} random splits into halves, with a model of each "
@@ -92,6 +97,39 @@ def on_units(trend: TrendData) -> str:
         sentences += (
             f" Copies and near copies ({n_copies:,}) count as one unit with their originals."
         )
+    return sentences
+
+
+def on_validation(settings: Mapping[str, Any]) -> str:
+    if (found := settings.get("validation")) is None:
+        return "The score was not validated against labelled passages."
+
+    def shown(name: str) -> str:
+        value, *bounds = (
+            x if x is None else f"{x:z.2f}".replace("-", "\u2212") for x in found[name]
+        )
+        level = f"{100 * settings['level']:g}% interval"
+        return f"{value}" + f", {level} {bounds[0]} to {bounds[1]}" * (bounds[0] is not None)
+
+    who = {"people": "by people", "model": "by a model", None: "(by whom is not stated)"}
+    how = "not drawn at random" if found["not_random"] else "drawn at random"
+    sentences = (
+        f"The score was compared with {counted(found['n_passages'], 'passage')}, {how} and "
+        f"labelled {who[found['labelled_by']]}."
+    )
+    if found["correlation"][0] is not None:
+        sentences += f" It correlates with the labels at r = {shown('correlation')}."
+    if found["alpha"][0] is not None:
+        sentences += f" The coders agree at alpha = {shown('alpha')} (Krippendorff 2004)."
+    if drifts := found["drifts"]:
+        where = dict.fromkeys(
+            "between subgroups" if x == "subgroups" else "over time" for x in drifts
+        )
+        sentences += f" Its error differs {series(where)}."
+    elif found["is_drift_tested"]:
+        sentences += " Its error does not clearly differ over time or between subgroups."
+    if settings["measure"] != "labels":
+        sentences += " These estimates are not corrected by the labels."
     return sentences
 
 
@@ -262,6 +300,47 @@ class _Uses(_OfTexts):
         }[self._settings["model"]]
 
 
+class _Given(_OfTexts):
+    def note(self) -> str:
+        if self._settings["measure"] == "labels":
+            return (
+                "Means of the labels, estimated from those drawn and from the scores of all "
+                "passages."
+            )
+        return "Means of the scores that were given."
+
+    def _preprocessing(self) -> str:
+        return ""
+
+    def _estimation(self) -> str:
+        scored = self._settings["scored"]
+        if self._settings["measure"] == "labels":
+            return (
+                f"In each {self._cell} we estimated the mean label of all the passages, by "
+                "prediction-powered inference with a tuned weight (Angelopoulos et al. 2023). Each "
+                f"passage got the label that its score ({scored.lower()}) predicts, and each "
+                "labelled one also its error, divided by its chance of being drawn (Egami et al. "
+                "2023)."
+            )
+        if scored == "uses":
+            return (
+                f"In each {self._cell} we averaged our own scores of each word's uses, and then "
+                "the words, each with a fixed effect."
+            )
+        return f"In each {self._cell} we took the documents' mean {series(scored)}."
+
+    def held_fixed(self) -> str:
+        return " They also cover the choice of the labelled passages." * bool(
+            self._settings["measure"] == "labels"
+        )
+
+
 def account_of(trend: TrendData) -> Account:
-    kinds = {"shared": _Shared, "separate": _Separate, "uses": _Uses, "ready": Account}
+    kinds = {
+        "shared": _Shared,
+        "separate": _Separate,
+        "uses": _Uses,
+        "ready": Account,
+        GIVEN: _Given,
+    }
     return kinds[engine_name(trend.settings)](trend)

@@ -28,6 +28,7 @@ from pyembed.figures.canvas import (
     add_title,
     add_zero_line,
     grid_of,
+    name_directions,
     new_figure,
     save_figure,
 )
@@ -61,7 +62,7 @@ def draw_trend(
             _name_panel(panel, layout.titles[index], layout.subtitles[index])
             if index % n_columns == 0:
                 panel.set_ylabel(layout.axis)
-                _name_directions(panel, layout.groups)
+                name_directions(panel, layout.groups)
             else:
                 panel.tick_params(labelleft=False)
             if layout.reference is not None and rows.reference.notna().any():
@@ -118,6 +119,11 @@ def _draw_panel(panel: Axes, rows: pd.DataFrame, layout: Layout, most_ticks: int
         ]
         for line, (_, own) in zip(drawn, lines, strict=True):
             line.set_gid(f"rows_{'_'.join(map(str, own.index))}")
+    for shift, colour, (_, own) in (
+        zip(shifts, cycle(PALETTE), lines) if "unadjusted" in rows else ()
+    ):
+        style: dict[str, Any] = {"linewidth": 0.9, "markersize": 4, "markerfacecolor": "white"}
+        panel.plot(x + shift, own.unadjusted, "o--", color=colour, zorder=1.9, **style)
     step = math.ceil(len(x) / most_ticks)
     panel.set_xticks(x[::step], layout.ticks[::step])
     panel.grid(axis="y", color=RULE, linewidth=0.6)
@@ -146,10 +152,3 @@ def _name_panel(panel: Axes, title: str, words: str) -> None:
     panel.set_title(title, loc="left", fontsize=10, fontweight="bold", pad=16)
     place: dict[str, Any] = {"xycoords": "axes fraction", "textcoords": "offset points"}
     panel.annotate(words, (0, 1), (0, 5), fontsize=8, color=GREY, style="italic", **place)
-
-
-def _name_directions(panel: Axes, groups: Sequence[str]) -> None:
-    style: dict[str, Any] = {"transform": panel.transAxes, "fontsize": 8, "color": GREY}
-    ends = ("\u2191", 0.985, "top"), ("\u2193", 0.015, "bottom")
-    for name, (arrow, y, side) in zip(groups, ends, strict=False):
-        panel.text(0.02, y, f"{arrow} closer to {name}", va=side, **style)

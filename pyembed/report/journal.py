@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from pyembed.report import text
-from pyembed.trend.data import TrendData, key_columns
+from pyembed.report.accounts import on_validation
+from pyembed.report.answers import wording_of
+from pyembed.trend.data import AnswerData, TrendData, key_columns
 
 _HEADINGS = {
     "targets": "List",
@@ -26,6 +28,7 @@ _HEADINGS = {
     "n_clusters": "Clusters",
     "n_words": "Words",
     "flagged": "Flagged by",
+    "n_passages": "Passages",
 }
 _UNGROUPED = "year", "period", "first", "last"  # whole numbers without a thousands' separator
 
@@ -74,6 +77,16 @@ def of_frame(table: pd.DataFrame, digits: int) -> JournalTable:
     return JournalTable("", header, [list(row) for row in zip(*columns, strict=True)], notes)
 
 
+def of_answer(answer: AnswerData, digits: int) -> JournalTable:
+    wording = wording_of(answer)
+    table = wording.in_one_table(answer.tables)
+    if "targets" in table and (table.targets == "targets").all():
+        table = table.drop(columns="targets")
+    laid = of_frame(table, digits)
+    header = [_HEADINGS.get(name, name[:1].upper() + name[1:]) for name in laid.header]
+    return laid._replace(title=wording.heading, header=header, notes=wording.notes())
+
+
 def _kind(label: str, column: pd.Series[Any]) -> str:
     """R sends counts and years as fractions like any others."""
     if label in ("estimate", "std_error", "low", "high", "p_value", "p_adjusted", "df"):
@@ -93,11 +106,13 @@ def of_trend(trend: TrendData, digits: int) -> JournalTable:
     keys = ["targets", *key_columns(trend.table)]
     lines = list(text.by_list(trend.table)[keys].drop_duplicates().itertuples(False, None))
 
+    unadjusted = [("Unadjusted", "unadjusted"), ("", "unadjusted_error")]
+
     def rows_of(label: str, part: pd.DataFrame) -> Iterator[list[Cell]]:
         found = {tuple(row[key] for key in keys): row for row in part.to_dict("records")}
-        for name, column in ((label, "estimate"), ("", "std_error"), ("p", "p_value")):
+        for name, column in ((label, "estimate"), ("", "std_error"), ("p", "p_value"), *unadjusted):
             cells = [cell_of(found.get(line, {}).get(column), column, digits) for line in lines]
-            if column == "std_error":
+            if column.endswith("error"):
                 cells = [x._replace(text=f"({x.text})") if x.text else x for x in cells]
             if column == "estimate" or any(cell.text for cell in cells):
                 yield [Cell(name), *cells]
@@ -108,7 +123,13 @@ def of_trend(trend: TrendData, digits: int) -> JournalTable:
     has_errors = "std_error" in trend.table and trend.table.std_error.notna().any()
     notes = [f"{line.removesuffix('.')}." for line in text.reading(trend)]
     notes += ["Standard errors are in parentheses."] * bool(has_errors)
-    notes += [text.training(trend), text.intervals(trend), *text.flags(trend)]
+    notes += [
+        text.training(trend),
+        text.intervals(trend),
+        *text.adjustment(trend),
+        *text.flags(trend),
+    ]
+    notes.append(on_validation(trend.settings))
     if text.is_size_matched(trend):
         notes.append(_EQUAL_SIZE)
     return JournalTable(text.heading(trend)[0], ["Period", *names], rows, notes)

@@ -46,7 +46,9 @@ class Layout:
             text.training(trend),
             text.intervals(trend),
             *([] if poles else text.reading(trend)),
+            *text.adjustment(trend),
         ]
+        notes += ["The dashed line is without the weights."] * ("unadjusted" in rows)
         if len(set(text.line_names(rows))) > MOST_NAMED_LINES:
             notes.append("Each line is one subgroup; they are too many to name or to give bands.")
         if outside is not None and rows.n_words.any():
@@ -65,7 +67,7 @@ class Layout:
 
 
 def _subtitle(trend: TrendData, rows: pd.DataFrame, name: str, characters: int) -> str:
-    if name not in trend.word_lists:  # WEAT's two lists
+    if trend.word_lists.get(name, [name]) == [name]:  # WEAT's two lists, or a score's own name
         return ""
     n_words = rows.n_words[rows.targets == name].max() if "n_words" in rows else 0
     n_used = len(text.words_used(trend, name))

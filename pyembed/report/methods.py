@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 from pyembed._errors import counted, series
 from pyembed.report import text
-from pyembed.report.accounts import account_of, interval_wording, on_units
-from pyembed.trend.data import TrendData
+from pyembed.report.accounts import account_of, interval_wording, on_units, on_validation
+from pyembed.report.answers import named_results, wording_of
+from pyembed.trend.data import AnswerData, TrendData
 
 # Each completes "We checked each change by".
 _CHECKS = {
@@ -20,16 +23,22 @@ _CHECKS = {
     "neutral sentences": "scoring the words in neutral sentences",
     "separate fits": "fitting the first and the last period separately",
     "shuffled words": "training on the words in random order",
+    "composition": "holding each variable of the documents fixed",
     "undertraining": "setting the amount of training against the size of the periods",
 }
 _MOST_PERIODS_NAMED = 8
 
 
-def methods_paragraph(trend: TrendData, groups: Sequence[str] | None = None) -> str:
+def methods_paragraph(
+    trend: TrendData | AnswerData,
+    groups: Sequence[str] | None = None,
+    *,
+    estimates: Mapping[str, Any] | None = None,
+) -> str:
     """Describe how a trend was made, in a paragraph for the methods section of a paper.
 
     It states the preprocessing, the model, the measure and its sign, the resampling with its
-    assumptions, and the checks.
+    assumptions, the checks, and whether the score was validated.
 
     >>> import pyembed as pe
     >>> texts = pe.load_sotu().query("year >= 1950")
@@ -39,9 +48,12 @@ def methods_paragraph(trend: TrendData, groups: Sequence[str] | None = None) -> 
 
     Parameters
     ----------
-    trend : Trend
+    trend : Trend or Answer
+        An answer, such as a regression, gives its trend's paragraph and its own method.
     groups : two strings, optional
         What to call `a` and `b`, such as ``("women", "men")``. By default, their first words.
+    estimates : dict, optional
+        Further results by name, as in `Trend.report`, whose methods are added.
 
     Returns
     -------
@@ -52,8 +64,18 @@ def methods_paragraph(trend: TrendData, groups: Sequence[str] | None = None) -> 
     --------
     write_methods, write_replication
     """
-    names, settings = text.group_names(text.require_trend(trend), groups), trend.settings
-    parts = _training(trend), _measure(trend, names), _intervals(trend), _checks(trend)
+    results = named_results(estimates, "estimates")
+    if isinstance(trend, AnswerData):
+        results, trend = {"": trend} | results, text.require_trend(trend.trend)
+    trend = with_validation(text.require_trend(trend), results)
+    names, settings = text.group_names(trend, groups), trend.settings
+    parts = [_training(trend), _measure(trend, names) if names else "", _intervals(trend)]
+    parts += [
+        *text.adjustment(trend),
+        _checks(trend),
+        *dict.fromkeys(map(_further, results.values())),
+    ]
+    parts.append(on_validation(settings))
     drawing = f" for training and {settings.get('drawing_seed')} for drawing" * (
         "drawing_seed" in settings
     )
@@ -61,6 +83,28 @@ def methods_paragraph(trend: TrendData, groups: Sequence[str] | None = None) -> 
         f"All analyses used pyembed {settings['version']}, with seed {settings['seed']}{drawing}."
     )
     return " ".join(filter(None, [*parts, software]))
+
+
+def with_validation(trend: TrendData, results: Mapping[str, Any]) -> TrendData:
+    """A trend counts as validated where its validation is among the `results`."""
+    for each in results.values():
+        own = each.trend if isinstance(each, AnswerData) else None
+        if own is not None and "validation" in own.settings and own.table.equals(trend.table):
+            return replace(trend, settings=own.settings)
+    return trend
+
+
+def _further(result: Any) -> str:
+    if isinstance(result, AnswerData):
+        return wording_of(result).methods()
+    if isinstance(result, TrendData) and (variables := result.settings.get("adjust")):
+        return (
+            "We also weighted the documents so that every period had the same mix of "
+            f"{series(variables)}."
+        )
+    if isinstance(result, TrendData) and result.settings["measure"] == "labels":
+        return "We also corrected the trend by the labels (Angelopoulos et al. 2023)."
+    return ""
 
 
 def _training(trend: TrendData) -> str:
@@ -145,10 +189,14 @@ def _checks(trend: TrendData) -> str:
         return ""
     sentences = f"We checked each change by {series(_CHECKS[x] for x in done.check.unique())}."
     flagged = list(done.check[done.result == "flagged"])
-    of_slopes = [] if trend.slope is None else ", ".join(trend.slope.flagged).split(", ")
+    of_slopes = (
+        []
+        if trend.slope is None
+        else ", ".join(x.partition(" (")[0] for x in trend.slope.flagged).split(", ")
+    )
     for noun, names in (("change", flagged), ("slope", list(filter(None, of_slopes)))):
         if names:
-            ways = series(_CHECKS[name].partition(" (")[0] for name in dict.fromkeys(names))
+            ways = series(dict.fromkeys(_CHECKS[x].partition(" (")[0] for x in names))
             sentences += f" At least one {noun} was called into question by {ways}."
     if flagged:
         return sentences

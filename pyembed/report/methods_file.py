@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from pyembed._errors import InputError
 from pyembed._files import PathLike, replacing, writable
@@ -11,7 +12,8 @@ from pyembed.report.bibliography import Entry, add_entries
 from pyembed.report.methods import methods_paragraph
 from pyembed.report.references import works_cited
 from pyembed.report.table_formats import as_latex, as_markdown, one_line
-from pyembed.trend.data import TrendData
+from pyembed.report.text import require_trend
+from pyembed.trend.data import AnswerData, TrendData
 
 _ESCAPES: dict[str, Callable[[str], str]] = {
     ".docx": one_line,
@@ -28,11 +30,12 @@ _SOFTWARE = """@manual{{pyembed,
 
 
 def write_methods(
-    trend: TrendData,
+    trend: TrendData | AnswerData,
     path: PathLike,
     *,
     groups: Sequence[str] | None = None,
     bibliography: PathLike | None = None,
+    estimates: Mapping[str, Any] | None = None,
 ) -> None:
     """Write a trend's `methods_paragraph`, followed by the works that it cites.
 
@@ -43,7 +46,7 @@ def write_methods(
 
     Parameters
     ----------
-    trend, groups
+    trend, groups, estimates
         As in `methods_paragraph`.
     path : str or path
         A file that ends in .docx, .tex, .md or .txt.
@@ -60,13 +63,14 @@ def write_methods(
         raise InputError(f"Cannot write the methods as {path}. End it in .docx, .tex, .md or .txt.")
     if bibliography is not None and writable(bibliography).suffix.lower() != ".bib":
         raise InputError(f"`bibliography` must end in .bib, but it is {bibliography}.")
-    paragraph = methods_paragraph(trend, groups)
+    paragraph = methods_paragraph(trend, groups, estimates=estimates)
+    settings = require_trend(trend.trend if isinstance(trend, AnswerData) else trend).settings
     works = works_cited(paragraph)
     parts = list(map(_ESCAPES[suffix], [paragraph, "References", *(x.reference for x in works)]))
     if bibliography is not None:
         entries = [Entry(x.key, [x.fields["title"]], x.bibtex) for x in works]
-        marks = "pyembed", f"Version {trend.settings['version']}"
-        entries.append(Entry("pyembed", marks, _SOFTWARE.format(**trend.settings)))
+        marks = "pyembed", f"Version {settings['version']}"
+        entries.append(Entry("pyembed", marks, _SOFTWARE.format(**settings)))
         keys = add_entries(writable(bibliography), entries)
         if suffix == ".tex":
             del parts[1:]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import base64
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from numbers import Real
 from pathlib import Path
@@ -19,6 +19,9 @@ from pyembed._errors import InputError, collected_warnings, warn
 from pyembed._files import PathLike, replacing, writable
 from pyembed.figures.fonts import NO_FONT, has_other_scripts
 from pyembed.report import journal, text
+from pyembed.report.accounts import on_validation
+from pyembed.report.answer_figure import draw_answer
+from pyembed.report.answers import wording_of
 from pyembed.report.comparison_figure import draw_comparison
 from pyembed.report.curve_figure import draw_curve
 from pyembed.report.figure import draw_trend, point_places
@@ -26,9 +29,9 @@ from pyembed.report.findings import findings
 from pyembed.report.methods import methods_paragraph
 from pyembed.report.reference import Reference
 from pyembed.report.references import works_cited
-from pyembed.trend.data import ComparisonData, RobustnessData, TrendData, key_columns
+from pyembed.trend.data import AnswerData, ComparisonData, RobustnessData, TrendData, key_columns
 
-_WORDS_A_POINT = 30
+_WORDS_A_POINT, _DRIVERS = 30, 5
 _HEADINGS = {
     "targets": "list",
     "n_documents": "documents",
@@ -38,6 +41,7 @@ _HEADINGS = {
     "std_error": "standard error",
     "at_equal_size": "at equal size",
     "flagged": "flagged by",
+    "unadjusted_error": "its error",
     "by": "subgroup",
     "mean_cosine": "mean cosine",
     "split_half": "split-half reliability",
@@ -49,9 +53,10 @@ class Extras(NamedTuple):
 
     reference: Reference | None
     comparison: ComparisonData | None
-    tables: dict[str, pd.DataFrame]
+    results: Mapping[str, pd.DataFrame | AnswerData | TrendData]
     robustness: RobustnessData | None
     beyond_controls: pd.DataFrame | None  # the levels
+    explained: AnswerData | None  # likewise
 
 
 class _Picture(NamedTuple):
@@ -70,6 +75,13 @@ class _Point(NamedTuple):
     words: pd.DataFrame
     n_hidden: int
     passages: pd.DataFrame
+    drivers: dict[str, pd.DataFrame]  # the tables of its explanation
+
+
+class _Section(NamedTuple):
+    picture: _Picture | None
+    tables: dict[str, pd.DataFrame]
+    notes: list[str]
 
 
 def report_path(path: PathLike) -> Path:
@@ -85,7 +97,10 @@ def write_report(
     title: str | None,
     extras: Extras,
 ) -> None:
-    methods, names = methods_paragraph(trend, groups), text.group_names(trend, groups)
+    methods, names = (
+        methods_paragraph(trend, groups, estimates=extras.results),
+        text.group_names(trend, groups),
+    )
     labels = {} if groups is None else names
     picture = _picture(lambda file: draw_trend(trend, file, extras.reference, groups, None, True))
     comparison, varied = extras.comparison, extras.robustness
@@ -98,10 +113,13 @@ def write_report(
         title=text.heading(trend)[0] if title is None else title,
         text=text,
         cells=_cells,
-        journal_cells=_journal_cells,
+        journal_cells=partial(_journal_cells, 3),
+        fine_cells=partial(_journal_cells, 4),
         findings=findings(trend, names, extras.beyond_controls),
         picture=picture,
-        points=list(_points(trend, point_places(picture.figure))),
+        points=list(_points(trend, point_places(picture.figure), extras.explained)),
+        sections={name: _section(x, groups) for name, x in extras.results.items()},
+        validation=on_validation(trend.settings),
         extras=extras,
         scatter=comparison and _picture(partial(draw_comparison, comparison)),
         curve=varied and _picture(partial(draw_curve, varied)),
@@ -129,7 +147,57 @@ def _picture(draw: Callable[[Path], Figure]) -> _Picture:
     return _Picture(f"data:image/svg+xml;base64,{content}", figure)
 
 
-def _points(trend: TrendData, places: dict[int, tuple[float, float]]) -> Iterator[_Point]:
+def _section(
+    result: pd.DataFrame | AnswerData | TrendData, groups: Sequence[str] | None
+) -> _Section:
+    if isinstance(result, pd.DataFrame):
+        return _Section(None, {"": result}, [])
+    if isinstance(result, TrendData):
+        picture = _picture(lambda file: draw_trend(result, file, None, groups, None, True))
+        return _Section(
+            picture,
+            {"": text.by_list(result.table), **dict(text.conclusions(result))},
+            text.flags(result),
+        )
+    wording = wording_of(result)
+    tables = {
+        name: x.drop(columns=result._facts.get("private", []), errors="ignore")
+        for name, x in result.tables.items()
+    }
+    shown = {title: _numbered_from_one(x) for title, x in wording.shown(tables).items() if len(x)}
+    drawn = (
+        None
+        if result.trend is None
+        else _picture(lambda file: draw_answer(wording.sketch(), file, groups, None, True))
+    )
+    return _Section(drawn, shown, wording.notes())
+
+
+def _numbered_from_one(table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(document=table.document + 1) if "document" in table else table
+
+
+def _drivers(explained: AnswerData | None, keys: pd.Series[Any]) -> dict[str, pd.DataFrame]:
+    tables = {
+        name: _of_point(x, keys) for name, x in (explained.tables if explained else {}).items()
+    }
+    if not (tables and len(tables["table"])):
+        return {}
+    columns = ["document", "date", "year", "word", "part", "score", "passage"]
+    found = {
+        name: _numbered_from_one(x.filter(columns).head(_DRIVERS)) for name, x in tables.items()
+    }
+    return found | {
+        "table": tables["table"],
+        "documents": found["documents"].filter(
+            ["document", "date" if "date" in found["documents"] else "year", "part"]
+        ),
+    }
+
+
+def _points(
+    trend: TrendData, places: dict[int, tuple[float, float]], explained: AnswerData | None
+) -> Iterator[_Point]:
     keys = ["targets", *key_columns(trend.table), "period"]
     for number, place in sorted(places.items()):
         row = trend.table.loc[[number], keys].iloc[0]
@@ -142,7 +210,7 @@ def _points(trend: TrendData, places: dict[int, tuple[float, float]]) -> Iterato
         shown = pd.concat([words[:half], words[half + n_hidden :]])
         shown = shown[["word", "estimate", "low", "high", "count"]]
         name = ", ".join(map(str, row.iloc[int(row.targets == "targets") :]))
-        yield _Point(number, name, place, shown, n_hidden, passages)
+        yield _Point(number, name, place, shown, n_hidden, passages, _drivers(explained, row))
 
 
 def _of_point(table: pd.DataFrame, keys: pd.Series[Any]) -> pd.DataFrame:
@@ -150,8 +218,8 @@ def _of_point(table: pd.DataFrame, keys: pd.Series[Any]) -> pd.DataFrame:
     return table[(table[shared.index] == shared).all(axis="columns")]
 
 
-def _journal_cells(table: pd.DataFrame) -> list[list[tuple[str, bool]]]:
-    laid = journal.of_frame(table, 3)
+def _journal_cells(digits: int, table: pd.DataFrame) -> list[list[tuple[str, bool]]]:
+    laid = journal.of_frame(table, digits)
     lines = [[x.lower() for x in laid.header], *([cell.text for cell in row] for row in laid.rows)]
     return [list(zip(line, laid.is_numeric, strict=True)) for line in lines]
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +12,16 @@ from pyembed._checks import strings, whole_number
 from pyembed._errors import InputError
 from pyembed._files import PathLike, format_suffix, replacing, writable
 from pyembed.report import journal
+from pyembed.report.answers import as_answer, with_row_labels
 from pyembed.report.table_formats import WRITERS
-from pyembed.trend.data import TrendData
+from pyembed.trend.data import AnswerData, TrendData
 
 _SEPARATORS = {".csv": ",", ".txt": ",", ".tsv": "\t"}
 _MOST_CELLS = 100_000  # of a journal's table
 
 
 def write_table(
-    table: pd.DataFrame | TrendData,
+    table: pd.DataFrame | TrendData | AnswerData,
     path: PathLike,
     *,
     title: str | None = None,
@@ -38,9 +39,10 @@ def write_table(
 
     Parameters
     ----------
-    table : Trend or DataFrame
+    table : Trend, Answer or DataFrame
         A trend gives its estimates by period, its change and its slope, with standard errors in
-        parentheses and notes on the method. A data frame keeps any labels of its rows.
+        parentheses and notes on the method. The result of `bias_regression`, `smooth`, `validate`
+        and their like gives its main table, with notes. A data frame keeps any labels of its rows.
     path : str or path
         Its ending chooses the format. A journal's table goes to .tex, .docx, .xlsx, .md or .html.
         A .csv or .tsv file gets all the digits, and no title or notes.
@@ -56,12 +58,13 @@ def write_table(
     write_methods, Trend.report
     """
     suffix = format_suffix(table_path(path))
-    if not isinstance(table, pd.DataFrame | TrendData):
+    if not isinstance(table := as_answer(table), pd.DataFrame | TrendData | AnswerData):
         raise InputError(
-            "`table` must be a trend, or a data frame such as its `words` or `change`."
+            "`table` must be a trend or another result, or a data frame such as its `words` or "
+            "`change`."
         )
     notes, digits = strings(notes, "notes"), whole_number(digits, "digits", least=0, most=15)
-    frame = table.table if isinstance(table, TrendData) else _with_row_labels(table)
+    frame = with_row_labels(table) if isinstance(table, pd.DataFrame) else table.table
     if suffix in _SEPARATORS:
         if title or notes:
             raise InputError(f"{path} can hold no `title` or `notes`. End it in .xlsx for those.")
@@ -76,6 +79,8 @@ def write_table(
     else:
         if isinstance(table, TrendData):
             laid = journal.of_trend(table, digits)
+        elif isinstance(table, AnswerData):
+            laid = journal.of_answer(table, digits)
         else:
             laid = journal.of_frame(frame, digits)
         title = laid.title if title is None else str(title)
@@ -91,24 +96,6 @@ def table_path(path: PathLike) -> Path:
             "or .html."
         )
     return destination
-
-
-def named_tables(tables: Any, argument: str) -> dict[str, pd.DataFrame]:
-    given = {} if tables is None else tables
-    if not (
-        isinstance(given, Mapping) and all(isinstance(x, pd.DataFrame) for x in given.values())
-    ):
-        raise InputError(f"`{argument}` must be data frames, each under a name of its own.")
-    return {str(name): _with_row_labels(table).infer_objects() for name, table in given.items()}
-
-
-def _with_row_labels(table: pd.DataFrame) -> pd.DataFrame:
-    """Unnamed whole numbers are no labels, but what is left of the rows' places."""
-    index = table.index
-    if not any(index.names) and pd.api.types.is_integer_dtype(index):
-        return table
-    names = ["" if name is None else name for name in index.names]
-    return table.reset_index(names=names, allow_duplicates=True)
 
 
 def _as_text(cell: Any) -> Any:

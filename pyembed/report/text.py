@@ -9,9 +9,9 @@ from typing import Any
 import pandas as pd
 
 from pyembed._checks import strings
-from pyembed._errors import InputError, listing
+from pyembed._errors import InputError, counted, listing, series
 from pyembed.bias.wordlists import USED_ELSEWHERE
-from pyembed.report.accounts import account_of, interval_wording, on_units
+from pyembed.report.accounts import account_of, interval_wording, on_units, on_validation
 from pyembed.study.periods import period_name
 from pyembed.trend.data import TrendData, key_columns
 
@@ -108,6 +108,18 @@ def intervals(trend: TrendData) -> str:
     return f"{100 * trend.settings['level']:g}% intervals from {how}.{fixed}"
 
 
+def adjustment(trend: TrendData) -> list[str]:
+    if not (variables := trend.settings.get("adjust")):
+        return []
+    note = f"Documents are weighted so that every period has the same mix of {series(variables)}."
+    if n := trend.settings["n_not_adjusted"]:
+        note += (
+            f" That leaves out {counted(n, 'document')}, whose kind is unknown or is lacking in "
+            "some period."
+        )
+    return [note]
+
+
 def flags(trend: TrendData) -> list[str]:
     """Name each change and slope that a check calls into question."""
     found = []
@@ -126,7 +138,13 @@ def flags(trend: TrendData) -> list[str]:
 
 
 def footnotes(trend: TrendData) -> list[str]:
-    notes = [training(trend), intervals(trend), *(f"{x} See `check`." for x in flags(trend))]
+    notes = [
+        training(trend),
+        intervals(trend),
+        *adjustment(trend),
+        *(f"{x} See `check`." for x in flags(trend)),
+    ]
+    notes += [on_validation(trend.settings)] * ("validation" in trend.settings)
     if len(gaps := trend.table[trend.table.estimate.isna()]):
         names = dict.fromkeys(map(period_name, gaps.period, gaps.get("by", [None] * len(gaps))))
         notes.append(f"A list or a group has too few uses for an estimate in {listing(names, 5)}.")
@@ -172,6 +190,8 @@ def conclusions(trend: TrendData) -> list[tuple[str, pd.DataFrame]]:
 def in_reading_order(table: pd.DataFrame) -> pd.DataFrame:
     """Put the standard error beside its estimate, and leave out columns that say nothing."""
     shown = table.loc[:, table.notna().any() | (table.columns == "estimate")].copy()
+    if "direction" in shown and (shown.direction == "").all():
+        shown = shown.drop(columns="direction")
     if "flagged" in shown and (shown.flagged == "").all():
         shown = shown.drop(columns="flagged")
     if "std_error" in shown and "low" in shown:

@@ -25,10 +25,12 @@ from pyembed.trend.engines.base import Engine
 from pyembed.trend.engines.separate import SeparateEngine
 from pyembed.trend.engines.shared import SharedEngine
 from pyembed.trend.engines.uses import UsesEngine, scores_uses
+from pyembed.trend.examples import COLUMNS
 from pyembed.trend.inference import Inference
+from pyembed.trend.ledger import Source
 from pyembed.trend.matching import common_words_rule
 from pyembed.trend.pooling import Terms
-from pyembed.trend.tables import trend_tables, typed
+from pyembed.trend.tables import beside_unadjusted, trend_tables, typed
 
 _ENGINES: dict[type, type[Engine]] = {
     SharedFit: SharedEngine,
@@ -44,16 +46,30 @@ class Asked(NamedTuple):
     division: Division
     common_words: bool | str | None
     level: float
+    adjust: Any = None
 
     @classmethod
-    def of(cls, request: Request, division: Division, common_words: Any, level: Any) -> Asked:
-        return cls(request, division, common_words_rule(common_words), fraction(level, "level"))
+    def of(
+        cls, request: Request, division: Division, common_words: Any, level: Any, adjust: Any = None
+    ) -> Asked:
+        return cls(
+            request, division, common_words_rule(common_words), fraction(level, "level"), adjust
+        )
 
 
 def engine_of(trained: Fits | Ready, asked: Asked) -> Engine:
-    return _ENGINES[type(trained)](
-        trained.divided(asked.division), asked.request, asked.common_words
+    kind = _ENGINES[type(trained)]
+    return _adjusted(
+        kind(trained.divided(asked.division), asked.request, asked.common_words), asked
     )
+
+
+def _adjusted(engine: Engine, asked: Asked) -> Engine:
+    if asked.adjust is None:
+        return engine
+    adjusted = engine.at_same_mix(asked.adjust)
+    adjusted.unadjusted = engine
+    return adjusted
 
 
 def with_fit(options: Mapping[str, Any], request: Request) -> dict[str, Any]:
@@ -77,7 +93,9 @@ def engines_of_texts(
     """
     if scores_uses(options.get("model")):
         engines = [
-            UsesEngine(texts, x.request, x.common_words, x.division, running, **options)
+            _adjusted(
+                UsesEngine(texts, x.request, x.common_words, x.division, running, **options), x
+            )
             for x in questions
         ]
         return lambda: iter(engines)
@@ -104,15 +122,8 @@ def engines_of_texts(
     return trained
 
 
-def trend_of(
-    engine: Engine,
-    level: float,
-    progress: bool,
-    interval: str | None = None,
-    seed: int | None = None,
-) -> Trend:
-    """`interval` and `seed` replace the engine's own in what is drawn after training."""
-    cells, question, request = engine.cells, engine.question, engine.question.request
+def settings_of(engine: Engine, level: float) -> dict[str, Any]:
+    cells, request = engine.cells, engine.question.request
     settings = {
         "measure": request.measure_name,
         "normalize": request.normalize,
@@ -122,6 +133,31 @@ def trend_of(
         **cells.settings,
         "version": __version__,
     }
+    return settings
+
+
+def scored(
+    engine: Engine, settings: dict[str, Any], progress: bool, checks: bool
+) -> tuple[Inference, Source | None]:
+    inference = Inference(engine.score(progress, checks), engine.cells.periods, settings)
+    return inference, engine.source(inference)
+
+
+def trend_of(
+    engine: Engine,
+    level: float,
+    progress: bool,
+    interval: str | None = None,
+    seed: int | None = None,
+    checks: bool = True,
+    extras: bool = True,
+) -> Trend:
+    """`interval` and `seed` replace the engine's own in what is drawn after training.
+
+    Without `extras`, it has no passages, top words or coherence.
+    """
+    cells, question, request = engine.cells, engine.question, engine.question.request
+    settings = settings_of(engine, level)
     if question.matches:
         settings["matches"] = question.matches
     word_lists = {name: list(map(str, terms)) for name, terms in question.given.items()}
@@ -130,17 +166,27 @@ def trend_of(
     }
     if as_typed != word_lists:
         settings["typed_lists"] = as_typed
+    if not checks and "checks" in settings:
+        settings["checks"] = False
     if interval is not None:
         settings["interval"] = interval
     drawing_seed = settings["seed"] if seed is None else seed_number(seed)
     if drawing_seed != settings["seed"]:
         settings["drawing_seed" if "model" in settings else "seed"] = drawing_seed
-    scores = engine.score(progress)
+    inference, source = scored(engine, settings, progress, checks)
+    scores = inference.scores
     counts = pd.DataFrame(Terms(cells, scores.targets).counts(), columns=scores.targets)
-    tables = trend_tables(Inference(scores, cells.periods, settings), counts)
+    tables = trend_tables(inference, counts, source)
+    if (raw := engine.unadjusted) is not None and source is not None:
+        unadjusted, own = scored(raw, settings_of(raw, level), progress, checks=False)
+        beside_unadjusted(tables, unadjusted)
+        source.unadjusted = own or source
     tables["periods"], tables["dropped"] = cells.periods.copy(), dropped_table(question.dropped)
-    tables["top_words"], tables["passages"] = engine.top_words(), engine.passages(drawing_seed)
-    if (coherence := engine.coherence(drawing_seed)) is not None:
+    tables["top_words"] = (
+        engine.top_words() if extras else pd.DataFrame(columns=["period", "rank", "word", "score"])
+    )
+    tables["passages"] = engine.passages(drawing_seed) if extras else pd.DataFrame(columns=COLUMNS)
+    if extras and (coherence := engine.coherence(drawing_seed)) is not None:
         tables["coherence"] = coherence
     return Trend(
         **{name: typed(table) for name, table in tables.items()},
@@ -148,4 +194,5 @@ def trend_of(
         settings=settings,
         resampled=interval or cells.resampled,
         _scores=scores,
+        _source=source,
     )

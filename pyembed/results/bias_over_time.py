@@ -6,11 +6,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from pyembed._checks import flag
+from pyembed._errors import InputError
 from pyembed._files import PathLike
 from pyembed.bias.measures import OwnMeasure
 from pyembed.bias.question import Request
 from pyembed.bias.wordlists import Targets
 from pyembed.corpus.convert import CorpusLike, with_columns
+from pyembed.results.as_trend import as_trend
 from pyembed.results.asking import Asked, engine_of, engines_of_texts, trend_of, with_fit
 from pyembed.results.trend import Trend
 from pyembed.study.backends.executor import Executor
@@ -22,14 +24,15 @@ from pyembed.vectors.embedding import Embedding
 
 
 def bias_over_time(
-    corpus: Study | CorpusLike | Mapping[Any, Embedding],
-    targets: Targets,
+    corpus: Study | Trend | CorpusLike | Mapping[Any, Embedding],
+    targets: Targets | None = None,
     a: Iterable[str] | None = None,
     b: Iterable[str] | None = None,
     periods: Periods = None,
     *,
     groups: Mapping[str, Iterable[str]] | None = None,
     by: Variable = None,
+    adjust: str | Iterable[str] | None = None,
     model: str | OwnModel | None = None,
     fit: str | None = None,
     measure: str | OwnMeasure = "rnd",
@@ -71,16 +74,22 @@ def bias_over_time(
     Parameters
     ----------
     corpus : Study, dated texts, or dict of Embedding by period
-        Ready embeddings are scored as they are, and their only `interval` is "words".
+        Ready embeddings are scored as they are, and their only `interval` is "words". A corrected
+        trend goes to `as_trend`, for other periods, subgroups, clusters or `adjust`.
     periods, step, breaks, by, cluster
         As in `train_study`. With a shared fit they replace the study's own, and train nothing.
         False as `by` or `cluster` means none.
+    adjust : str or list of str, optional
+        Columns of the corpus, such as genre, whose mix is to be the same in every period. The
+        documents of a kind that some period lacks are left out, with a warning.
     targets, a, b, groups, measure, normalize
         As in `measure_bias`.
     model : str or function, optional
         One of `train_study`'s; or "masked" or "counts", which score each use and
         have the options of `score_uses`. A word's score is then the mean of its uses', and the
         intervals are a jackknife over 100 `replicates`, each a share of the documents.
+    checks : bool, optional
+        As in `train_study`. With a shared fit, False skips them for this trend, which is quicker.
     level : float
         The intervals' confidence level.
     common_words : bool or "within", optional
@@ -105,9 +114,23 @@ def bias_over_time(
     Garg et al. (2018). Word embeddings quantify 100 years of gender and ethnic stereotypes.
     Proceedings of the National Academy of Sciences 115.
     """
+    dividing: dict[str, Any] = {
+        "periods": periods,
+        "step": step,
+        "breaks": breaks,
+        "by": by,
+        "cluster": cluster,
+    }
+    if isinstance(corpus, Trend):
+        if training or any(x is not None for x in (targets, a, b, groups, model)):
+            raise InputError("A trend has its own words and scores. Give only how to divide it.")
+        return as_trend(
+            corpus, adjust=adjust, level=level, seed=corpus.settings["seed"], **dividing
+        )
+    if targets is None:
+        raise InputError("Give `targets`, the words to score.")
     request = Request.of(targets, a, b, groups, measure, normalize)
-    dividing = {"periods": periods, "step": step, "breaks": breaks, "by": by, "cluster": cluster}
-    asked = Asked.of(request, Division.taken_from(dividing, corpus), common_words, level)
+    asked = Asked.of(request, Division.taken_from(dividing, corpus), common_words, level, adjust)
     progress = flag(progress, "progress")
     options: dict[str, Any] = {
         "model": model,
@@ -121,8 +144,14 @@ def bias_over_time(
         "max_words": max_words,
     }
     if isinstance(corpus, Study):
+        is_checked = checks is None or flag(checks, "checks")
+        options |= (
+            {"checks": None} if not is_checked and corpus.settings.get("fit") == "shared" else {}
+        )
         refuse_training(options | {"cache": cache, "text": text, "time": time} | training, True)
-        return trend_of(engine_of(corpus.fits, asked), asked.level, progress, seed=seed)
+        return trend_of(
+            engine_of(corpus.fits, asked), asked.level, progress, seed=seed, checks=is_checked
+        )
     if are_embeddings(corpus):
         options |= {"interval": None} if interval == "words" else {}
         refuse_training(options | {"cache": cache, "text": text, "time": time} | training, False)

@@ -36,7 +36,13 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _LISTS = "targets", "a", "b", "groups"
-_SCORING = {"measure": "rnd", "normalize": None, "common_words": None, "level": 0.95}
+_SCORING = {
+    "measure": "rnd",
+    "normalize": None,
+    "common_words": None,
+    "level": 0.95,
+    "adjust": None,
+}
 _OF_VECTORS = "measure", "normalize"
 _BUDGET = "budget", "epochs", "equal_budget"
 _TITLES = {"change": "Change, last period minus first", "slope": "Slope, per decade"}
@@ -259,7 +265,9 @@ def _studies(
         request = Request.of(targets, a, b, groups, scoring["measure"], scoring["normalize"])
         division = Division.taken_from(options, source)
         division = divisions.setdefault(tuple(map(labels.get, vars(division))), division)
-        asked = Asked.of(request, division, scoring["common_words"], scoring["level"])
+        asked = Asked.of(
+            request, division, scoring["common_words"], scoring["level"], scoring["adjust"]
+        )
         free = [*_LISTS, *_SCORING]
         if not isinstance(source, Study):
             options = with_fit(options, request)

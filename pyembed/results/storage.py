@@ -34,6 +34,7 @@ _COLUMNS = {
     "periods": "period first last n_documents n_tokens budget n_units",
 }
 _SINCE_VERSION_2 = "std_error", "df", "at_equal_size", "passage", "start", "end", "baseline"
+_SINCE_VERSION_4 = "unadjusted", "unadjusted_error"
 
 
 def trend_from_json(text: str, source: str) -> Trend:
@@ -44,7 +45,7 @@ def trend_from_json(text: str, source: str) -> Trend:
         if (version := parts.pop("version")) <= VERSION:
             if parts.pop("checksum", found := checksum_of(text)) != found:
                 raise ValueError
-            tables = {name: _table(columns) for name, columns in parts.pop("tables").items()}
+            tables = {name: table_of(columns) for name, columns in parts.pop("tables").items()}
             if "scores" in parts:
                 parts["_scores"] = _scores(parts.pop("scores"), len(tables["periods"]))
             if os.path.isabs(encoder := parts["settings"].get("encoder", "")):  # before version 3
@@ -60,9 +61,13 @@ def trend_from_json(text: str, source: str) -> Trend:
 def _whole(trend: Trend) -> Trend:
     """Find a lost column or setting now, and not in the middle of a report."""
     for name, columns in _COLUMNS.items():
-        if set(getattr(trend, name)) - {"by", "group", *_SINCE_VERSION_2, *TIME_COLUMNS} != set(
-            columns.split()
-        ):
+        if set(getattr(trend, name)) - {
+            "by",
+            "group",
+            *_SINCE_VERSION_2,
+            *_SINCE_VERSION_4,
+            *TIME_COLUMNS,
+        } != set(columns.split()):
             raise ValueError
     describe(trend), methods_paragraph(trend)
     return trend
@@ -100,7 +105,7 @@ def _array(parts: dict[str, Any]) -> Any:
     return np.frombuffer(content, parts["type"]).reshape(parts["shape"])
 
 
-def _table(columns: list[dict[str, Any]]) -> pd.DataFrame:
+def table_of(columns: list[dict[str, Any]]) -> pd.DataFrame:
     series = {x["name"]: pd.Series(x["values"], dtype=_DTYPES[x["type"]]) for x in columns}
     if len({len(column) for column in series.values()}) != 1:
         raise ValueError

@@ -12,13 +12,16 @@ import pandas as pd
 from pyembed._checks import one_of
 from pyembed._errors import InputError
 from pyembed._files import PathLike
+from pyembed.report.answers import named_results
+from pyembed.report.methods import with_validation
 from pyembed.report.notebook import trend_shown
 from pyembed.report.reference import as_reference
-from pyembed.report.tables import named_tables
 from pyembed.report.text import describe
 from pyembed.results.comparison import Comparison, compare
+from pyembed.results.questions import Chosen, Questions
+from pyembed.results.validation import Validating
 from pyembed.trend import contrasts
-from pyembed.trend.data import RobustnessData, TrendData
+from pyembed.trend.data import AnswerData, RobustnessData
 from pyembed.trend.estimates import estimates, largest_changes
 from pyembed.trend.inference import Inference
 from pyembed.trend.saving import write_trend
@@ -27,13 +30,12 @@ from pyembed.trend.tables import DECADE, levels
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-# One value; or a pair, the first minus the second, of which each may be several values.
-Chosen = str | float | Sequence[Any] | None
+_MOST_EXPLAINED = 200  # points of a report
 _MOST_COMPARED = 4  # subgroups, of which a report compares each pair
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Trend(TrendData):
+class Trend(Questions, Validating):
     """Bias by period, from `bias_over_time`. Positive means closer to the group `a`.
 
     With `by` or `groups`, the tables start with a column by or group.
@@ -43,6 +45,7 @@ class Trend(TrendData):
     table : DataFrame
         Each target list's value: targets, period, estimate, low, high, n_documents, n_tokens,
         std_error. An encoder adds baseline, the value in neutral sentences, here and to `words`.
+        `adjust` adds unadjusted and unadjusted_error, here and to `change` and `slope`.
     words : DataFrame
         Each word's score: targets, word, period, estimate, low, high, count, std_error.
     change : DataFrame
@@ -124,7 +127,7 @@ class Trend(TrendData):
         """
         inference = self._inference(per, adjust)
         asked = contrasts.contrasts(inference, contrasts.slope(inference, years), by, targets)
-        return estimates(inference, asked, "slope")
+        return estimates(inference, asked, "slope", self._source)
 
     def estimate_break(
         self,
@@ -168,7 +171,9 @@ class Trend(TrendData):
         """
         inference = self._inference(per, adjust)
         over_time = contrasts.break_at(inference, at, kind, years)
-        return estimates(inference, contrasts.contrasts(inference, over_time, by, targets), "break")
+        return estimates(
+            inference, contrasts.contrasts(inference, over_time, by, targets), "break", self._source
+        )
 
     def estimate_contrast(
         self,
@@ -215,7 +220,7 @@ class Trend(TrendData):
                 "Give a pair to compare as `period`, `by` or `targets`. The levels themselves are "
                 "in the trend's `table` and `words`."
             )
-        return estimates(inference, asked, "difference")
+        return estimates(inference, asked, "difference", self._source)
 
     def test_any_change(
         self,
@@ -248,7 +253,7 @@ class Trend(TrendData):
         """
         inference = self._inference(per, adjust)
         pairs = contrasts.contrasts(inference, contrasts.each_pair(inference), by, targets)
-        return largest_changes(inference, pairs)
+        return largest_changes(inference, pairs, self._source)
 
     def check(self, estimates: pd.DataFrame | None = None) -> pd.DataFrame:
         """Say whether each list's change could be an artefact. The study has done the work.
@@ -385,13 +390,13 @@ class Trend(TrendData):
         reference: Any = None,
         groups: Sequence[str] | None = None,
         title: str | None = None,
-        estimates: Mapping[str, pd.DataFrame] | None = None,
+        estimates: Mapping[str, Any] | None = None,
         robustness: RobustnessData | None = None,
     ) -> None:
         """Write the whole study as one HTML page that opens offline.
 
-        It opens with the finding in plain words. Each point of its figure leads to the words and
-        passages behind it, so the page quotes a few sentences of the corpus.
+        It opens with the finding in plain words. Each point of its figure leads to the
+        documents, words and passages behind it, so the page quotes a few sentences of the corpus.
 
         >>> import pyembed as pe
         >>> texts = pe.load_sotu().query("year >= 1950")
@@ -405,8 +410,9 @@ class Trend(TrendData):
         reference, groups, title
             As in `plot`.
         estimates : dict, optional
-            Further tables by their titles, such as those of `estimate_break`. The change, the slope
-            and the differences between up to four subgroups are there already.
+            Further results by their titles: tables, other trends, and those of `smooth`, `validate`
+            and their like. The change, the slope and the differences between up to four subgroups
+            are there already.
         robustness : Robustness, optional
             A result of `robustness`, for its curve and table.
 
@@ -419,15 +425,32 @@ class Trend(TrendData):
         destination = report_path(path)
         outside = None if reference is None else as_reference(reference, by=self.settings.get("by"))
         comparison = self.compare(outside) if outside and "word" in outside.table else None
-        tables = self._between_subgroups() | named_tables(estimates, "estimates")
+        tables = self._between_subgroups() | named_results(estimates, "estimates")
         if robustness is not None and not isinstance(robustness, RobustnessData):
             raise InputError("`robustness` must be a result of the function of that name.")
         write_report(
-            self,
+            with_validation(self, tables),
             destination,
             groups,
             title,
-            Extras(outside, comparison, tables, robustness, self._beyond_controls()),
+            Extras(
+                outside,
+                comparison,
+                tables,
+                robustness,
+                self._beyond_controls(),
+                self._levels_explained(),
+            ),
+        )
+
+    def _levels_explained(self) -> AnswerData | None:
+        if (source := self._source) is None or len(self.table) > _MOST_EXPLAINED:
+            return None
+        every = contrasts.in_periods(source.inference, None)
+        return (
+            self._explained(contrasts.contrasts(source.inference, every))
+            if self.table.estimate.notna().any()
+            else None
         )
 
     def _beyond_controls(self) -> pd.DataFrame | None:

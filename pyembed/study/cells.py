@@ -61,7 +61,7 @@ class Division:
 
     def storable(self, corpus: Corpus) -> Division:
         """In plain values. Clusters become numbers, since their names may be people's."""
-        plain = {name: _plain(getattr(self, name)) for name in ("periods", "step", "breaks")}
+        plain = {name: plain_values(getattr(self, name)) for name in ("periods", "step", "breaks")}
         if _is_values(self.by):
             plain["by"] = document_labels(corpus, self.by, "by").tolist()
         if self.cluster is not False and (names := cluster_names(corpus, self.cluster)):
@@ -97,9 +97,9 @@ def variables_used(settings: Mapping[str, Any], corpus: Corpus) -> tuple[list[st
     return cells, [name for name in clusters if name not in cells]
 
 
-def _plain(value: Any) -> Any:
+def plain_values(value: Any) -> Any:
     if isinstance(value, Iterable) and not isinstance(value, str):
-        return list(map(_plain, value))
+        return list(map(plain_values, value))
     return str(value) if is_date(value) else np.array(value).item()
 
 
@@ -131,6 +131,7 @@ class Cells:
     names: Mapping[str, Any] = field(default_factory=dict)  # of the variables, for the settings
     weights: Sequence[NDArray[np.float64]] | None = None  # of each cell's documents; None is 1
     kinds: Integers | None = None  # document -> what the weights hold at the same mix
+    division: Division = field(default_factory=Division)
 
     @classmethod
     def of(cls, corpus: Corpus, division: Division, min_count: int) -> Cells:
@@ -148,7 +149,14 @@ class Cells:
             names["periods"] = division.periods
         elif " to " in split[0].label:
             names["periods"] = [x.split(" to ") for x in dict.fromkeys(x.label for x in split)]
-        cells = cls(corpus, _in_date_order(corpus, split), groupings.units, min_count, names)
+        cells = cls(
+            corpus,
+            _in_date_order(corpus, split),
+            groupings.units,
+            min_count,
+            names,
+            division=division,
+        )
         cells._report_gaps()
         return cells
 

@@ -9,23 +9,25 @@ import numpy as np
 import pandas as pd
 
 from pyembed._errors import InputError, counted, quoted, series, warn
+from pyembed.bias.intervals import Values
 from pyembed.corpus.variables import kinds_of
 from pyembed.study.cells import Cells
 
 
-def at_same_mix(cells: Cells, variables: Any) -> Cells:
-    """The mix is each kind's share of the tokens of all the periods.
+def at_same_mix(cells: Cells, variables: Any, amounts: Values | None = None) -> Cells:
+    """The mix is each kind's share of all the periods' tokens, or of the documents' `amounts`.
 
     A kind that some period of a subgroup lacks is left out of all its periods, since no weight
     could make up for it.
     """
     corpus, kinds = cells.corpus, kinds_of(cells.corpus, variables, "adjust")
     named, lengths = series(kinds.variables), np.diff(corpus.offsets)
+    amounts = lengths.astype(float) if amounts is None else amounts
     n_kinds = len(kinds.labels)
     # The last place, -1, is that of the documents without a value.
     sizes = {
         x: np.bincount(
-            kinds.numbers[x.documents] % (n_kinds + 1), lengths[x.documents], n_kinds + 1
+            kinds.numbers[x.documents] % (n_kinds + 1), amounts[x.documents], n_kinds + 1
         )
         for x in cells.periods
     }
@@ -53,7 +55,7 @@ def at_same_mix(cells: Cells, variables: Any) -> Cells:
     found = [weights.get(period, np.zeros(len(period.documents))) for period in cells.periods]
     lost = np.unique(np.concatenate([x.documents[own == 0] for x, own in weights.items()]))
     if len(lost):
-        _warn_of(kinds.numbers[lost], kinds.labels, named, lengths[lost].sum() / usual.sum())
+        _warn_of(kinds.numbers[lost], kinds.labels, named, amounts[lost].sum() / usual.sum())
     settings = {"adjust": kinds.variables, "n_not_adjusted": len(lost)}
     return replace(
         cells,
@@ -76,5 +78,5 @@ def _warn_of(numbers: Any, labels: list[str], named: str, share: float) -> None:
         reasons.append(f"{n_missing:,} without a value")
     warn(
         f"Adjusting for {named} leaves out {counted(len(numbers), 'document')}, with {share:.0%} "
-        f"of the tokens: {series(reasons)}. The adjusted trend describes the others."
+        f"of the text: {series(reasons)}. The adjusted trend describes the others."
     )

@@ -13,12 +13,14 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from pyembed._errors import counted, listing
+from pyembed._errors import counted, listing, quoted
 from pyembed.bias.intervals import Estimate, Interval, Values, known_mean
 from pyembed.study.periods import period_name
 from pyembed.study.resampling import UNEQUAL_SIZES, Purpose
-from pyembed.trend.data import engine_name
+from pyembed.trend.data import COMPOSITION, GIVEN, engine_name
 from pyembed.trend.inference import Contrast, Inference
+from pyembed.trend.ledger import Source
+from pyembed.trend.questions.composition import accounted, variables_of
 from pyembed.trend.scores import MOST_SHUFFLED, WELL_ATTESTED
 from pyembed.trend.statistic import Statistic
 from pyembed.trend.variance import Part, Result
@@ -34,6 +36,7 @@ class Finding(NamedTuple):
     explains: bool = False
     caution: bool = False
     contradicts: bool = False  # which matters whether or not the estimate is clear
+    is_moot: bool = False  # it was not needed, since the estimate is not clear
 
 
 class Check(NamedTuple):
@@ -59,10 +62,15 @@ class Claim:
     result: Result
     interval: Interval
     noun: str
+    source: Source | None
 
     @property
     def value(self) -> float:
         return float(self.result.estimate.value[0])
+
+    @property
+    def is_clear(self) -> bool:
+        return bool(np.ravel(self.interval.p_value)[0] < 1 - self.inference.settings["level"])
 
     @cached_property
     def parts(self) -> list[Part]:
@@ -117,14 +125,14 @@ class Claim:
 def run_checks(claim: Claim) -> Iterator[Check]:
     p_value, noun = float(np.ravel(claim.interval.p_value)[0]), claim.noun
     has_interval = not math.isnan(p_value)
-    is_clear = p_value < 1 - claim.inference.settings["level"]
+    is_clear = claim.is_clear
     for name, (check, engines) in _CHECKS.items():
         if engine_name(claim.inference.settings) not in engines:
             continue
         found = Finding("There is no estimate.") if math.isnan(claim.value) else check(claim)
         if found is None:
             continue
-        if math.isnan(found.value):
+        if math.isnan(found.value) and not found.is_moot:
             result, opening = "not run", "Not run."
         elif found.contradicts:
             result, opening = "flagged", f"The {noun} may be understated."
@@ -411,6 +419,52 @@ def _agreement(claim: Claim) -> float:
     return float(ends.corr(min_periods=_FEWEST_REVERSED).to_numpy()[0, -1])
 
 
+def _composition(claim: Claim) -> Finding | None:
+    """A variable counts if its part is clear, or at least as well measured as the estimate is."""
+    sums = (
+        pd.Series([x.weight for x in claim.parts]).groupby([x.subject for x in claim.parts]).sum()
+    )
+    if claim.inference.adjusted or not (
+        claim.inference.settings["checks"] and np.allclose(sums, 0)
+    ):
+        return None
+    if (source := claim.source) is None:
+        return (
+            Finding("It needs the texts, which a saved study or trend lacks.")
+            if claim.is_clear
+            else None
+        )
+    if not source.remembered(variables_of):
+        return None
+    if not claim.is_clear:
+        return Finding("The documents' variables were not searched for one.", is_moot=True)
+    found = dict(accounted(source, claim.contrast.side, claim.parts))
+    level = 1 - (1 - claim.inference.settings["level"]) / max(len(found), 1)
+    shares = {
+        name: part.value / claim.value
+        for name, part in found.items()
+        if part is not None
+        and (
+            part.error <= claim.result.estimate.error[0] or part.interval(level).p_value < 1 - level
+        )
+    }
+    unknown = ""
+    if names := [name for name in source.remembered(variables_of) if name not in shares]:
+        unknown = (
+            f"Too few values of {quoted(names, 5)} are found on both sides to tell what those add."
+        )
+    if not shares:
+        return Finding(unknown)
+    share = shares[name := max(shares, key=shares.__getitem__)]
+    within = claim.value * (1 - share)
+    sentence = (
+        f"The mix of '{name}' accounts for {max(share, 0):.0%} of it: within its values, "
+        f"{claim.becomes(within)}."
+    )
+    advice = "See `decompose`, and `adjust`." if share > 0.5 else ""
+    return Finding(" ".join(filter(None, [sentence, advice, unknown])), within, share > 0.5)
+
+
 _WITH_OWN_FITS = "separate", "ready"
 _ALL = "shared", "uses", *_WITH_OWN_FITS
 # Each with the engines that it applies to. It gives None where it does not concern the question.
@@ -418,11 +472,12 @@ _CHECKS: Mapping[str, tuple[Callable[[Claim], Finding | None], tuple[str, ...]]]
     "shuffled periods": (_shuffled, _ALL),
     "equal size": (_equal_size, _WITH_OWN_FITS),
     "control words": (_controls, _ALL),
-    "each word left out": (_each_word, _ALL),
+    "each word left out": (_each_word, (*_ALL, GIVEN)),
     "word counts": (_counts, _ALL),
     "another seed": (_seeds, ("shared", *_WITH_OWN_FITS)),
     "shuffled words": (_scrambled, ("separate",)),
     "undertraining": (_training, _WITH_OWN_FITS),
     "neutral sentences": (_neutral, ("uses",)),
     "separate fits": (_separate_fits, ("shared",)),
+    COMPOSITION: (_composition, ("shared", "uses", GIVEN)),
 }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -9,13 +10,19 @@ from typing import Any
 import pandas as pd
 
 from pyembed.bias.measures import Measure, measure_named
+from pyembed.trend.ledger import Source
 from pyembed.trend.scores import Scores
+
+GIVEN = "given"  # as a model: the scores came from elsewhere
+COMPOSITION = "composition"  # the check
 
 
 def engine_name(settings: Mapping[str, Any]) -> str:
-    """What made a result: "shared", "separate", "uses" or "ready". Version 0.2 has no `fit`."""
+    """ "shared", "separate", "uses", "given" or "ready". Version 0.2 has no `fit`."""
     if "model" not in settings:
         return "ready"
+    if settings["model"] == GIVEN:
+        return GIVEN
     return "uses" if settings.get("per_use") else str(settings.get("fit", "separate"))
 
 
@@ -36,6 +43,10 @@ class TrendData:
     slope: pd.DataFrame | None = None  # None in a trend from version 0.1
     coherence: pd.DataFrame | None = None  # likewise, and where uses were scored
     _scores: Scores | None = None  # None in a trend from version 0.1
+    _source: Source | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_source": None}
 
     @property
     def _measure(self) -> Measure:
@@ -72,7 +83,9 @@ class TrendData:
         lines = self.table.groupby(keys, sort=False).estimate
         table = pd.DataFrame({"first": lines.first(skipna=False), "last": lines.last(skipna=False)})
         table = table.join(self.change.rename(columns={"estimate": "change"}).set_index(keys))
-        flagged = self.checks[self.checks.result == "flagged"].groupby(keys).check.agg(", ".join)
+        own = self.checks[self.checks.result == "flagged"]
+        own = own.assign(check=list(map(flag_name, own.check, own.verdict)))
+        flagged = own.groupby(keys).check.agg(", ".join)
         after_p_value = list(table).index("p_value") + 1
         table.insert(after_p_value, "flagged", [flagged.get(key, "") for key in table.index])
         return table.reset_index()
@@ -90,6 +103,36 @@ class RobustnessData:
     table: pd.DataFrame
     varied: list[str]
     title: str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class AnswerData:
+    tables: dict[str, pd.DataFrame]  # the first is called table
+    trend: TrendData | None  # None for the scores of a variable's values
+    _question: str  # the function that made it
+    _arguments: dict[str, Any]  # those that make it again, in plain values
+    _facts: dict[str, Any]  # what else its wording needs
+
+    def __getattr__(self, name: str) -> pd.DataFrame:
+        if name not in (tables := vars(self).get("tables", {})):
+            raise AttributeError(
+                f"This result has no {name!r}. Its tables are {', '.join(tables)}."
+            )
+        return tables[name]  # type: ignore[no-any-return]
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self.tables]
+
+    def without_texts(self) -> dict[str, pd.DataFrame]:
+        """Its tables with neither quotations nor any variable that the user did not ask about."""
+        private = ["passage", *self._facts.get("private", [])]
+        return {name: x.drop(columns=private, errors="ignore") for name, x in self.tables.items()}
+
+
+def flag_name(check: str, verdict: str) -> str:
+    """The check of composition names its variable."""
+    found = re.search(r"The mix of '(.*)' accounts", verdict) if check == COMPOSITION else None
+    return f"{check} ({found[1]})" if found else check
 
 
 def key_columns(table: pd.DataFrame) -> list[str]:

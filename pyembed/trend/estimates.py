@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable
 from typing import Any
 
@@ -11,13 +12,14 @@ import pandas as pd
 from pyembed._errors import InputError
 from pyembed.bias.intervals import Interval, false_discovery_rates
 from pyembed.trend.checks import Claim, run_checks
-from pyembed.trend.data import engine_name
+from pyembed.trend.data import GIVEN, engine_name, flag_name
 from pyembed.trend.inference import Contrast, Inference
+from pyembed.trend.ledger import Source
 from pyembed.trend.variance import Result
 
 RESULT_COLUMNS = ["estimate", "std_error", "low", "high", "p_value", "df", "at_equal_size"]
 # The shared fit's scores do not depend on a cell's size.
-_LEFT_OUT = {"shared": ["at_equal_size"]}
+_LEFT_OUT = {"shared": ["at_equal_size"], GIVEN: ["at_equal_size"]}
 
 
 def result_columns(inference: Inference) -> list[str]:
@@ -37,17 +39,21 @@ def rows_of(
     return pd.DataFrame(columns | {name: numbers[name] for name in result_columns(inference)})
 
 
-def estimates(inference: Inference, asked: Iterable[Contrast], noun: str) -> pd.DataFrame:
+def estimates(
+    inference: Inference, asked: Iterable[Contrast], noun: str, source: Source | None
+) -> pd.DataFrame:
     tables, claims = [], []
     for contrast in asked:
         result = inference.result(contrast)
         interval = inference.interval(result)
         tables.append(rows_of(inference, contrast, result, interval))
-        claims.append(Claim(inference, contrast, result, interval, noun))
+        claims.append(Claim(inference, contrast, result, interval, noun, source))
     return _finished(inference, tables, claims)
 
 
-def largest_changes(inference: Inference, pairs: Iterable[Contrast]) -> pd.DataFrame:
+def largest_changes(
+    inference: Inference, pairs: Iterable[Contrast], source: Source | None
+) -> pd.DataFrame:
     """Of each line's pairs of periods, take the one that differs most clearly, by Bonferroni."""
     lines: dict[Any, list[Contrast]] = {}
     for pair in pairs:
@@ -70,7 +76,7 @@ def largest_changes(inference: Inference, pairs: Iterable[Contrast]) -> pd.DataF
         best = int(clearest[0])
         interval = intervals[best]._replace(p_value=rows.p_value.to_numpy())
         tables.append(rows)
-        claims.append(Claim(inference, own[best], results[best], interval, "change"))
+        claims.append(Claim(inference, own[best], results[best], interval, "change", source))
     return _finished(inference, tables, claims)
 
 
@@ -86,11 +92,16 @@ def _finished(
         table.insert(after_p_value, "p_adjusted", false_discovery_rates(table.p_value.to_numpy()))
         return table
     checks = [list(run_checks(claim)) for claim in claims]
-    table["flagged"] = [", ".join(x.check for x in own if x.result == "flagged") for own in checks]
+    table["flagged"] = [
+        ", ".join(flag_name(x.check, x.verdict) for x in own if x.result == "flagged")
+        for own in checks
+    ]
     # Records rather than a table: pandas compares attrs when it joins frames.
     table.attrs["checks"] = [
         {**claim.contrast.keys, **check._asdict()}
         for claim, own in zip(claims, checks, strict=True)
         for check in own
     ]
+    if not inference.adjusted:
+        table.attrs["asked"] = json.dumps({"contrasts": [x.contrast for x in claims]}, default=int)
     return table

@@ -27,6 +27,12 @@ from pyembed.trend.variance import Part
 Kept = TypeVar("Kept")
 # Roles. The second list is WEAT's, and the groups follow it.
 TARGETS, SECOND_LIST, TEXT = 0, 1, -1
+# Of the variance expected from labels, what an error keeps where they are too few to show it.
+LEAST_SHARE_OF_NOISE = 0.5
+GONE = (
+    "This question needs the texts, which a saved study or result does not keep. Make the result "
+    "again; from a study that `read_study` was given the corpus for, that trains nothing."
+)
 NEEDS_DOCUMENTS = (
     "Separate fits and ready embeddings do not know what each document adds to a score. Use the "
     "shared fit, which is the default, or a model that scores each use."
@@ -45,6 +51,7 @@ class Ledger(NamedTuple):
     n_uses: Values  # that the row stands for
     shares: Values  # of its role in its cell
     scores: Values  # row, seed
+    noise: Values  # the variance that the choice of labels is expected to add to a corrected score
 
     @classmethod
     def joined(cls, ledgers: Iterable[Ledger]) -> Ledger:
@@ -68,7 +75,8 @@ class Ledger(NamedTuple):
         _, firsts, rows = np.unique(self.keys, return_index=True, return_inverse=True)
         n_uses, shares = adding(rows) @ self.n_uses, adding(rows) @ self.shares
         scores = adding(rows, self.shares / shares[rows]) @ self.scores
-        return self.take(firsts)._replace(n_uses=n_uses, shares=shares, scores=scores)
+        noise = adding(rows, (self.shares / shares[rows]) ** 2) @ self.noise
+        return self.take(firsts)._replace(n_uses=n_uses, shares=shares, scores=scores, noise=noise)
 
     def rows_for(self, others: Ledger) -> Integers:
         """In a cell's ledger: the row that has the word and document of each of the `others`."""
@@ -88,6 +96,7 @@ class Source(ABC):
 
     def __init__(self, inference: Inference) -> None:
         self.inference = inference
+        self.unadjusted: Source = self
         self._kept: dict[Any, Any] = {}
 
     @property
@@ -118,6 +127,15 @@ class Source(ABC):
     def moments(self) -> tuple[Values, Values]:
         """When each document's date starts and ends, in years."""
         return moments(self.corpus.years, self.corpus.last_years, self.corpus.days)
+
+    @property
+    def window(self) -> int | None:
+        """The tokens on each side that a use's score rests on; None for a whole document."""
+        return int(self.inference.settings["window"])
+
+    def shown_in(self, rows: Ledger) -> Integers:
+        """The documents of these rows that are evidence: in a corrected trend, those labelled."""
+        return rows.documents
 
     def remembered(self, work: Callable[[Source], Kept]) -> Kept:
         if work not in self._kept:

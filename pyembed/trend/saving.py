@@ -18,7 +18,7 @@ from pyembed._files import PathLike, refuse_other_kind, replacing
 from pyembed._unpacking import open_bytes
 from pyembed.trend.data import TrendData
 
-VERSION = 3
+VERSION = 4
 FORMAT = "pyembed trend"
 _CHECKSUM = ', "checksum": '
 _NUMBERS = {"i": "integer", "f": "number"}
@@ -26,9 +26,10 @@ _NUMBERS = {"i": "integer", "f": "number"}
 
 def trend_json(trend: TrendData) -> str:
     parts = {each.name: getattr(trend, each.name) for each in fields(trend)}
+    del parts["_source"]
     if (scores := parts.pop("_scores")) is not None:
         parts["scores"] = {each.name: getattr(scores, each.name) for each in fields(scores)}
-    tables = {name: _columns(x) for name, x in parts.items() if isinstance(x, pd.DataFrame)}
+    tables = {name: columns_of(x) for name, x in parts.items() if isinstance(x, pd.DataFrame)}
     others = {name: part for name, part in parts.items() if name not in tables}
     text = json.dumps(
         {"format": FORMAT, "version": VERSION, **others, "tables": tables}, default=_array
@@ -47,7 +48,7 @@ def _array(array: Any) -> dict[str, Any]:
     return {"type": little_endian.dtype.str, "shape": array.shape, "base64": content}
 
 
-def _columns(table: pd.DataFrame) -> list[dict[str, Any]]:
+def columns_of(table: pd.DataFrame) -> list[dict[str, Any]]:
     return [
         {
             "name": name,

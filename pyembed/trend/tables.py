@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from pyembed.trend import contrasts
 from pyembed.trend.checks import CHECK_COLUMNS
 from pyembed.trend.estimates import RESULT_COLUMNS, estimates, result_columns, rows_of
 from pyembed.trend.inference import Inference
+from pyembed.trend.ledger import Source
 
 DECADE = 10  # years
 # New columns follow those of version 0.1, which programs may take by position.
@@ -25,7 +27,9 @@ _TYPES = {
 }
 
 
-def trend_tables(inference: Inference, counts: pd.DataFrame) -> dict[str, pd.DataFrame]:
+def trend_tables(
+    inference: Inference, counts: pd.DataFrame, source: Source | None
+) -> dict[str, pd.DataFrame]:
     """`counts` has a row for each cell, and a column for each target word."""
     table, words = levels(inference), levels(replace(inference, per_word=True))
     keys = [name for name in ("by", "group", "targets") if name in table]
@@ -38,14 +42,21 @@ def trend_tables(inference: Inference, counts: pd.DataFrame) -> dict[str, pd.Dat
     slope = pd.DataFrame(columns=[*keys, *results, "flagged"])
     if n_periods > 1:
         change = estimates(
-            inference, contrasts.contrasts(inference, contrasts.first_to_last(inference)), "change"
+            inference,
+            contrasts.contrasts(inference, contrasts.first_to_last(inference)),
+            "change",
+            source,
         )
     if n_periods > 2 and contrasts.has_slope(inference):
         slope = estimates(
-            inference, contrasts.contrasts(inference, contrasts.slope(inference, DECADE)), "slope"
+            inference,
+            contrasts.contrasts(inference, contrasts.slope(inference, DECADE)),
+            "slope",
+            source,
         )
     checks = pd.DataFrame(change.attrs.pop("checks", []), columns=[*keys, *CHECK_COLUMNS])
     slope.attrs.clear()
+    change.attrs.clear()
     _warn_of_gaps(inference)
     last = table.filter(["std_error", "baseline"])
     return {
@@ -56,6 +67,22 @@ def trend_tables(inference: Inference, counts: pd.DataFrame) -> dict[str, pd.Dat
         "checks": checks,
         "replicates": _replicates(inference, keys[:-1]),
     }
+
+
+def beside_unadjusted(tables: dict[str, Any], unadjusted: Inference) -> None:
+    """Add the estimates and errors of the same trend without `adjust`."""
+    asked = {
+        "table": contrasts.in_periods(unadjusted, None),
+        "change": contrasts.first_to_last(unadjusted),
+    }
+    if len(tables["slope"]):
+        asked["slope"] = contrasts.slope(unadjusted, DECADE)
+    for name, over_time in asked.items():
+        results = map(unadjusted.result, contrasts.contrasts(unadjusted, over_time))
+        found = np.reshape(
+            [(x.estimate.value[0], np.ravel(x.estimate.error)[0]) for x in results], (-1, 2)
+        )
+        tables[name] = tables[name].assign(unadjusted=found[:, 0], unadjusted_error=found[:, 1])
 
 
 def levels(inference: Inference) -> pd.DataFrame:

@@ -275,13 +275,11 @@ class _LevelsOfHalves(Variance):
         return known_mean(squares, 0), np.maximum(1 / (1 / n_pairs + 1 / (stratum.units - 1)), 1)
 
 
-class Influence(Variance):
-    """The shared fit's: the squares of the shares' influences, and the spread of the seeds.
+class Sandwich(Variance):
+    """The sum of the squares of the shares' influences.
 
     Replicate number n is share n % `replicates` in way n // `replicates` of dealing the documents.
     """
-
-    pools_fits = True
 
     def cell(self, side: int, cell: int, statistic: Statistic) -> Cell:
         own = self.scores.estimates(side, cell, statistic.columns, averaged=False)
@@ -314,6 +312,12 @@ class Influence(Variance):
         squares = stratum.replicates**2
         effective = 3 * squares.sum(0) ** 2 / np.maximum((squares**2).sum(0), 1e-300)
         return squares.sum(0), np.clip(effective, 1, max(min(len(squares), stratum.units) - 1, 1))
+
+
+class Influence(Sandwich):
+    """The shared fit's, which adds the spread of the seeds."""
+
+    pools_fits = True
 
     def _estimate(self, value: Values, side: int, parts: Sequence[Part]) -> Estimate:
         of_text = super()._estimate(value, side, parts)
@@ -370,6 +374,7 @@ class Words(Variance):
 VARIANCES: dict[str | None, type[Variance]] = {
     None: Variance,
     "influence": Influence,
+    "sandwich": Sandwich,
     "halves": Halves,
     "jackknife": Jackknife,
     "bootstrap": Bootstrap,

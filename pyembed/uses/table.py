@@ -2,25 +2,31 @@
 
 from __future__ import annotations
 
+import json
+import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pyembed._checks import flag, one_of, seed_number
-from pyembed._errors import InputError
+from pyembed._checks import flag, seed_number, strings
+from pyembed._errors import InputError, counted, series, warn
 from pyembed._files import PathLike
 from pyembed.bias.measures import OwnMeasure
 from pyembed.bias.question import Request
-from pyembed.bias.wordlists import SPELLING_ADVICE, Targets
+from pyembed.bias.wordlists import SPELLING_ADVICE, Targets, word_list
 from pyembed.corpus.convert import CorpusLike
 from pyembed.corpus.corpus import Corpus
+from pyembed.corpus.grouping import Groupings, groupings_of
 from pyembed.corpus.originals import Integers
 from pyembed.corpus.passages import passage_texts
+from pyembed.corpus.variables import Kinds, kinds_of, label_of_value
+from pyembed.study.cells import Division
 from pyembed.study.ready import refuse_training
 from pyembed.study.shared import SharedFit
 from pyembed.study.study import Study
+from pyembed.uses.means import means_by_value
 from pyembed.uses.models import group_rule, most_uses, scorer_for, warn_of_unscored
 from pyembed.uses.sampling import draw_uses
 from pyembed.uses.scorer import Scorer, Setting
@@ -37,7 +43,7 @@ def score_uses(
     groups: Mapping[str, Iterable[str]] | None = None,
     measure: str | OwnMeasure = "rnd",
     normalize: bool | None = None,
-    per: str = "use",
+    per: str | Iterable[str] = "use",
     max_uses: float | None = None,
     seed: int = 1,
     workers: int | None = None,
@@ -66,8 +72,9 @@ def score_uses(
         stands there rather than one of `b`. "contextual" measures the encoder's vector of the use,
         and "alc" its a la carte vector. "counts" is the mean, over the use's neighbours, of their
         log odds of standing near `a` rather than `b` in this corpus.
-    per : {"use", "document"}
-        A row for each use, or for each list and document with the mean of its uses.
+    per : "use", "document", or columns of the corpus
+        A row for each use; or for each list and document, with the mean of its uses; or for each
+        list and value of a variable, such as "speaker".
     max_uses : int, optional
         A word with more uses is sampled with `seed`, evenly over years and documents. By default
         that is 1,000 for the encoders, and there is no limit otherwise. Infinity takes all.
@@ -87,8 +94,13 @@ def score_uses(
     -------
     DataFrame
         Columns targets, word and score; for an encoder, baseline (the score in neutral sentences);
-        weight (how many uses the row stands for); document, year and any date; the document's
-        variables; and passage. Its ``attrs`` have the settings, and the words that were dropped.
+        weight (how many uses the row stands for); document, position (of the use among its
+        tokens), year and any date; the document's variables; and passage. Its ``attrs`` have the
+        settings, and the words that were dropped.
+
+        For a variable: targets, the variable, estimate, std_error, low, high (at 95%), p_value,
+        shrunk and shrunk_error (the estimate drawn towards the others, by which to rank), n_uses
+        and n_documents. Each word is compared with itself.
 
     See Also
     --------
@@ -101,7 +113,13 @@ def score_uses(
     of Sciences 119.
     """
     request = Request.of(targets, a, b, groups, measure, normalize)
-    by_document = one_of(per, "per", ("use", "document")) == "document"
+    variables = strings(per, "per")
+    by_use, by_document = variables == ["use"], variables == ["document"]
+    division = (
+        corpus.fits.division
+        if isinstance(corpus, Study) and isinstance(corpus.fits, SharedFit)
+        else Division()
+    )
     running: dict[str, Any] = {
         "seed": seed,
         "workers": workers,
@@ -115,6 +133,9 @@ def score_uses(
         model = "masked" if model is None else model
         scorer, request = scorer_for(corpus, request, model, options, max_uses=max_uses, **running)
     corpus, setting = scorer.corpus, scorer.setting
+    values = None
+    if not (by_use or by_document):
+        values = kinds_of(corpus, variables, "per"), groupings_of(corpus, division.cluster)
     speller, reasons, count_of = group_rule(scorer, request)
 
     def why_not(term: str) -> str | None:
@@ -127,26 +148,87 @@ def score_uses(
     scores = np.concatenate([scorer.scores(x)[..., 0] for _, x in scorer.features(drawn)])
     warn_of_unscored(int(np.isnan(scores[:, 0]).sum()), len(scores))
     baselines, tables = scorer.baselines(len(terms)), []
-    passages = None if by_document else passage_texts(corpus, drawn.uses)
+    passages = passage_texts(corpus, drawn.uses) if by_use else None
     for side, group in enumerate(question.sides):
         columns = {"word": np.array(list(map(str, terms)))[drawn.terms], "score": scores[:, side]}
         if baselines is not None:
             columns["baseline"] = baselines[drawn.terms, side, 0]
         own = pd.DataFrame(columns | {"weight": drawn.weights, "document": drawn.documents})
+        own["position"] = drawn.starts - corpus.offsets[drawn.documents]
         for name, listed in question.targets.items():
             keys = ({"group": group} if request.named else {}) | {"targets": name}
             rows = own[np.isin(drawn.terms, [terms.index(term) for term in listed])]
             rows = _document_means(rows) if by_document else rows
+            rows = rows if values is None else _value_means(rows, corpus, *values)
             tables.append(rows.assign(**keys)[[*keys, *rows]])
     table = pd.concat(tables)
     quoted = {} if passages is None else {"passage": passages.iloc[table.index].array}
-    table = with_variables(table.reset_index(drop=True), corpus, quoted)
+    table = table.reset_index(drop=True)
+    table = with_variables(table, corpus, quoted) if values is None else table
     settings = {"model": model, "measure": request.measure_name, **scorer.settings}
     table.attrs["settings"] = settings | {"max_uses": setting.max_uses, "seed": setting.seed}
     table.attrs["dropped"] = [each._asdict() for each in question.dropped]
     if question.matches:
         table.attrs["matches"] = question.matches
+    if values is not None:
+        table.attrs["asked"] = _asked(request, table.attrs["settings"], options, *values, scorer)
     return table
+
+
+def _value_means(
+    uses: pd.DataFrame, corpus: Corpus, kinds: Kinds, clusters: Groupings
+) -> pd.DataFrame:
+    uses = uses.dropna(subset="score")
+    is_known = kinds.numbers[uses.document] >= 0
+    if not is_known.any():
+        raise InputError(
+            f"{series(kinds.variables)} is empty wherever the words are used. Choose another `per`."
+        )
+    if not is_known.all():
+        warn(
+            f"{counted((~is_known).sum(), 'use')} of {len(uses):,} have no value of "
+            f"{series(kinds.variables)}, and are left out."
+        )
+    means = means_by_value(uses[is_known], kinds.numbers, clusters.units)
+    firsts = np.unique(kinds.numbers, return_index=True)[1][-len(kinds.labels) :][means.index]
+    labels = corpus.metadata[kinds.variables].iloc[firsts].map(label_of_value).set_axis(means.index)
+    return labels.rename(
+        columns={x: f"{x}_of_document" for x in [*means, "targets", "group"]}
+    ).join(means)
+
+
+def _asked(
+    request: Request,
+    settings: dict[str, Any],
+    options: dict[str, Any],
+    kinds: Kinds,
+    clusters: Groupings,
+    scorer: Scorer,
+) -> str:
+    """What an archive needs to make the table again."""
+    lists = {name: word_list(x, name) for name, x in {**request.targets, **request.groups}.items()}
+    groups = {name: lists.pop(name) for name in request.groups}
+    arguments: dict[str, Any] = {
+        "targets": lists,
+        **({"groups": groups} if request.named else groups),
+    }
+    if request.measure.has_vectors:
+        arguments |= {"measure": request.measure_name, "normalize": request.normalize}
+    arguments |= {
+        "per": kinds.variables,
+        "max_uses": settings["max_uses"] or math.inf,
+        "seed": settings["seed"],
+    }
+    if not isinstance(scorer, SharedScorer):
+        arguments |= {"model": settings["model"], **options}
+    facts = {
+        "variable": series(kinds.variables),
+        "clusters": np.ravel(clusters.settings["cluster"] or []).tolist(),
+        "corpus_checksum": scorer.corpus.digest,
+    }
+    return json.dumps(
+        {"question": "score_uses", "arguments": arguments, "facts": facts}, default=lambda _: "own"
+    )
 
 
 def _scorer_of(study: Study, max_uses: Any, seed: Any, progress: Any) -> Scorer:

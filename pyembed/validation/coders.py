@@ -33,8 +33,8 @@ class Entry(NamedTuple):
     where: str
 
 
-def entries_of(sheet: Cells, owner: str, is_named: bool, scale: Scale) -> Iterator[Entry]:
-    """One for each passage and coder. `owner` names the sheet, or its coder if `is_named`."""
+def _headings(sheet: Cells) -> tuple[list[str], int]:
+    """Return them in plain words, and the place of the ids."""
     names = [" ".join(re.findall(r"[^\W\d_]+|\d+", folded(x))) for x in sheet.headings]
     ids = [at for at, name in enumerate(names) if name in ID]
     if len(ids) != 1:
@@ -42,18 +42,34 @@ def entries_of(sheet: Cells, owner: str, is_named: bool, scale: Scale) -> Iterat
             f"There must be one column called id in {sheet.source}, which has "
             f"{quoted(sheet.headings)}. Keep that column as it was written."
         )
+    return names, ids[0]
+
+
+def _as_id(cell: str) -> str:
+    return folded(cell).replace(" ", "").lstrip("'")
+
+
+def ids_in(sheet: Cells) -> list[tuple[str, str]]:
+    """Each with where it stands."""
+    cells = sheet.columns[_headings(sheet)[1]]
+    return [(own, sheet.where(row)) for row, cell in enumerate(cells) if (own := _as_id(cell))]
+
+
+def entries_of(sheet: Cells, owner: str, is_named: bool, scale: Scale) -> Iterator[Entry]:
+    """One for each passage and coder. `owner` names the sheet, or its coder if `is_named`."""
+    names, ids = _headings(sheet)
     # Beside coder 2, a column called coder holds labels, not names.
     is_wide = any(re.fullmatch(rf"{_CODER} \d+", name) for name in names)
     who = next((at for at, name in enumerate(names) if _WHO.fullmatch(name) and not is_wide), None)
-    free = {at: name for at, name in enumerate(names) if at not in (ids[0], who)}
+    free = {at: name for at, name in enumerate(names) if at not in (ids, who)}
     columns = _label_columns(sheet, free, scale)
     # A lone column's heading may name what is rated, and so be the same in every coder's file.
     suffixes = _suffixes([names[at] for at in columns]) if len(columns) > 1 else [""]
     people = [] if who is None else [folded(cell) for cell in sheet.columns[who]]
     distinct = set(people) - {""}
     seen: dict[tuple[str, str], str] = {}
-    for row, cell in enumerate(sheet.columns[ids[0]]):
-        passage, where = folded(cell).replace(" ", "").lstrip("'"), sheet.where(row)
+    for row, cell in enumerate(sheet.columns[ids]):
+        passage, where = _as_id(cell), sheet.where(row)
         labels = [sheet.columns[at][row] for at in columns] or [""]
         # One name, typed once, stands for the whole sheet.
         person = people[row] if len(distinct) > 1 else next(iter(distinct), owner)

@@ -14,7 +14,7 @@ import pandas as pd
 from pyembed._errors import InputError, collected_warnings, listing, warn
 from pyembed._files import PathLike, replacing, writable
 from pyembed.validation.cells import Cells, folded
-from pyembed.validation.coders import ID, Entry, entries_of, repeated
+from pyembed.validation.coders import ID, Entry, entries_of, ids_in, repeated
 from pyembed.validation.returned import returned_sheets
 from pyembed.validation.scale import Scale, numbered
 
@@ -123,6 +123,22 @@ def read_labels(sheets: Any, scale: Any = None, encoding: str = "utf-8") -> Labe
     unlabelled = entries.loc[~entries.id.isin(table.id), ["id", "where"]].drop_duplicates("id")
     table = table.drop(columns="sheet")
     return Labels(table.reset_index(drop=True), unlabelled.reset_index(drop=True), words)
+
+
+def drawn_ids(sheets: Any, encoding: str, new: Path) -> pd.DataFrame:
+    """The id and where of every row, whatever was written beside it."""
+    rows = []
+    for sheet, *_ in returned_sheets(sheets, encoding):
+        if sheet.source == new.name and new.exists():
+            raise InputError(
+                f"{new} is among the sheets in `after`. Give the new one another name."
+            )
+        rows += ids_in(sheet)
+    if not rows:
+        raise InputError(
+            "The sheets in `after` have no passages. Give those that were drawn before."
+        )
+    return pd.DataFrame(rows, columns=["id", "where"])
 
 
 def _check_for_copies(table: pd.DataFrame, sources: list[str], are_named: bool) -> None:

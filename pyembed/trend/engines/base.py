@@ -32,6 +32,7 @@ class Engine(ABC):
     """Making one checks the word lists against the cells, which needs no training."""
 
     usual_common_words: ClassVar[bool] = True
+    unadjusted: Engine | None = None  # of one that holds the periods at the same mix
 
     def __init__(self, cells: Counted, request: Request, common_words: bool | str | None) -> None:
         self.cells = cells

@@ -135,6 +135,7 @@ class SharedSource(Source):
             np.ones(len(words)),
             shares * of_word,
             (scores + tangent.levels[words]) / shares[:, None],
+            np.zeros(len(words)),
         )
         return Ledger.joined([of_uses, self._text(part.cell, tangent)])
 
@@ -144,7 +145,7 @@ class SharedSource(Source):
         same = np.zeros(len(documents), np.int64)
         rows = _centred(same, self.cells.weights_in(cell), sums, kept)
         spans = offsets[documents], offsets[documents + 1]
-        return Ledger(same + cell, same + TEXT, same - 1, documents, *spans, kept, *rows)
+        return Ledger(same + cell, same + TEXT, same - 1, documents, *spans, kept, *rows, 0 * kept)
 
     def _neighbour_sums(self, uses: _Uses, weights: Values, n_words: int) -> Values:
         """Weighting, word, context. The last context stands for all other words."""

@@ -52,7 +52,7 @@ class _Role:
         def by_part(of_all: Values, of_stayers: Values, of_within: Values) -> Values:
             signs, rest = 2 * times - 1, of_all - of_stayers
             columns = of_within, signs * of_stayers - of_within, times * rest, (times - 1) * rest
-            return np.column_stack(columns) * rows.shares[:, None]
+            return np.asarray(np.column_stack(columns) * rows.shares[:, None])
 
         counts = _ratio(stays * 1.0, of_stayers)
         held = _ratio(mix.mean(axis=0), self.shares) * [[-1], [1]]
@@ -65,7 +65,7 @@ class _Role:
             (counts * (moves - within.sum()) / 2)[at],
         )
 
-    def influences(self, units: Integers) -> Values:
+    def influences(self, units: Integers) -> Any:
         own, of_cell = (
             shares_of_units(units, x, self.strand.rows.shares) for x in (self.blocks, self._times)
         )
@@ -82,7 +82,7 @@ class _Role:
         return Split(self.strand, loadings, parts, np.abs(loadings), blocks)
 
 
-def _ratio(one: Values, other: Values) -> Values:
+def _ratio(one: Any, other: Any) -> Values:
     return np.asarray(one * (other > 0) / np.where(other > 0, other, 1))
 
 
@@ -157,7 +157,9 @@ def _estimates(source: Source, roles: list[_Role], kinds: Integers) -> Any:
     by_seed[np.abs(by_seed) < 1e-14] = 0
     documents = np.concatenate([x.strand.rows.documents for x in roles])
     found = clustered(by_seed, documents, groupings, influences)
-    return found._replace(error=np.where(found.value == 0, np.nan, found.error))
+    least = np.sum([x.strand.least_noise @ x.loadings**2 for x in roles], axis=0)
+    errors = np.maximum(found.error, np.sqrt(least))
+    return found._replace(error=np.where(found.value == 0, np.nan, errors))
 
 
 def _groups(change: Contrast, roles: list[_Role], kinds: Kinds) -> pd.DataFrame:

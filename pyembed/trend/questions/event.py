@@ -67,7 +67,7 @@ def event_study(
     tables, tests, fitted = [], [], []
     for line, own in strands:
         name = series(line.keys.values())
-        kept = reduce(np.intersect1d, (steps[x.rows.documents] for x in own), wanted).astype(
+        kept = reduce(np.intersect1d, (steps[source.shown_in(x.rows)] for x in own), wanted).astype(
             np.int64
         )
         if not (len(kept) and kept[0] < 0 <= kept[-1]):
@@ -75,7 +75,8 @@ def event_study(
             continue
         if len(lacking := np.setdiff1d(np.arange(kept[0], kept[-1]), kept)):
             warn(
-                f"For {name}, a list or group has no uses in the steps {listing(lacking)}, which are left out."
+                f"For {name}, a list or group has no uses in the steps {listing(lacking)}, "
+                "which are left out."
             )
         dummies = 1.0 * (steps[:, None] == kept)
         inside = (x.take(dummies.any(axis=1)[x.rows.documents]) for x in own)

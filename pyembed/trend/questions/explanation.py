@@ -48,7 +48,7 @@ def explanation(
     rows = Ledger.joined(x.strand.rows for x in splits)
     parts = np.concatenate([x.parts for x in splits])
     explained = float(parts.sum())
-    base = 0 if abs(estimate - explained) < 1e-9 else estimate - explained
+    base = 0.0 if abs(estimate - explained) < 1e-9 else estimate - explained
     sign = 1 if explained >= 0 else -1
     documents, owners = np.unique(rows.documents, return_inverse=True)
     by_document = np.bincount(owners, parts)

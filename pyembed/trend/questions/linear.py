@@ -13,7 +13,7 @@ from pyembed.corpus.grouping import crossed_variance, with_crossings
 from pyembed.regression.least_squares import Fit, adding
 from pyembed.regression.sums import Summand
 from pyembed.trend.inference import Contrast
-from pyembed.trend.ledger import TARGETS, Ledger, Source
+from pyembed.trend.ledger import LEAST_SHARE_OF_NOISE, TARGETS, Ledger, Source
 from pyembed.trend.scores import Integers
 from pyembed.trend.variance import Part
 
@@ -35,6 +35,10 @@ class Strand(NamedTuple):
     @property
     def outcome(self) -> Values:
         return self.weight * (self.rows.scores + self.base)
+
+    @property
+    def least_noise(self) -> Values:
+        return LEAST_SHARE_OF_NOISE * self.weight**2 * self.rows.noise
 
     @property
     def is_targets(self) -> bool:
@@ -91,7 +95,8 @@ def noise_of(rows: Ledger) -> Values:
     means = np.bincount(words, rows.shares * score) / np.bincount(words, rows.shares)
     n_rows, squares = np.bincount(words), rows.n_uses * (score - means[words]) ** 2
     by_word = (np.bincount(words, squares) + 2 * squares.mean()) / (n_rows + 1)
-    return np.asarray(by_word[words] / rows.n_uses + 1e-300)
+    # In a corrected trend, the few rows with a label have nearly all of it.
+    return np.asarray(np.where(rows.noise > 0, squares, by_word[words]) / rows.n_uses + 1e-300)
 
 
 class Fitted(NamedTuple):
@@ -105,11 +110,17 @@ class Fitted(NamedTuple):
     def by_document(cls, strand: Strand, terms: Values) -> Fitted:
         """`terms` has a row for every document of the corpus."""
         documents, rows = np.unique(strand.rows.documents, return_inverse=True)
-        weights = np.bincount(rows, sizes := strand.rows.sizes())
+        weights = adding(rows) @ (sizes := strand.rows.sizes())
         merging = adding(rows, sizes / weights[rows])
         fit = Fit(design := terms[documents], merging @ strand.outcome, (), weights)
         noise = strand.weight**2 * (merging.power(2) @ noise_of(strand.rows))
-        summand = Summand(fit, np.arange(design.shape[1]), documents, fit.shares * noise)
+        summand = Summand(
+            fit,
+            np.arange(design.shape[1]),
+            documents,
+            fit.shares * noise,
+            fit.shares * (merging.power(2) @ strand.least_noise),
+        )
         return cls(strand, summand, merging)
 
     def split(self, contrast: Values) -> Split:

@@ -29,6 +29,23 @@ class Design(NamedTuple):
     weights: Values
     groupings: list[Integers]
 
+    def stored(self) -> dict[str, Any]:
+        """For an archive, which so repeats a formula of either language, and names no speaker."""
+        return self._asdict() | {
+            "terms": {str(name): x.to_numpy() for name, x in self.terms.items()}
+        }
+
+    @classmethod
+    def from_stored(cls, parts: dict[str, Any]) -> Design:
+        fixed, groupings = (
+            [np.array(x, np.int64) for x in parts[name]] for name in ("fixed", "groupings")
+        )
+        documents, weights = (
+            np.array(parts["documents"], np.int64),
+            np.array(parts["weights"], float),
+        )
+        return cls(documents, pd.DataFrame(parts["terms"], dtype=float), fixed, weights, groupings)
+
 
 def document_weights(table: pd.DataFrame, weights: Any) -> Values:
     if weights is None:
@@ -121,5 +138,5 @@ def _fitted(strand: Strand, design: Design) -> Fitted:
         if not (lost := fit.undetermined()):
             break
         terms = np.delete(terms, lost[0])
-    summand = Summand(fit, terms, at, fit.shares * noise_of(rows))
+    summand = Summand(fit, terms, at, fit.shares * noise_of(rows), fit.shares * strand.least_noise)
     return Fitted(strand, summand, sparse.eye_array(len(at), format="csc"))
