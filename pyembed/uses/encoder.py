@@ -129,7 +129,7 @@ class Encoder:
         The `words` have equally many pieces. As many masks take the place of the use, and a word's
         probability is the product of its pieces', each at its mask.
         """
-        ids, output = np.array(words), self._model.get_output_embeddings()
+        ids, output = torch.tensor(words), self._model.get_output_embeddings()
         n, mask = ids.shape[1], self._tokenizer.mask_token_id
         masked = [
             x and Pieces([*x.ids[: x.first], *[mask] * n, *x.ids[x.end :]], x.first, x.first + n)

@@ -194,7 +194,7 @@ def test_running_out_of_memory_halves_the_group(planted, monkeypatch):
     def cramped(fits, advance):
         sizes.append(len(fits))
         if len(fits) > room:
-            raise torch.OutOfMemoryError("CUDA out of memory.")
+            raise torch.cuda.OutOfMemoryError("CUDA out of memory.")
         train(fits, advance)
 
     monkeypatch.setattr(DeviceWord2Vec, "train_together", staticmethod(cramped))
