@@ -2,24 +2,21 @@
 
 from __future__ import annotations
 
-import csv
 import math
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from pyembed._errors import InputError, quoted
-from pyembed._files import open_text
 from pyembed.reading.columns import find_column, same_name
+from pyembed.reading.delimited import SEPARATORS, cells_of, separator_of, whole_text
 
 Pair = tuple[str, str, float]
 Question = tuple[str, str, str, str]
 Row = tuple[str, list[str]]  # where it is, and its cells
 
-_SEPARATORS = "\t;,| "
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _LIKE_A_SCORE = re.compile(
     r"^[-+.]?\d|\d[.,]\d|^#.|^(na|nan|n/a|null|-?inf(inity)?)$", re.IGNORECASE
@@ -27,23 +24,12 @@ _LIKE_A_SCORE = re.compile(
 
 
 def _rows(path: Path, encoding: str, width: int) -> list[Row]:
-    """Split the lines at the separator that gives most of them `width` cells or more."""
-    with open_text(path, encoding) as stream:
-        lines = {
-            n: line.replace("\xa0", " ").strip(" \n")
-            for n, line in enumerate(stream, 1)
-            if line[0] != "#"
-        }
-    if any("\0" in line for line in lines.values()):
-        raise InputError(f"{path} is not {encoding.upper()} text. Try utf-16 as the `encoding`.")
-
-    def split(separator: str) -> list[Row]:
-        options: dict[str, Any] = {"delimiter": separator, "skipinitialspace": True}
-        rows = {n: next(csv.reader([line[:10_000]], **options), []) for n, line in lines.items()}
-        cells = {n: [cell.strip() for cell in row] for n, row in rows.items()}
-        return [(f"{path}, line {n}", row) for n, row in cells.items() if any(row)]
-
-    rows = max(map(split, _SEPARATORS), key=lambda rows: sum(len(r) >= width for _, r in rows))
+    """Most rows have `width` cells or more. Columns that are empty throughout are left out."""
+    text = whole_text(path, encoding).replace("\xa0", " ")
+    lines = {n: x.strip(" ") for n, x in enumerate(text.split("\n"), 1) if x[:1] != "#"}
+    mark = separator_of(list(lines.values()), lambda x: len(x) >= width, SEPARATORS + " ")
+    cells = {n: [x.strip() for x in cells_of(line, mark or " ")] for n, line in lines.items()}
+    rows = [(f"{path}, line {n}", row) for n, row in cells.items() if any(row)]
     filled = {column for _, row in rows for column, cell in enumerate(row) if cell}
     return [(place, [c for at, c in enumerate(row) if at in filled]) for place, row in rows]
 

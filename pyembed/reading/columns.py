@@ -18,6 +18,10 @@ def same_name(column: Any, name: Any) -> bool:
     return str(column).strip().casefold() == str(name).strip().casefold()
 
 
+def has_name(cells: Iterable[Any], names: Sequence[Any]) -> bool:
+    return any(same_name(cell, name) for cell in cells for name in names)
+
+
 def find_column(columns: Sequence[Any], name: Any, argument: str, source: str) -> Any:
     """Return the column called `name`, in any letter case."""
     if not isinstance(name, Hashable):

@@ -4,37 +4,61 @@ from __future__ import annotations
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
 from pyembed._errors import InputError, warn
 from pyembed._files import open_text
-from pyembed.reading.columns import LINES_ABOVE_HEADER, Row, missing_header, same_name
+from pyembed.reading.columns import LINES_ABOVE_HEADER, Row, has_name, missing_header
 
-_SEPARATORS = ",;\t|"
+SEPARATORS = ",;\t|"
 _SPACED_BY_R = re.compile(r'"[^"]*"(?: "[^"]*")+\s*')
 _ESCAPE = re.compile(r'(\\\\)|\\"')
-_LONGEST_CELL = 2**31 - 1
 _SAMPLE_CHARACTERS = 2**22
 
 
-class _Dialect(NamedTuple):
-    skipped: int  # lines above the header
+class Dialect(NamedTuple):
     separator: str
+    skipped: int = 0  # lines above the header
     is_quoted: bool = True
     has_backslashes: bool = False  # before the quotes within a cell
+    keeps_spaces: bool = False  # at the start of a cell
 
 
-def splits_of(line: str) -> Iterator[tuple[str, list[str]]]:
-    """Yield each separator that a header may have, the likeliest first, and the cells it gives."""
+def cells_of(line: str, separator: str) -> list[str]:
     # A cell may be a whole novel. The limit is the process's, so it is only ever raised.
-    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
-    for mark in sorted(
-        " " if _SPACED_BY_R.fullmatch(line) else _SEPARATORS, key=line.count, reverse=True
-    ):
-        yield mark, next(csv.reader([line], delimiter=mark, skipinitialspace=mark != " "))
+    csv.field_size_limit(max(csv.field_size_limit(), 2**31 - 1))
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+
+
+def separators_for(header: str) -> str:
+    return " " if _SPACED_BY_R.fullmatch(header) else SEPARATORS
+
+
+def separator_of(
+    lines: Sequence[str], is_row: Callable[[list[str]], object], marks: str = SEPARATORS
+) -> str | None:
+    """The mark that makes most lines into such rows. Of equals, the commonest but for the space."""
+    text = "".join(lines).replace(" ", "")
+    ranked = sorted(marks, key=text.count, reverse=True)
+    counts = [sum(bool(is_row(cells_of(line, mark))) for line in lines) for mark in ranked]
+    return ranked[counts.index(max(counts))] if any(counts) else None
+
+
+def checked_text(text: str, path: Path, encoding: str) -> str:
+    if "\0" in text:
+        raise InputError(
+            f"{path} is not {encoding.upper()} text. Save it as plain text, or try utf-16 as the "
+            "`encoding`."
+        )
+    return text
+
+
+def whole_text(path: Path, encoding: str) -> str:
+    with open_text(path, encoding) as stream:
+        return checked_text(stream.read(), path, encoding)
 
 
 def delimited_rows(path: Path, known: Sequence[str], encoding: str, argument: str) -> Iterator[Row]:
@@ -44,9 +68,8 @@ def delimited_rows(path: Path, known: Sequence[str], encoding: str, argument: st
         has_escapes = '\\"' in "".join(lines) + stream.read(_SAMPLE_CHARACTERS)
     if not any(line.strip() for line in lines):
         raise InputError(f"{path} is empty. Check that it is the file you meant.")
-    if "\0" in lines[0]:
-        raise InputError(f"{path} is not {encoding.upper()} text. Try utf-16 as the `encoding`.")
-    usual = _Dialect(*_find_header(path, lines, known, argument))
+    checked_text(lines[0], path, encoding)
+    usual = _find_header(path, lines, known, argument)
     heading, first_row = [*lines, ""][usual.skipped : usual.skipped + 2]
     mark = usual.separator
     # R's write.table has no heading above its row names, and by default escapes its quotes.
@@ -56,31 +79,29 @@ def delimited_rows(path: Path, known: Sequence[str], encoding: str, argument: st
         dialects.append(usual._replace(has_backslashes=True))
     if mark in "\t|":  # many programs write these with no quoting, so a quote may be text
         dialects.append(usual._replace(is_quoted=False))
-    rows = _rows(
-        path, next((x for x in dialects[:-1] if _fits(path, x, encoding)), dialects[-1]), encoding
-    )
+    fitting = (x for x in dialects[:-1] if _fits(path, x, encoding))
+    rows = rows_of(path, next(fitting, dialects[-1]), encoding)
     (line, header), first = next(rows), list(islice(rows, 1))
     has_names = bool(is_numbered) and any(x[len(header) :] == x[-1:] != [""] for _, x in first)
     return chain([(line, [""] * has_names + header)], first, rows)
 
 
-def _find_header(
-    path: Path, lines: list[str], known: Sequence[str], argument: str
-) -> tuple[int, str]:
-    splits = [(at, *split) for at, line in enumerate(lines) for split in splits_of(line)]
-    for skipped, separator, cells in splits:
-        if any(same_name(cell, name) for cell in cells for name in known):
-            return skipped, separator
-    if argument == "key" and len(splits[0][2]) > 1:  # any names will do for a table of variables
-        return splits[0][:2]
-    raise missing_header([cells for _, _, cells in splits], known, str(path), argument)
+def _find_header(path: Path, lines: list[str], known: Sequence[str], argument: str) -> Dialect:
+    for at, line in enumerate(lines):
+        if mark := separator_of([line], lambda x: has_name(x, known), separators_for(line)):
+            return Dialect(mark, at, keeps_spaces=mark == " ")
+    marks = [separator_of([line], lambda x: x[1:], separators_for(line)) for line in lines]
+    if argument == "key" and marks[0]:  # any names will do for a table of variables
+        return Dialect(marks[0], keeps_spaces=marks[0] == " ")
+    rows = [cells_of(line, mark or ",") for line, mark in zip(lines, marks, strict=True)]
+    raise missing_header(rows, known, str(path), argument)
 
 
-def _fits(path: Path, dialect: _Dialect, encoding: str) -> bool:
+def _fits(path: Path, dialect: Dialect, encoding: str) -> bool:
     """Whether the quotes pair up, and not by chance."""
     mark, merged, widths = dialect.separator, None, set()
     try:
-        rows = _rows(path, dialect, encoding)
+        rows = rows_of(path, dialect, encoding)
         n_cells = len(next(rows)[1])
         for line, cells in rows:
             widths.add(len(cells))
@@ -91,7 +112,7 @@ def _fits(path: Path, dialect: _Dialect, encoding: str) -> bool:
     if merged is None or mark not in "\t|":
         return len(widths) < 2 or mark in "\t|"
     # Two stray quotes pair up, and make one cell of all the rows between them.
-    lines = islice(_rows(path, dialect._replace(is_quoted=False), encoding), 1, None)
+    lines = islice(rows_of(path, dialect._replace(is_quoted=False), encoding), 1, None)
     shapes = {(len(cells), cells[0][:1].isdigit(), not cells[0]) for _, cells in lines}
     if len(shapes) > 1 or shapes.pop()[0] != n_cells:
         return True
@@ -102,7 +123,7 @@ def _fits(path: Path, dialect: _Dialect, encoding: str) -> bool:
     return False
 
 
-def _rows(path: Path, dialect: _Dialect, encoding: str) -> Iterator[Row]:
+def rows_of(path: Path, dialect: Dialect, encoding: str) -> Iterator[Row]:
     with open_text(path, encoding, newline="") as stream:
         lines: Iterable[str] = islice(stream, dialect.skipped, None)
         if dialect.has_backslashes:  # csv's own option would also take the one from \n
@@ -111,7 +132,7 @@ def _rows(path: Path, dialect: _Dialect, encoding: str) -> Iterator[Row]:
             lines,
             delimiter=dialect.separator,
             quoting=csv.QUOTE_MINIMAL if dialect.is_quoted else csv.QUOTE_NONE,
-            skipinitialspace=dialect.separator != " ",
+            skipinitialspace=not dialect.keeps_spaces,
             strict=True,  # or one stray quote would merge many rows unnoticed
         )
         line = dialect.skipped + 1

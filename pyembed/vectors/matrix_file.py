@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import csv
 import re
 from collections.abc import Iterator
-from itertools import chain, islice, pairwise
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 
 from pyembed._errors import InputError, counted
-from pyembed._files import codec_name, open_text
+from pyembed._files import codec_name
 from pyembed._limits import MAX_DIMENSIONS
 from pyembed._parallel import progress_bar
+from pyembed.reading.delimited import Dialect, rows_of, separator_of
 from pyembed.vectors.embedding import Embedding
 from pyembed.vectors.margins import without_margins
 from pyembed.vectors.selection import Selection
@@ -21,49 +21,43 @@ from pyembed.vectors.selection import Selection
 Row = tuple[int, str, list[str]]  # its line, its word and its other cells
 
 _MOST_TITLES = 2  # lines above the header
-# R's write.csv2 has semicolons, and commas for decimals.
-_CELL = r'{} ?"?-?\d+(?:{}\d+)?(?:[eE][-+]?\d+)?"?'
-_ENDINGS = {
-    mark: re.compile(f"(?:{_CELL.format(mark, decimal)}){{2}}{mark}?$")
-    for mark, decimal in ((";", "[.,]"), (",", "[.]"))
-}
+_WORD_HEADINGS = "word", "term", "token"
 
 
-def separator_in(sample: bytes, encoding: str) -> str | None:
-    """Tell it from a header whose first cell is empty, or else from the next line's numbers."""
+def matrix_dialect(sample: bytes, encoding: str) -> Dialect | None:
+    """None for another format. Tabs need a header, since GloVe's text may have them too."""
     text = sample.decode(codec_name(encoding), errors="replace")
-    lines = [line for line in text.splitlines() if line.strip(",;\t ")]
-    for first, second in pairwise([*lines, ""][: _MOST_TITLES + 2]):
-        if header := re.match(r'(?:"")?([,;\t]) ?"?\w+"?\1', first):
-            return header[1]
-        if header := re.search(r'(?i)([,;\t])"?(?:word|term|token)"?$', first):
-            return header[1]
-        for mark, ending in _ENDINGS.items():
-            if ending.search(second.rstrip()[-100:]):
-                return mark
-    return None
+    lines = [line for line in text.splitlines() if line.strip(",;\t ")][: _MOST_TITLES + 2]
+    mark = separator_of(lines, _heads_words) or separator_of(lines, _ends_in_numbers, ",;|")
+    return Dialect(mark, keeps_spaces=True) if mark else None
+
+
+def _heads_words(cells: list[str]) -> bool:
+    if len(cells) < 2 or cells[-1].lower() in _WORD_HEADINGS:
+        return len(cells) > 1
+    is_named = cells[0].lower() in _WORD_HEADINGS and _is_header(cells[0], cells[1:])
+    return len(cells) > 2 and (is_named or not cells[0]) and bool(re.fullmatch(r"\w+", cells[1]))
+
+
+def _ends_in_numbers(cells: list[str]) -> bool:
+    return len(_trimmed(cells)) > 2 and _vector(cells[-2:]) is not None
 
 
 def read_matrix(
-    file: Path, separator: str, selection: Selection, encoding: str, progress: bool
+    file: Path, dialect: Dialect, selection: Selection, encoding: str, progress: bool
 ) -> Embedding:
     values, dim = bytearray(), None
-    with open_text(file, encoding) as stream:
-        rows = csv.reader(stream, delimiter=separator)
-        filled = _words_first((rows.line_num, _trimmed(x)) for x in rows if "".join(x).strip())
-        try:
-            names, body = _header_and_body(filled)
-            with progress_bar("Reading", "words", progress, items=body) as bar:
-                for line, word, cells in bar:
-                    vector = _vector(cells)
-                    if vector is None or len(vector) != (dim or len(vector)):
-                        raise _faulty(file, line, dim, cells)
-                    dim = len(vector)
-                    values += vector.tobytes() * len(selection.take([word]))
-                    if selection.is_complete:
-                        break
-        except csv.Error:
-            raise _faulty(file, rows.line_num, dim, []) from None
+    rows = ((line, _trimmed(cells)) for line, cells in rows_of(file, dialect, encoding))
+    names, body = _header_and_body(_words_first(rows))
+    with progress_bar("Reading", "words", progress, items=body) as bar:
+        for line, word, cells in bar:
+            vector = _vector(cells)
+            if vector is None or len(vector) != (dim or len(vector)):
+                raise _faulty(file, line, dim, cells)
+            dim = len(vector)
+            values += vector.tobytes() * len(selection.take([word]))
+            if selection.is_complete:
+                break
     words = selection.finish(file)
     if all(re.fullmatch(r"-?[\d.,]+(?:e-?\d+)?", word) for word in words):
         raise InputError(f"{file} has only numbers in its first column. Save the words there.")
@@ -74,7 +68,7 @@ def read_matrix(
 def _words_first(rows: Iterator[tuple[int, list[str]]]) -> Iterator[Row]:
     """The words are in the last column if its heading says so."""
     first = list(islice(rows, 1))
-    is_last = any(x[-1].strip().lower() in ("word", "term", "token") and x[2:] for _, x in first)
+    is_last = any(x[-1].strip().lower() in _WORD_HEADINGS and x[2:] for _, x in first)
     for line, cells in chain(first, rows):
         yield (line, cells[-1], cells[:-1]) if is_last else (line, cells[0], cells[1:])
 
@@ -98,7 +92,7 @@ def _header_and_body(rows: Iterator[Row]) -> tuple[list[str], Iterator[Row]]:
 
 
 def _vector(cells: list[str]) -> np.ndarray[tuple[int], np.dtype[np.float32]] | None:
-    try:
+    try:  # R's write.csv2 has commas for decimals
         numbers = [float(cell.replace(",", ".")) for cell in cells]
     except ValueError:
         return None

@@ -13,7 +13,7 @@ from pyembed.vectors import fasttext_model, native
 from pyembed.vectors.embedding import Embedding
 from pyembed.vectors.histwords import is_histwords
 from pyembed.vectors.layout import SAMPLE_BYTES, find_layout
-from pyembed.vectors.matrix_file import read_matrix, separator_in
+from pyembed.vectors.matrix_file import matrix_dialect, read_matrix
 from pyembed.vectors.rows import read_rows
 from pyembed.vectors.selection import Selection
 
@@ -75,6 +75,6 @@ def read_embedding(
             f"{file} is a Python pickle, as gensim's `save` writes. Opening one can run any code, "
             "so pyembed never does. If you trust it, load it with gensim, then use `as_embedding`."
         )
-    if (separator := separator_in(sample, encoding)) is not None:
-        return read_matrix(file, separator, selection, encoding, progress)
+    if (dialect := matrix_dialect(sample, encoding)) is not None:
+        return read_matrix(file, dialect, selection, encoding, progress)
     return read_rows(find_layout(file, sample, encoding), selection, encoding, progress)

@@ -10,8 +10,9 @@ from pathlib import Path
 
 from pyembed._checks import check_words
 from pyembed._errors import InputError, quoted, warn
-from pyembed._files import PathLike, as_path, open_text
+from pyembed._files import PathLike, as_path
 from pyembed.reading.columns import find_column
+from pyembed.reading.delimited import SEPARATORS, cells_of, separator_of, whole_text
 from pyembed.reading.readers.documents import word_paragraphs
 from pyembed.reading.tables import table_rows
 from pyembed.reading.values import NUMBER
@@ -23,7 +24,7 @@ _HEADINGS = ("word", "words", "phrase", "phrases")
 _FIRST_HEADINGS = ("x", "v1", "term", "terms", "keyword", "keywords", "token", "tokens", "lemma")
 _LINES_ABOVE_HEADING = 5
 _TOTAL = re.compile("(Grand )?(Total|TOTAL|Sum|SUM):?")  # a spreadsheet's last row, by its capital
-_SEPARATOR = re.compile(r"[,;\t]|\|(?![^(]*\))")  # but not the bar of (nurse|nurses)
+_POOLED = re.compile(r"\|[^(]*\)")  # the bar of (nurse|nurses) is no separator
 
 
 def read_words(path: PathLike, column: str | None = None, *, encoding: str = "utf-8") -> list[str]:
@@ -156,7 +157,11 @@ def listed_items(file: Path, encoding: str) -> list[str]:
             f"{file} has several columns, which start {quoted(filter(None, rows[0]), 5)}. Choose "
             "one as the `column`. If they are all one list, put each word on a line of its own."
         )
-    return _without_titles([cell for row in rows for cell in row if cell], file)
+    items = [cell for row in rows for cell in row if cell]
+    # A typed list may part some words by commas and others by semicolons.
+    while (parts := [cell for row in _split(items) for cell in row if cell]) != items:
+        items = parts
+    return _without_titles(items, file)
 
 
 def _without_titles(items: list[str], file: Path) -> list[str]:
@@ -201,12 +206,9 @@ def _rows(file: Path, encoding: str) -> list[list[str]]:
     if file.suffix.lower() == ".docx":
         paragraphs = word_paragraphs(file)
         marked = (f"{x}:" if re.match("(?i)heading|title", style) else x for style, x in paragraphs)
-        lines = "\n".join(marked).split("\n")
+        lines = "\n".join(marked).splitlines()
     else:
-        with open_text(file, encoding) as stream:
-            lines = stream.read().split("\n")
-    if any("\0" in line for line in lines):
-        raise InputError(f"{file} is not {encoding.upper()} text. Try utf-16 as the `encoding`.")
+        lines = whole_text(file, encoding).split("\n")
     lines = [line for line in lines if not re.fullmatch(r"sep=.\s*", line)]  # Excel's hint
     # Hu and Liu's lists have comments after semicolons. In a table, those part empty cells.
     if (
@@ -215,7 +217,13 @@ def _rows(file: Path, encoding: str) -> list[list[str]]:
         and not any(";" in x for x in lines if x[:1] != ";")
     ):
         lines = [line for line in lines if not line.startswith(";")]
-    return [list(map(_bare, _SEPARATOR.split(line))) for line in lines]
+    return _split([line for line in lines if not _bare(line).startswith(("#", "```"))])
+
+
+def _split(lines: list[str]) -> list[list[str]]:
+    marks = SEPARATORS.replace("|", "") if any(map(_POOLED.search, lines)) else SEPARATORS
+    mark = separator_of(lines, lambda cells: cells[1:], marks)
+    return [list(map(_bare, cells_of(line, mark) if mark else [line])) for line in lines]
 
 
 def _bare(cell: str) -> str:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from pyembed._errors import InputError, counted
 from pyembed._unpacking import exists
+from pyembed.reading.delimited import checked_text
 from pyembed.reading.readers.source import SourceFile
 from pyembed.reading.tables import Cells
 
@@ -33,7 +34,7 @@ def read_plain_text(file: SourceFile) -> Iterator[str]:
         yield file.content()
         return
     for line, content in file.numbered_lines():
-        if file.checked(content).strip():
+        if checked_text(content, file.path, file.options.encoding).strip():
             file.lines.append(line)
             yield content
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from pyembed._errors import InputError, quoted
 from pyembed._files import format_suffix, open_text
-from pyembed.reading.columns import same_name
-from pyembed.reading.delimited import splits_of
+from pyembed.reading.columns import has_name
+from pyembed.reading.delimited import cells_of, separators_for
 from pyembed.reading.readers.exports import ALCESTE_START, CUE, PROQUEST_START
 from pyembed.reading.readers.formats import FORMAT_OF_SUFFIX, FORMATS
 from pyembed.reading.readers.nexis import NEXIS_START
@@ -107,9 +107,10 @@ def _text_format(path: Path, start: str, text: str) -> str:
     for kind, (sign, advice) in _OTHERS.items():
         if re.search(sign, start.lstrip()):
             raise InputError(f"{path} looks like {kind}. {advice}. {_AS_PROSE}")
-    for separator, cells in splits_of(first):
+    for separator in separators_for(first):
+        cells = cells_of(first, separator)
         is_header = separator in "\t " or all(_HEADING.fullmatch(x.strip()) for x in cells if x)
-        if len(cells) > 1 and is_header and any(same_name(cell, text) for cell in cells):
+        if len(cells) > 1 and is_header and has_name(cells, [text]):
             return "tsv"
         if len(cells) > 1 and all(cells) and _is_table(lines, separator, is_header):
             raise InputError(
@@ -122,10 +123,9 @@ def _text_format(path: Path, start: str, text: str) -> str:
 
 def _is_table(lines: list[str], separator: str, has_header: bool) -> bool:
     """Prose has commas, and tabs to indent. It does not have as many of them on every line."""
-    rows = [dict(splits_of(line)).get(separator, line.split()) for line in lines[1:]]
-    is_quoted = lines[0].startswith('"')  # by R, whose row names have no heading
-    widths = {len(row) for row in rows} | {len(dict(splits_of(lines[0]))[separator])}
+    rows = [cells_of(line, separator) for line in lines]
+    widths, is_quoted = set(map(len, rows)), lines[0][0] == '"'  # R's row names have no heading
     if separator in "\t|":
-        return bool(rows) and (len(widths) == 1 or (is_quoted and len(widths) == 2))
-    has_numbers = any(cell.lstrip('"')[:1].isdigit() for row in rows[-1:] for cell in row)
+        return len(rows) > 1 and (len(widths) == 1 or (is_quoted and len(widths) == 2))
+    has_numbers = any(cell.lstrip('"')[:1].isdigit() for row in rows[1:][-1:] for cell in row)
     return has_header and has_numbers and (len(widths) == 1 or is_quoted)

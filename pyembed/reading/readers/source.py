@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from pyembed._errors import InputError
 from pyembed._files import open_text
+from pyembed.reading.delimited import whole_text
 from pyembed.tokenising.language import Rules
 
 
@@ -57,16 +57,7 @@ class SourceFile:
             yield from enumerate((line.rstrip("\n") for line in stream), start=1)
 
     def content(self) -> str:
-        with open_text(self.path, self.options.encoding) as stream:
-            return self.checked(stream.read())
-
-    def checked(self, text: str) -> str:
-        if "\0" in text:
-            raise InputError(
-                f"{self.path} is not {self.options.encoding.upper()} text. Save it as plain text, "
-                "or try utf-16 as the `encoding`."
-            )
-        return text
+        return whole_text(self.path, self.options.encoding)
 
 
 class Format(NamedTuple):
