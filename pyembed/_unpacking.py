@@ -148,6 +148,21 @@ def open_bytes(path: Path, unzip: bool = True) -> Iterator[IO[bytes]]:
         yield stream
 
 
+@contextmanager
+def for_library(path: Path, kind: str, unzip: bool = True) -> Iterator[io.BytesIO]:
+    """Give the whole file to a library, which has many kinds of error of its own."""
+    with open_bytes(path, unzip) as stream:
+        content = io.BytesIO(stream.read())
+    try:
+        yield content
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(
+            f"{path} cannot be read as {kind} ({error}). Save it again, without a password."
+        ) from None
+
+
 def most_bytes(path: Path) -> float:
     """The most that `open_bytes` can give, which is what a header may promise."""
     with _opened(path, True) as (_, size):

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pyembed._errors import counted, listing, warn
-from pyembed.reading.columns import Row
-from pyembed.reading.readers.markup import ended, name_of
+from pyembed.reading.columns import Row, same_name
+from pyembed.reading.readers.markup import trees_in
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
@@ -29,11 +29,11 @@ def merges_in_opendocument(archive: zipfile.ZipFile, book: Path) -> dict[str, li
     merges: dict[str, list[Merge]] = defaultdict(list)
     if not re.search(rb"-spanned=.(?!1\b)", content := archive.read("content.xml")):
         return merges
-    for sheet in ended(io.BytesIO(content), book, ["table"]):
+    for sheet in trees_in(io.BytesIO(content), book, "table"):
         number = 1
-        for row in sheet.iter(f"{_TABLE}table-row"):
+        for row in sheet.iter("table-row"):
             column = 0
-            for cell in (x for x in row if name_of(x).endswith("table-cell")):
+            for cell in row.iterchildren("table-cell", "covered-table-cell"):
                 height, width, n_copies = (
                     int(cell.get(f"{_TABLE}number-{name}", 1))
                     for name in ("rows-spanned", "columns-spanned", "columns-repeated")
@@ -55,30 +55,28 @@ def clear_covered(table: list[list[str]], merges: Sequence[Merge]) -> None:
                 cells[column] = ""
 
 
-def filled_down(
-    rows: Sequence[Row], merges: Sequence[Merge], single: int | None, path: Path
-) -> list[Row]:
+def filled_down(rows: list[Row], merges: list[Merge], single: str | None, path: Path) -> list[Row]:
     """Give a merged value to each of its rows. The first row is the header, which is not repeated.
 
     Nor is a value in the column `single`: the further rows of such a cell are left out.
     """
-    cells_of, header = dict(rows), rows[0][0]
+    cells_of, (header, names) = dict(rows), rows[0]
     further: set[int] = set()
     for merge in merges:
         first, column = merge.rows.start, merge.columns.start
-        if first not in cells_of or column >= len(cells_of[first]):
+        if first not in cells_of or column >= len(names):
             continue
         end = min(merge.rows.stop, rows[-1][0] + 1)
         below = [number for number in range(first + 1, end) if number in cells_of]
-        if column == single:
+        if single and same_name(names[column], single):
             further.update(below)
         elif first > header:
             for number in below:
                 cells_of[number][column] = cells_of[first][column]
-    if further and single is not None:
+    if further:
         warn(
             f"{path}: left out {counted(len(further), 'row')} ({listing(sorted(further), 5)}) "
-            f"whose cell under {rows[0][1][single]!r} is merged with the one above. To keep their "
+            f"whose cell under {single!r} is merged with the one above. To keep their "
             "other values, move those to the first row of the merged cell."
         )
     return [row for row in rows if row[0] not in further]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from html.entities import html5
 from pathlib import Path
 from typing import IO, Any
@@ -25,10 +25,14 @@ _HTML_BLOCKS = (
 )
 
 
-def ended(
-    stream: IO[bytes], path: Path, tags: Sequence[str], or_root: bool = False
-) -> Iterator[Any]:
-    """Yield the elements with these names as they end. No entity is expanded or fetched."""
+def trees_of(path: Path) -> Iterator[Any]:
+    """Yield each work of a file of TEI, or else its root."""
+    with open_bytes(path) as stream:
+        yield from trees_in(stream, path, "TEI", "TEI.2")
+
+
+def trees_in(stream: IO[bytes], path: Path, *tags: str) -> Iterator[Any]:
+    """Yield the elements with these names as they end, or else the root. Nothing is fetched."""
     events = etree.iterparse(
         stream,
         tag=[f"{{*}}{tag}" for tag in tags],
@@ -38,34 +42,33 @@ def ended(
         remove_comments=True,
         remove_pis=True,
     )
+    tree = None
     try:
-        for _, element in events:
-            or_root = False
-            yield element
+        for _, tree in events:
+            yield _bare(tree, path)
+            tree.clear()
     except etree.XMLSyntaxError as error:
         raise InputError(
             f"{path} cannot be read as XML: {error.msg}. Mend it, or copy it again."
         ) from None
-    yield from [events.root] * or_root
+    if tree is None:
+        yield _bare(events.root, path)
 
 
-def trees_of(path: Path) -> Iterator[Any]:
-    """Yield each work of a file of TEI, or else its root, without namespaces and entities."""
-    with open_bytes(path) as stream:
-        for tree in ended(stream, path, ("TEI", "TEI.2"), or_root=True):
-            for element in tree.iter(etree.Element):
-                element.tag = name_of(element)
-            # Those of HTML are known. A file's own could pull in another file, or fill the memory.
-            for entity in tree.iter(etree.Entity):
-                if f"{entity.name};" not in html5:
-                    raise InputError(
-                        f"{path} uses an entity of its own, {entity.text}, and for safety those "
-                        "are not expanded. Replace it with its text."
-                    )
-                entity.tail = html5[f"{entity.name};"] + (entity.tail or "")
-            etree.strip_elements(tree, etree.Entity, with_tail=False)
-            yield tree
-            tree.clear()
+def _bare(tree: Any, path: Path) -> Any:
+    """Without namespaces and entities."""
+    for element in tree.iter(etree.Element):
+        element.tag = element.tag.rpartition("}")[2]
+    # Those of HTML are known. A file's own could pull in another file, or fill the memory.
+    for entity in tree.iter(etree.Entity):
+        if f"{entity.name};" not in html5:
+            raise InputError(
+                f"{path} uses an entity of its own, {entity.text}, and for safety those are not "
+                "expanded. Replace it with its text."
+            )
+        entity.tail = html5[f"{entity.name};"] + (entity.tail or "")
+    remove(tree, etree.Entity)
+    return tree
 
 
 def page_of(content: str, source: object) -> Any:
@@ -85,22 +88,13 @@ def text_of_page(element: Any) -> str:
     return text_of(element)
 
 
-def name_of(element: Any) -> str:
-    return str(element.tag).rpartition("}")[2]
-
-
-def within(element: Any, *tags: str) -> Iterator[Any]:
-    found: Iterator[Any] = element.iter(*(f"{{*}}{tag}" for tag in tags))
-    return found
-
-
-def remove(element: Any, *tags: str) -> None:
-    etree.strip_elements(element, *(f"{{*}}{tag}" for tag in tags), with_tail=False)
+def remove(element: Any, *tags: Any) -> None:
+    etree.strip_elements(element, *tags, with_tail=False)
 
 
 def mark(element: Any, sign: str, *tags: str) -> None:
     """Put a sign before and after the text of each element with one of these names."""
-    for each in within(element, *tags):
+    for each in element.iter(*tags):
         each.text, each.tail = (sign + _CONTROL.sub(" ", x or "") for x in (each.text, each.tail))
 
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import io
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,29 +13,28 @@ from dateutil import tz
 
 from pyembed._errors import InputError
 from pyembed._extras import require
-from pyembed._unpacking import open_bytes
+from pyembed._unpacking import for_library
 from pyembed.reading.values import CELL
 
 
 def stata_table(path: Path) -> pd.DataFrame:
-    def read(content: io.BytesIO) -> Any:
+    with for_library(path, "Stata") as content:
         # pandas would make categories, which cannot share a label.
         reader: Any = pd.read_stata(content, convert_categoricals=False, iterator=True)
         with reader:
             table, labels = reader.read(), reader.value_labels()
-            for name, own in zip(table, reader._lbllist, strict=True):
-                if own in labels and table[name].dtype.kind in "iuf":
-                    table[name] = _with_labels(table[name].tolist(), labels[own])
-        return table
-
-    return _table(path, "Stata", read)
+    for name, own in zip(table, reader._lbllist, strict=True):
+        if own in labels and table[name].dtype.kind in "iuf":
+            table[name] = _with_labels(table[name].tolist(), labels[own])
+    return _plain(table)
 
 
 def spss_table(path: Path) -> pd.DataFrame:
     require("pyreadstat")
     import pyreadstat
 
-    return _table(path, "SPSS", lambda x: pyreadstat.read_sav(x, apply_value_formats=True)[0])
+    with for_library(path, "SPSS") as content:
+        return _plain(pyreadstat.read_sav(content, apply_value_formats=True)[0])
 
 
 def rds_table(path: Path) -> pd.DataFrame:
@@ -45,40 +43,27 @@ def rds_table(path: Path) -> pd.DataFrame:
 
     classes = {**rdata.conversion.DEFAULT_CLASS_MAP, "Date": _dates, "POSIXct": _times}
     classes |= {"haven_labelled": _labelled, "corpus": _quanteda}
-
-    def read(content: io.BytesIO) -> Any:
+    with for_library(path, "RDS") as content, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Missing constructor")  # as for a tibble
         parsed = rdata.parser.parse_data(content.getvalue(), extension=".rds")
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Missing constructor")  # as for a tibble
-            found = rdata.conversion.convert(parsed, classes, default_encoding="utf-8")
-        is_texts = isinstance(found, np.ndarray) and found.ndim == 1
-        return pd.DataFrame({"text": found}) if is_texts else found
-
-    return _table(path, "RDS", read)
-
-
-def _table(path: Path, kind: str, read: Callable[[io.BytesIO], Any]) -> pd.DataFrame:
-    with open_bytes(path) as stream:
-        content = io.BytesIO(stream.read())
-    try:
-        table = read(content)
-    except Exception as error:  # each library has many kinds of its own
-        raise InputError(f"{path} cannot be read as {kind} ({error}). Save it again.") from None
-    if not isinstance(table, pd.DataFrame):
+        found = rdata.conversion.convert(parsed, classes, default_encoding="utf-8")
+    if isinstance(found, np.ndarray) and found.ndim == 1:
+        found = pd.DataFrame({"text": found})
+    if not isinstance(found, pd.DataFrame):
         raise InputError(f"{path} holds no data frame. Save the texts and their variables as one.")
-    plain = {
-        str(name): column.astype(object).where(column.notna(), None).infer_objects()
-        for name, column in table.reset_index(drop=True).items()
-    }
-    # A column in which only some values have a label is typed as a file's cells are.
-    mixed = [
-        x
-        for x, own in plain.items()
-        if str in (kinds := set(map(type, own.dropna()))) and kinds & {int, float}
-    ]
-    return pd.DataFrame(
-        plain | {x: plain[x].map(_spelled, na_action="ignore").astype(CELL) for x in mixed}
-    )
+    return _plain(found)
+
+
+def _plain(table: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame({str(x): _values(own) for x, own in table.reset_index(drop=True).items()})
+
+
+def _values(column: pd.Series[Any]) -> pd.Series[Any]:
+    """A column in which only some values have a label is typed as a file's cells are."""
+    column = column.astype(object).where(column.notna(), None)
+    if str in (kinds := set(map(type, column))) and kinds & {int, float}:
+        return column.map(_spelled, na_action="ignore").astype(CELL)
+    return column.infer_objects()
 
 
 def _spelled(value: Any) -> str:
@@ -106,12 +91,8 @@ def _times(seconds: Any, attributes: Mapping[str, Any]) -> Any:
 
 def _labelled(values: Any, attributes: Mapping[str, Any]) -> Any:
     labels = attributes.get("labels")
-    pairs = (
-        ()
-        if labels is None
-        else zip(labels.values.tolist(), labels.coords[labels.dims[0]].values.tolist(), strict=True)
-    )
-    return _with_labels(np.ma.asarray(values).tolist(), dict(pairs))
+    names = {} if labels is None else {code: x for x, code in labels.to_series().items()}
+    return _with_labels(np.ma.asarray(values).tolist(), names)
 
 
 def _quanteda(texts: Any, attributes: Mapping[str, Any]) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from typing import Any
 
 from pyembed._errors import InputError
 from pyembed.reading.readers import markup
-from pyembed.reading.readers.markup import first_value, name_of, text_of, within
+from pyembed.reading.readers.markup import first_value, text_of
 from pyembed.reading.readers.source import SourceFile
 from pyembed.reading.readers.tagged import TaggedText, Word
 from pyembed.tokenising.splitting import Tagged
@@ -114,22 +114,18 @@ def text_in(
 def _without_editors(element: Any, asides: Sequence[str]) -> None:
     # What is left of w?man would count as man.
     lost = set() if element.find(".//w") is not None else set(element.xpath(_LOST_LETTERS))
-    for aside in within(element, *asides):
+    for aside in element.iter(*asides):
         aside.tail = (_LOST if aside in lost else " ") + (aside.tail or "")
-    for choice in list(within(element, "choice")):
-        if next(within(choice, "corr", "reg", "expan"), None) is not None:
-            markup.remove(choice, "sic", "orig", "abbr")
+    for choice in element.xpath(".//choice[.//corr or .//reg or .//expan]"):
+        markup.remove(choice, "sic", "orig", "abbr")
     markup.remove(element, "note", "del", "rdg", *asides)
 
 
 def _plain(element: Any, is_speech: bool) -> str:
     markup.mark(element, markup.PARAGRAPH, *_BLOCKS, *["seg"] * is_speech)
     markup.mark(element, markup.LINE, "l", "br")
-    for edge in within(element, "lb", "pb", "cb"):
-        if edge.get("break") == "no":
-            edge.text = markup.NO_BREAK
-        elif name_of(edge) == "lb":
-            edge.text = markup.LINE
+    for edge in element.xpath(".//lb | .//pb[@break='no'] | .//cb[@break='no']"):
+        edge.text = markup.NO_BREAK if edge.get("break") == "no" else markup.LINE
     return text_of(element)
 
 
@@ -143,29 +139,22 @@ def _is_tagged(element: Any) -> bool:
 
 def _add_tokens(element: Any, text: TaggedText, is_speech: bool) -> None:
     for child in element:
-        if (name := name_of(child)) in ("w", "pc"):
+        if child.tag in ("w", "pc"):
             written = " ".join("".join(child.itertext()).split())
-            parts = [x for x in child if name_of(x) == "w"] or [child]
-            words = [
-                Word(
-                    x.get("norm") or text_of(x) if x is not child else written,
-                    x.get("lemma", ""),
-                    _tag(x),
-                )
-                for x in parts
-            ]
+            words = [_word(x, x.get("norm") or text_of(x)) for x in child.findall("w")]
+            words = words or [_word(child, written)]
             text.add(written, words, child.get("join") not in ("right", "both"))
         else:
             _add_tokens(child, text, is_speech)
-            if name in _BLOCKS or (is_speech and name == "seg"):
+            if child.tag in _BLOCKS or (is_speech and child.tag == "seg"):
                 text.end_paragraph()
         if child.tail and not child.tail.isspace():
             text.add(child.tail.strip(), [])
 
 
-def _tag(word: Any) -> str:
+def _word(element: Any, form: str) -> Word:
     """ParlaMint has the universal tag among the word's features."""
-    features = word.get("msd", "")
-    if features.startswith("UPosTag="):
-        return str(features.partition("|")[0].removeprefix("UPosTag="))
-    return str(word.get("pos", ""))
+    universal = re.match(r"UPosTag=([^|]*)", element.get("msd", ""))
+    return Word(
+        form, element.get("lemma", ""), universal[1] if universal else element.get("pos", "")
+    )
