@@ -13,7 +13,7 @@ from pyembed._checks import flag
 from pyembed._errors import InputError, warn
 from pyembed.corpus.days import Days, dates_of, days_of
 from pyembed.corpus.years import years_of, years_of_files
-from pyembed.reading.columns import find_column, same_name, usual_time_column
+from pyembed.reading.columns import find_column, has_name, same_name, usual_time_column
 
 Place = Callable[[int], str]
 
@@ -47,11 +47,7 @@ def dated(
     if name is None:
         return None
     try:
-        if (
-            file_column
-            and same_name(name, "folder")
-            and not any(same_name(x, name) for x in columns)
-        ):
+        if file_column and same_name(name, "folder") and not has_name(columns, [name]):
             times, are_files = metadata[file_column].str.rpartition("/")[0], True
         else:
             column = find_column(columns, name, "time", source)

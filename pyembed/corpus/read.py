@@ -217,13 +217,8 @@ def _read(
         bar = stack.enter_context(progress_bar("Reading", "documents", progress, items=values))
         documents = checked_documents(bar, sources.place)
         if joins:  # its errors come before the long work, so the documents wait
-            waiting: Iterable[Document]
-            if folder is None:
-                waiting = list(documents)
-            else:
-                waiting = _spooled(
-                    documents, stack.enter_context(tempfile.TemporaryFile(dir=folder))
-                )
+            spool = folder and stack.enter_context(tempfile.TemporaryFile(dir=folder))
+            waiting = _spooled(documents, spool) if spool else list(documents)
             columns, dates = dating.variables(sources)
             bar = progress_bar("Tokenising", "documents", progress, len(columns), waiting)
             add_documents(encoder, stack.enter_context(bar), sources.name)

@@ -10,8 +10,8 @@ from urllib.parse import unquote
 import pandas as pd
 
 from pyembed._errors import InputError
-from pyembed.reading.columns import same_name
-from pyembed.reading.tables import Cells
+from pyembed.reading.columns import has_name, same_name
+from pyembed.reading.values import CELL
 
 _FIELD = re.compile(r"\{([^{}:]*)(:d)?\}|\*")
 _ENDING = r"(?:\.[A-Za-z][A-Za-z0-9]{0,7})*"
@@ -28,11 +28,11 @@ def with_name_variables(columns: pd.DataFrame, names: Iterable[str], pattern: An
         raise InputError(
             "`pattern` must name each variable once, in braces, as in '{country}_{year}.txt'."
         )
-    if taken := [field for field in fields if any(same_name(field, x) for x in columns)]:
+    if taken := [field for field in fields if has_name(columns, [field])]:
         raise InputError(f"The texts have a column {taken[0]!r} already. Rename it in `pattern`.")
     shortest, longest = (_compiled(pattern, mark) for mark in ("+?", "+"))
     codes, distinct = pd.factorize(pd.Series(list(names), dtype=object))
-    cells = Cells(fields)
+    rows = []
     for name in distinct:
         if not ((one := shortest.search(name)) and (other := longest.search(name))):
             raise InputError(
@@ -43,32 +43,24 @@ def with_name_variables(columns: pd.DataFrame, names: Iterable[str], pattern: An
                 f"{name} fits the `pattern` in two ways: {one.groups()} or {other.groups()}. Mark "
                 "the variables that are numbers, as in {session:d}."
             )
-        cells.add(list(one.groups()))
-    return pd.concat([columns, cells.table().iloc[codes].reset_index(drop=True)], axis="columns")
+        rows.append(one.groups())
+    table = pd.DataFrame(rows, columns=fields, dtype=CELL)
+    return pd.concat([columns, table.iloc[codes].reset_index(drop=True)], axis="columns")
 
 
 def _compiled(pattern: str, repeated: str) -> re.Pattern[str]:
-    pieces, end = [], 0
-    for field in _FIELD.finditer(pattern):
-        pieces.append(re.escape(pattern[end : field.start()].replace("\\", "/")))
-        end = field.end()
-        if not field[1]:
-            pieces.append("[^/]*?")
-        elif same_name(field[1], "year"):
-            pieces.append(r"(\d{4})")
-        elif field[2]:
-            pieces.append(r"(\d+)")
-        else:  # the last one stops at the file's ending
-            pieces.append(f"([^/]{repeated if end < len(pattern) else '+?'})")
-    return re.compile(
-        f"(?:^|/){''.join(pieces)}{re.escape(pattern[end:])}{_ENDING}$", re.IGNORECASE
-    )
+    def piece(found: re.Match[str]) -> str:
+        if not found[1]:
+            return "[^/]*?" if _FIELD.match(found[0]) else re.escape(found[0].replace("\\", "/"))
+        if same_name(found[1], "year"):
+            return r"(\d{4})"
+        is_last = found.end() == len(pattern)  # and so stops at the file's ending
+        return r"(\d+)" if found[2] else f"([^/]{'+?' if is_last else repeated})"
+
+    return re.compile(f"(?i)(?:^|/){re.sub(f'{_FIELD.pattern}|.', piece, pattern)}{_ENDING}$")
 
 
 def partitions(names: Iterable[str]) -> pd.DataFrame:
     """Spark and Arrow keep a column in the names of folders, as in year=1950/part-0.parquet."""
-    found = [dict(_PARTITION.findall(name)) for name in names]
-    cells = Cells(keys := list(dict.fromkeys(key for own in found for key in own)))
-    for own in found:
-        cells.add([unquote(own.get(key, "")).replace(_NO_PARTITION, "") for key in keys])
-    return cells.table()
+    found = [{key: unquote(x) for key, x in _PARTITION.findall(name)} for name in names]
+    return pd.DataFrame(found, dtype=CELL).replace(_NO_PARTITION, "").fillna("")

@@ -17,7 +17,7 @@ from pyembed._errors import InputError, quoted, warn
 from pyembed._files import codec_name
 from pyembed._parallel import progress_bar
 from pyembed._unpacking import on_disk
-from pyembed.reading.columns import find_column, same_name, stacked
+from pyembed.reading.columns import find_column, has_name, same_name, stacked
 from pyembed.reading.file_names import partitions
 from pyembed.reading.finding import find_files
 from pyembed.reading.mending import mended
@@ -40,13 +40,9 @@ class Sources:
     ) -> None:
         self.name, self._options = str(root), options
         self.file_column: str | None = None
-        given = None
-        if format is not None:
-            given = (
-                own_format(format)
-                if callable(format)
-                else FORMATS[one_of(format, "format", FORMATS)]
-            )
+        given = own_format(format) if callable(format) else None
+        if format is not None and given is None:
+            given = FORMATS[one_of(format, "format", FORMATS)]
         suffixes = None if given is None else () if given.is_usual else given.suffixes
         self._base, paths = find_files(root, suffixes, passed_over)
         with progress_bar("Looking through", "files", progress, items=paths) as bar:
@@ -121,18 +117,17 @@ class Sources:
                 (x.path, _table_of(x.records).reindex(range(n)) if x.columns is None else x.columns)
                 for x, n in zip(self._files, sizes, strict=True)
             ]
-            table = stacked(tables).reindex(range(self._starts[-1]))
         else:  # a file that is one document has a record, since a table each would be slow
             records = (x.records or [{}] * n for x, n in zip(self._files, sizes, strict=True))
-            table = stacked([(self.name, _table_of([x for own in records for x in own]))])
-            table = table.reindex(range(self._starts[-1]))
+            tables = [(Path(self.name), _table_of([x for own in records for x in own]))]
+        table = stacked(tables).reindex(range(self._starts[-1]))
         if self._base is not None:
             for key, values in partitions(self.names).items():
-                if not any(same_name(key, name) for name in table):
+                if not has_name(table, [key]):
                     table[key] = values.repeat(sizes).array
-            self.file_column = "source_file" if any(same_name(x, "file") for x in table) else "file"
+            self.file_column = "source_file" if has_name(table, ["file"]) else "file"
             table[self.file_column] = self.document_names().array
-        elif same_name(time, "file") and not any(same_name(x, "file") for x in table):
+        elif same_name(time, "file") and not has_name(table, ["file"]):
             table["file"], self.file_column = self._files[0].path.name, "file"
         return table
 

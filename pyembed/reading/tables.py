@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
@@ -67,13 +67,21 @@ def table_rows(
         )
 
 
+def table_of_cells(path: Path, known: Sequence[str], encoding: str) -> pd.DataFrame:
+    """A header below the first row has one of the `known` names."""
+    rows = (cells for _, cells in table_rows(path, known, encoding, "key"))
+    return Cells(next(rows), rows).table()
+
+
 class Cells:
     """Gathers rows compactly: millions of Python strings would take gigabytes."""
 
-    def __init__(self, names: list[str]) -> None:
+    def __init__(self, names: list[str], rows: Iterable[list[str]] = ()) -> None:
         self._names = names
         self._rows: list[list[str]] = []
         self._parts: list[pd.DataFrame] = []
+        for row in rows:
+            self.add(row)
 
     def add(self, row: list[str]) -> None:
         self._rows.append(row)

@@ -31,9 +31,12 @@ def word_paragraphs(path: Path) -> list[tuple[str, str]]:
     return paragraphs
 
 
+def filled_paragraphs(path: Path) -> list[str]:
+    return [text for _, text in word_paragraphs(path) if text.strip()]
+
+
 def read_word(file: SourceFile) -> Iterator[str]:
-    paragraphs = [text for _, text in word_paragraphs(file.path) if text.strip()]
-    if is_word_export(paragraphs):
+    if is_word_export(paragraphs := filled_paragraphs(file.path)):
         yield from articles_of_word(file, paragraphs)
     else:
         file.unit = "file"

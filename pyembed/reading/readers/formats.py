@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from pyembed._errors import InputError
 from pyembed._files import format_suffix
 from pyembed.reading import workbooks
 from pyembed.reading.readers import (
@@ -22,45 +22,37 @@ from pyembed.reading.readers import (
     tables,
     tagged,
 )
-from pyembed.reading.readers.source import Format, SourceFile
-from pyembed.reading.tables import Cells, table_rows
-
-_DATA_FILES: dict[str, Callable[[Path], pd.DataFrame]] = {
-    "parquet": tables.parquet_table,
-    "stata": statistics.stata_table,
-    "spss": statistics.spss_table,
-    "rds": statistics.rds_table,
-}
+from pyembed.reading.readers.source import Format, Options, SourceFile
+from pyembed.reading.tables import table_of_cells
 
 
-def _data_file(title: str, name: str, *suffixes: str) -> Format:
+def _data_file(title: str, frame: Callable[[Path], pd.DataFrame], *suffixes: str) -> Format:
     def read(file: SourceFile) -> Iterator[Any]:
-        return tables.read_frame(file, _DATA_FILES[name](file.path))
+        return tables.read_frame(file, frame(file.path))
 
-    return Format(title, read, suffixes, is_table=True, is_encoded=False)
+    return Format(title, read, suffixes, is_table=True, is_encoded=False, frame=frame)
 
 
 def _read_nexis(file: SourceFile) -> Iterator[str]:
-    if (suffix := format_suffix(file.path)) != ".docx":
-        is_page = suffix in FORMATS["html"].suffixes
-        return layouts.read_html(file) if is_page else nexis.articles_of_text(file, file.content())
-    paragraphs = [text for _, text in documents.word_paragraphs(file.path) if text.strip()]
-    if not nexis.is_word_export(paragraphs):
-        raise InputError(
-            f"{file.path} has no article from Nexis. Leave it out, or set `format` to word."
-        )
-    return nexis.articles_of_word(file, paragraphs)
+    if (suffix := format_suffix(file.path)) == ".docx":
+        return nexis.articles_of_word(file, documents.filled_paragraphs(file.path))
+    is_page = suffix in FORMATS["html"].suffixes
+    return layouts.read_html(file) if is_page else nexis.articles_of_text(file, file.content())
 
 
-def _table(title: str, read: Any, suffixes: tuple[str, ...], is_encoded: bool = True) -> Format:
-    return Format(title, read, suffixes, is_table=True, is_encoded=is_encoded, is_usual=True)
-
+_table = partial(Format, is_table=True, is_usual=True)
 
 FORMATS = {
     "csv": _table("CSV", tables.read_table, (".csv",)),
     "tsv": _table("TSV", tables.read_table, (".tsv", ".tab")),
-    "excel": _table("a workbook", tables.read_workbook, workbooks.SUFFIXES, False),
-    "parquet": _table("Parquet", tables.read_parquet, (".parquet", ".pq"), False),
+    "excel": _table("a workbook", tables.read_workbook, workbooks.SUFFIXES, is_encoded=False),
+    "parquet": _table(
+        "Parquet",
+        tables.read_parquet,
+        (".parquet", ".pq"),
+        is_encoded=False,
+        frame=tables.parquet_table,
+    ),
     "jsonl": _table("JSON Lines", tables.read_json_lines, (".jsonl", ".ndjson", ".json")),
     "text": Format(
         "plain text",
@@ -70,9 +62,9 @@ FORMATS = {
         is_usual=True,
     ),
     "json": _table("JSON", tables.read_json, (".json",)),
-    "stata": _data_file("Stata", "stata", ".dta"),
-    "spss": _data_file("SPSS", "spss", ".sav", ".zsav"),
-    "rds": _data_file("RDS", "rds", ".rds"),
+    "stata": _data_file("Stata", statistics.stata_table, ".dta"),
+    "spss": _data_file("SPSS", statistics.spss_table, ".sav", ".zsav"),
+    "rds": _data_file("RDS", statistics.rds_table, ".rds"),
     "word": Format("Word", documents.read_word, (".docx",), is_encoded=False),
     "html": Format("HTML", layouts.read_html, (".html", ".htm", ".xhtml"), has_elements=True),
     "pdf": Format("PDF", documents.read_pdf, (".pdf",), is_encoded=False),
@@ -118,13 +110,10 @@ FORMAT_OF_SUFFIX = {x: name for name, own in reversed(FORMATS.items()) for x in 
 
 def whole_table(path: Path, known: Sequence[str], encoding: str) -> pd.DataFrame:
     """Read a table of variables. A header below its first row has one of the `known` names."""
-    name = FORMAT_OF_SUFFIX.get(format_suffix(path), "")
-    if name in _DATA_FILES:
-        return _DATA_FILES[name](path)
-    if format_suffix(path) == ".json":
-        return tables.records_table(tables.json_records(path, encoding))
-    rows = table_rows(path, known, encoding, "key")
-    cells = Cells(next(rows)[1])
-    for _, row in rows:
-        cells.add(row)
-    return cells.table()
+    name = FORMAT_OF_SUFFIX.get(suffix := format_suffix(path), "csv")
+    if frame := FORMATS[name].frame:
+        return frame(path)
+    if name == "jsonl":
+        read = tables.json_records if suffix == ".json" else tables.json_lines
+        return tables.records_table(list(read(SourceFile(path, Options(encoding=encoding), True))))
+    return table_of_cells(path, known, encoding)

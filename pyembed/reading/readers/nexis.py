@@ -22,43 +22,32 @@ _AFTER = re.compile(
     r"(?i)(?:load-date|update|date-chargement|graphic|grafik|language|sprache|langue"
     r"|publication-type|document-type|journal-code|correction-date|url):"
 )
+_AFTER_IN_WORD = re.compile(r"(?:Classification|Graphic)$|Load-Date:")
 _FIELD = re.compile(r"(?s)([^\W\d][\w -]{1,24}):\s+(.*)")
 _END_OF_WORD, _BODY = "End of Document", "Body"
 
 
 def articles_of_text(file: SourceFile, content: str) -> Iterator[str]:
     file.unit = "article"
-    starts = list(NEXIS_START.finditer(content))
-    if not starts:
+    if not (articles := NEXIS_START.split(content)[1:]):
         raise InputError(
             f"{file.path} has no line such as '1 of 20 DOCUMENTS', so it is no Nexis export. Set "
             "`format` to text."
         )
-    for start, following in pairwise([*starts, None]):
-        assert start is not None
-        article = content[start.end() : following.start() if following else None]
+    for article in articles:
         paragraphs = [x.strip() for x in re.split(r"\n[ \t]*\n", article) if x.strip()]
         dated = next((at for at, x in enumerate(paragraphs[1:4], 1) if _is_date(x)), 0)
-        fields = [
-            at
-            for at, x in enumerate(paragraphs[: dated + 5])
-            if at > dated and _is_field(x, _BEFORE)
-        ]
-        first = fields[0] if fields else dated + 2
+        fields = (at for at, x in enumerate(paragraphs[: dated + 5]) if _is_field(x, _BEFORE))
+        first = next((at for at in fields if at > dated), dated + 2)
         # Fields of other names may stand among those that are known.
         labelled = takewhile(
             lambda x: _is_field(x[1], _FIELD), enumerate(paragraphs[first:], first)
         )
         end = max((at + 1 for at, x in labelled if _is_field(x, _BEFORE)), default=first)
-        body = paragraphs[end:]
-        last = next((at for at, x in enumerate(body) if _is_field(x, _AFTER)), len(body))
-        source, date = (
-            (paragraphs[0], paragraphs[dated] if dated else "") if paragraphs else ("", "")
-        )
-        file.records.append(
-            _about(source, date, paragraphs[dated + 1 : first], paragraphs[first:end])
-        )
-        yield "\n\n".join(body[:last])
+        source, date = "".join(paragraphs[:1]), paragraphs[dated] if dated else ""
+        headline = paragraphs[dated + 1 : first]
+        file.records.append(_about(source, date, headline, paragraphs[first:end]))
+        yield "\n\n".join(takewhile(lambda x: not _is_field(x, _AFTER), paragraphs[end:]))
 
 
 def _is_date(paragraph: str) -> bool:
@@ -74,6 +63,10 @@ def is_word_export(paragraphs: Sequence[str]) -> bool:
 
 
 def articles_of_word(file: SourceFile, paragraphs: Sequence[str]) -> Iterator[str]:
+    if not is_word_export(paragraphs):
+        raise InputError(
+            f"{file.path} has no article from Nexis. Leave it out, or set `format` to word."
+        )
     file.unit = "article"
     lines = [paragraph.replace("\xa0", " ").strip() for paragraph in paragraphs]
     ends = [at for at, line in enumerate(lines) if line == _END_OF_WORD]
@@ -90,12 +83,7 @@ def articles_of_word(file: SourceFile, paragraphs: Sequence[str]) -> Iterator[st
         source, date = (head[dated - 1], head[dated]) if dated else ("", "")
         headline = head[max(dated - 2, 0) : max(dated - 1, 0)] if dated else head[:1]
         file.records.append(_about(source, date, headline, head[dated + 1 :]))
-        rest = (
-            at
-            for at, x in enumerate(body)
-            if x in ("Classification", "Graphic") or x.startswith("Load-Date:")
-        )
-        yield "\n\n".join(body[: next(rest, len(body))])
+        yield "\n\n".join(takewhile(lambda x: not _AFTER_IN_WORD.match(x), body))
 
 
 def _about(

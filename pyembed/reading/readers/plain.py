@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-
-import pandas as pd
 
 from pyembed._errors import InputError, counted
 from pyembed._unpacking import exists
 from pyembed.reading.delimited import checked_text
 from pyembed.reading.readers.source import SourceFile
-from pyembed.reading.tables import Cells
+from pyembed.reading.tables import Cells, table_of_cells
 
 GUTENBERG_START = re.compile(
     r"(?im)^\W*\*\*\* ?START OF (?:TH(?:E|IS) )?PROJECT GUTENBERG[^*]{0,400}\*\*\*"
@@ -34,9 +32,8 @@ def read_plain_text(file: SourceFile) -> Iterator[str]:
         yield file.content()
         return
     for line, content in file.numbered_lines():
-        if checked_text(content, file.path, file.options.encoding).strip():
-            file.lines.append(line)
-            yield content
+        file.lines.append(line)
+        yield checked_text(content, file.path, file.options.encoding)
 
 
 def read_gutenberg(file: SourceFile) -> Iterator[str]:
@@ -70,7 +67,7 @@ def read_coha(file: SourceFile) -> Iterator[str]:
     def text() -> str:
         return _COHA_MARKUP.sub("\n\n", "\n".join(pieces)).strip()
 
-    for line, content in file.numbered_lines():
+    for line, content in file.numbered_lines(with_blank=True):
         if found := COHA_ID.match(content):
             if file.records:
                 yield text()
@@ -97,51 +94,39 @@ def read_hein(file: SourceFile) -> Iterator[str]:
     """The Congressional Record has no quoting, and a scanned speech may hold a bar of its own."""
     if file.options.text.lower() not in ("text", "speech"):
         raise InputError(f"{file.path} has its texts in the column speech. Leave out `text`.")
-    ids = Cells(["speech_id"])
+    yield from speeches_by_line(file, "speech_id", "|", str.isdecimal)
+    # The speaker map spells its state otherwise.
+    shared = set(file.options.joined) if "speech_id" in file.options.joined else set()
+    for beside in hein_companions(file.path):
+        join_companion(file, beside, {x: f"descr_{x}" for x in shared - {"speech_id"}})
+
+
+def speeches_by_line(
+    file: SourceFile, key: str, separator: str, is_key: Callable[[str], bool] = bool
+) -> Iterator[str]:
+    """The ids that start the lines become the file's one column."""
+    ids = Cells([key])
     for line, content in file.numbered_lines():
-        number, bar, speech = content.partition("|")
-        if not content.strip() or number == "speech_id":
+        name, found, speech = content.partition(separator)
+        if name == key:
             continue
-        if not (bar and number.isdecimal()):
-            raise InputError(
-                f"{file.path}, line {line}: expected a speech's number, a bar and its text, but "
-                f"found {content[:40]!r}. Mend or remove that line."
-            )
+        if not (found and is_key(name)):
+            raise file.faulty(line, f"a speech's id, {separator!r} and its text", content)
         file.lines.append(line)
-        ids.add([number])
+        ids.add([name])
         yield speech
     file.columns = ids.table()
-    for beside in hein_companions(file.path):
-        join_companion(file, beside, "|", "speech_id")
-    if "speech_id" in (joined := file.options.joined):  # the speaker map spells its state otherwise
-        file.columns = file.columns.rename(
-            columns={x: f"descr_{x}" for x in joined if x != "speech_id"}
-        )
 
 
-def join_companion(file: SourceFile, beside: Path, separator: str, key: str) -> None:
-    """Add the columns of a table without quoting to those of the file, which has only the key."""
+def join_companion(file: SourceFile, beside: Path, new_names: Mapping[str, str] = {}) -> None:
+    """Add the columns of a table to those of the file, which has only the key."""
     assert file.columns is not None
-    lines = SourceFile(beside, file.options, True).numbered_lines()
-    rows = ((line, content.split(separator)) for line, content in lines if content.strip())
-    names = next(rows, (0, []))[1]
-    if key not in names or len(set(names)) < len(names):
-        raise InputError(f"{beside} needs the column {key}, and no column twice. Copy it again.")
-    cells = Cells(names)
-    for line, row in rows:
-        if len(row) != len(names):
-            raise InputError(
-                f"{beside}, line {line}: {counted(len(row), 'cell')} where the header has "
-                f"{len(names)}. Mend or remove that line."
-            )
-        cells.add(["" if cell == "-" else cell for cell in row])
-    table = cells.table()
-    if table[key].duplicated().any():
-        raise InputError(f"{beside} has several rows for one {key}. Keep one for each.")
-    places = pd.Index(table[key], dtype=object).get_indexer(
-        pd.Index(file.columns[key], dtype=object)
-    )
-    if n_lacking := int((places < 0).sum()):
+    key = file.columns.columns[0]
+    table = table_of_cells(beside, [key], file.options.encoding).replace("-", "")
+    if key not in table or table.columns.has_duplicates or table[key].duplicated().any():
+        raise InputError(
+            f"{beside} needs one row for each {key}, and no column twice. Copy it again."
+        )
+    if n_lacking := int((~file.columns[key].isin(table[key])).sum()):
         file.notes.append(f"has {counted(n_lacking, 'text')} without a row in {beside.name}.")
-    others = table.drop(columns=key).reindex(places).reset_index(drop=True)
-    file.columns = pd.concat([file.columns[[key]], others], axis="columns")
+    file.columns = file.columns.merge(table, "left", key).rename(columns=new_names)

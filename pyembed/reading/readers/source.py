@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from pyembed._errors import InputError
 from pyembed._files import open_text
 from pyembed.reading.delimited import whole_text
 from pyembed.tokenising.language import Rules
@@ -51,10 +52,17 @@ class SourceFile:
             return f"{self.path}, {self.unit} {self.lines[row]}"
         return str(self.path) if self.unit == "file" else f"{self.path}, {self.unit} {row + 1}"
 
-    def numbered_lines(self) -> Iterator[tuple[int, str]]:
+    def faulty(self, line: int, expected: str, found: str) -> InputError:
+        return InputError(
+            f"{self.path}, line {line}: expected {expected}, but found {found[:40]!r}. Mend or "
+            "remove that line."
+        )
+
+    def numbered_lines(self, with_blank: bool = False) -> Iterator[tuple[int, str]]:
         """Without their ends."""
         with open_text(self.path, self.options.encoding) as stream:
-            yield from enumerate((line.rstrip("\n") for line in stream), start=1)
+            lines = enumerate((line.rstrip("\n") for line in stream), start=1)
+            yield from (x for x in lines if with_blank or x[1].strip())
 
     def content(self) -> str:
         return whole_text(self.path, self.options.encoding)
@@ -69,5 +77,6 @@ class Format(NamedTuple):
     has_lines: bool = False  # whether `document` applies
     has_elements: bool = False  # whether `text` and `document` name elements
     is_tagged: bool = False
+    frame: Callable[[Path], pd.DataFrame] | None = None  # reads a data file whole
     is_usual: bool = False  # whether it is read before other kinds in a folder, and by any ending
     companions: Callable[[Path], Sequence[Path]] = lambda path: ()  # further files that it reads

@@ -14,7 +14,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pyembed._errors import InputError
-from pyembed._files import open_text
 from pyembed._unpacking import open_bytes
 from pyembed.reading.columns import (
     exact_numbers,
@@ -69,30 +68,29 @@ def read_frame(file: SourceFile, frame: pd.DataFrame) -> Iterator[Any]:
 
 
 def read_json_lines(file: SourceFile) -> Iterator[Any]:
-    def records() -> Iterator[dict[str, Any]]:
-        for line, content in file.numbered_lines():
-            if content.strip():
-                if not isinstance(record := _parsed(content), dict):
-                    raise InputError(
-                        f"{file.path}, line {line} is not a JSON object: {content.strip()[:40]!r}. "
-                        'JSON Lines has one to a line, like {"year": 1950, "text": "..."}. For an '
-                        "array, set `format` to json."
-                    )
-                file.lines.append(line)
-                yield record
+    return read_records(file, json_lines(file))
 
-    return read_records(file, records())
+
+def json_lines(file: SourceFile) -> Iterator[dict[str, Any]]:
+    for line, content in file.numbered_lines():
+        if not isinstance(record := _parsed(content), dict):
+            raise InputError(
+                f"{file.path}, line {line} is not a JSON object: {content.strip()[:40]!r}. JSON "
+                'Lines has one to a line, like {"year": 1950, "text": "..."}. For an array, set '
+                "`format` to json."
+            )
+        file.lines.append(line)
+        yield record
 
 
 def read_json(file: SourceFile) -> Iterator[Any]:
     file.unit = "item"
-    return read_records(file, json_records(file.path, file.options.encoding, file.options.text))
+    return read_records(file, json_records(file))
 
 
-def json_records(path: Path, encoding: str, text: str = "text") -> list[dict[str, Any]]:
+def json_records(file: SourceFile) -> list[dict[str, Any]]:
     """From an array; or an object that holds one array of objects; or one that is a document."""
-    with open_text(path, encoding) as stream:
-        found = _parsed(stream.read())
+    found, text, path = _parsed(file.content()), file.options.text, file.path
     if isinstance(found, dict):
         arrays = [x for x in found.values() if isinstance(x, list) and x and isinstance(x[0], dict)]
         is_document = any(same_name(x, text) and isinstance(found[x], str) for x in found)

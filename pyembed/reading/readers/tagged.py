@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
+from itertools import chain, islice
 from typing import NamedTuple
 
-from pyembed._errors import InputError
 from pyembed.reading.readers.plain import COHA_ID
 from pyembed.reading.readers.source import SourceFile
 from pyembed.tokenising.splitting import Span, Tagged
@@ -16,6 +16,7 @@ _CONLLU_COMMENT = re.compile(r"#\s*(?:meta::|newdoc[ _])?([^=]+?)\s*=\s*(.*)")
 _OF_A_SENTENCE = re.compile(
     r"sent_id|text(?:_\w+)?|newpar.*|global\..*|s_type|transition|senti.*|lang"
 )
+_WORD_NUMBER = re.compile(r"[0-9]{1,9}(?:[-.][0-9]{1,9})?")
 _NO_LEMMA = ("", "_", "\0", "<nul>")
 
 
@@ -44,9 +45,6 @@ class TaggedText:
         self._tokens: list[str] = []
         self._spans: list[Span] = []
         self._size, self._gap = 0, ""
-
-    def __bool__(self) -> bool:
-        return bool(self._pieces)
 
     def add(self, written: str, words: Sequence[Word], has_space: bool = True) -> None:
         """One written token can be several words, as Spanish del is."""
@@ -103,35 +101,26 @@ def _sentences(file: SourceFile) -> Iterator[tuple[int, list[str], list[list[str
     comments: list[str] = []
     rows: list[list[str]] = []
     first = 0
-    for line, content in file.numbered_lines():
+    for line, content in chain(file.numbered_lines(with_blank=True), [(0, "")]):
         if content.startswith("#"):
             comments.append(content)
         elif content.strip():
-            if len(cells := content.split("\t")) != 10 or not re.fullmatch(
-                r"\d{1,9}(?:[-.]\d{1,9})?", cells[0], re.ASCII
-            ):
-                raise InputError(
-                    f"{file.path}, line {line}: CoNLL-U has a word's number and nine more cells, "
-                    f"parted by tabs, but this has {content[:40]!r}. Mend that line."
-                )
+            if len(cells := content.split("\t")) != 10 or not _WORD_NUMBER.fullmatch(cells[0]):
+                raise file.faulty(line, "a word's number and nine more cells after tabs", content)
             first = first if rows else line
             rows.append(cells)
         elif rows:
             yield first, comments, rows
             comments, rows = [], []
-    if rows:
-        yield first, comments, rows
 
 
 def _add_sentence(text: TaggedText, rows: list[list[str]]) -> None:
-    rows = [row for row in rows if "." not in row[0]]  # those are implied, and not written
-    at = 0
-    while at < len(rows):
-        written, (first, _, last) = rows[at], rows[at][0].partition("-")
-        parts = rows[at + 1 : at + 1 + max(int(last) - int(first) + 1, 0)] if last else [written]
+    waiting = (row for row in rows if "." not in row[0])  # those are implied, and not written
+    for written in waiting:
+        first, _, last = written[0].partition("-")
+        parts = islice(waiting, max(int(last) - int(first) + 1, 0)) if last else [written]
         words = [Word(x[1], x[2], x[4] if x[3] == "_" else x[3]) for x in parts]
         text.add(written[1], words, "SpaceAfter=No" not in written[9])
-        at += 1 + len(parts) if last else 1
 
 
 def read_wlp(file: SourceFile) -> Iterator[str | Tagged]:
@@ -139,16 +128,11 @@ def read_wlp(file: SourceFile) -> Iterator[str | Tagged]:
     text = TaggedText(file)
     for line, content in file.numbered_lines():
         cells = content.split("\t")
-        if not content.strip() or cells[0] == "textID" or set(content) <= set("-\t "):
+        if cells[0] == "textID" or set(content) <= set("-\t "):
             continue
         mark = COHA_ID.fullmatch(cells[2 if len(cells) == 5 else 0].strip())
-        if (len(cells) not in (3, 5) and not mark) or (
-            len(cells) == 5 and not cells[0].isdecimal()
-        ):
-            raise InputError(
-                f"{file.path}, line {line}: expected a word, its lemma and its tag, parted by "
-                f"tabs, but found {content[:40]!r}. Mend or remove that line."
-            )
+        if not (cells[0].isdecimal() if len(cells) == 5 else len(cells) == 3 or mark):
+            raise file.faulty(line, "a word, its lemma and its tag, parted by tabs", content)
         number = cells[0] if len(cells) == 5 else mark[1] if mark else None
         about = {} if number is None else {"textID": int(number[:18])}
         if not file.records or (about and about != file.records[-1]):
