@@ -1,4 +1,8 @@
-"""The month and day of a time, as month * 100 + day. years.py finds the year."""
+"""The month and day of a time, as month * 100 + day. years.py finds the year.
+
+dateutil reads a date that stands alone. Within a citation or a file's name, it takes the number of
+an issue for a day or a year, and once a pattern has found the date there is nothing left to parse.
+"""
 
 from __future__ import annotations
 
@@ -37,12 +41,11 @@ _MONTHS = (
 _MONTH_OF = {start: month for month, starts in enumerate(_MONTHS, 1) for start in starts.split()}
 _NAME = rf"(?<![^\W\d_])(?!mardi|marte)({'|'.join(_MONTH_OF)})[^\W\d_]{{0,7}}\.?"
 _ORDINAL = r"(?<![\d:])(\d\d?)(?:st|nd|rd|th|er|\.)?"
-_DAY_AND_NAME = re.compile(rf"{_ORDINAL}[\s/-]*(?:of |de )?{_NAME}")
-_NAME_AND_DAY = re.compile(rf"{_NAME}(?:[\s/-]*{_ORDINAL}(?![\d:]))?")
+_NAMED = re.compile(rf"(?:{_ORDINAL}[\s/-]*(?:of |de )?)?{_NAME}(?:[\s/-]*{_ORDINAL}(?![\d:]))?")
 _YEAR_FIRST = re.compile(
-    r"(?<!\d)[12]\d{3}(?:([-_./])(\d\d?)\1(\d\d?)(?!\d)|(\d\d)(\d\d)(?:\d{6})?(?!\d))"
+    r"(?:^0|(?<!\d)[12])\d{3}(?:([-_./] ?)(\d\d?)\1(\d\d?)(?!\d)|(\d\d)(\d\d)(?:\d{6})?(?!\d))"
 )
-_YEAR_LAST = re.compile(r"(?<!\d)(\d\d?)([-_./])(\d\d?)\2[12]\d{3}(?!\d)")
+_YEAR_LAST = re.compile(r"(?<!\d)(\d\d?)([-_./] ?)(\d\d?)\2[12]\d{3}(?!\d)")
 _MONTH_ALONE = re.compile(r"[12]\d{3}[-_./m](\d\d?)|(\d\d?)[-./][12]\d{3}")
 _QUARTER = re.compile(r"[12]\d{3}[- ]?q([1-4])|q([1-4])[- /]?[12]\d{3}")
 
@@ -72,10 +75,6 @@ def _in_order(pair: re.Match[str], day_first: bool | None) -> int:
 
 
 def _day(time: Any, is_file: bool) -> int:
-    if isinstance(time, pd.Period):
-        if time.freqstr[0] in "QM":
-            return QUARTERS + time.quarter if time.freqstr[0] == "Q" else _code(time.month)
-        return UNKNOWN if time.freqstr[0] in "YA" else _code(time.month, time.day)
     if isinstance(time, datetime.date):
         return _code(time.month, time.day)
     if not isinstance(time, str):
@@ -84,10 +83,8 @@ def _day(time: Any, is_file: bool) -> int:
         return _code(int(found[2] or found[4]), int(found[3] or found[5]))
     if is_file:  # whose name may hold a Mary or a May
         return UNKNOWN
-    if found := _DAY_AND_NAME.search(time):
-        return _code(_MONTH_OF[found[2]], int(found[1]))
-    if found := _NAME_AND_DAY.search(time):
-        return _code(_MONTH_OF[found[1]], int(found[2] or 0))
+    if found := _NAMED.search(time):
+        return _code(_MONTH_OF[found[2]], int(found[1] or found[3] or 0))
     if found := _MONTH_ALONE.fullmatch(time):
         return _code(int(found[1] or found[2]))
     found = _QUARTER.fullmatch(time)

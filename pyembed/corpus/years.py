@@ -134,7 +134,7 @@ def _advice(time: str) -> str:
 def plain_time(time: Any) -> Any:
     """Put a text in lower case, and turn a long number into the date that it stands for."""
     is_long = isinstance(time, Real) and 10**5 <= float(time) < 10**14
-    text = str(time).strip().lower() if is_long or isinstance(time, str) else None
+    text = str(time).strip().lower() if is_long or isinstance(time, str | pd.Period) else None
     if text is None:
         return time
     digits = text.removesuffix(".0")
@@ -149,7 +149,7 @@ def plain_time(time: Any) -> Any:
 
 def _span(time: Any) -> Span | None:
     time = plain_time(time)
-    if isinstance(time, datetime.date | pd.Period):
+    if isinstance(time, datetime.date):
         return time.year, time.year
     if isinstance(time, Real) and not isinstance(time, bool):
         return _span_of_number(float(time))
