@@ -49,7 +49,7 @@ LOWEST_ENV := $(CACHE)/test-env-lowest
 LOWEST = $(shell awk -F, '$$4 ~ /^(|formats|languages)$$/ {print $$1 "==" $$3}' pyembed/requirements.csv)
 LOWEST_STAMP := $(call fingerprint,pyembed/requirements.csv)
 QUICK := archives bias corpus_files corpus_verbs counts delimited dictionaries embedding exports \
-	languages merged_cells pretrained readers tokenising untidy_files vector_files word_lists
+	further_inputs languages merged_cells pretrained readers tokenising untidy_files vector_files word_lists
 test-lowest:
 	@test -f "$(LOWEST_ENV)/ready-$(LOWEST_STAMP)" || { \
 		echo "Installing into $(LOWEST_ENV)" && $(PYTHON) -m venv --clear "$(LOWEST_ENV)" && \

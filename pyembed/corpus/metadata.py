@@ -21,7 +21,7 @@ from pyembed._files import as_path
 from pyembed.corpus.variables import label_of_value
 from pyembed.reading.columns import find_column, ready_for_gaps, same_name, stacked
 from pyembed.reading.finding import files_matching
-from pyembed.reading.readers.formats import whole_table
+from pyembed.reading.sources import whole_table
 from pyembed.reading.values import CELL, NUMBER, known_cells
 from pyembed.reading.workbooks import is_workbook
 

@@ -22,7 +22,10 @@ from pyembed._errors import InputError, listing, warn
 LAST_YEAR = 3000  # later "years" are spreadsheet day numbers or slips of the hand
 
 _NO_TIME = {"", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "unknown", "n.d.", "-", ".", "?"}
-_MISSING_CODE = re.compile(r"(?:-\d|-?(?:0+|9+[6-9]?|88+|77+))(?:\.0)?|(?:0000|9999)-\d\d-\d\d.*")
+_MISSING_CODE = re.compile(
+    r"(?:-\d|-?(?:0+|9+[6-9]?|88+|77+))(?:\.0)?|\.[a-z]|\d\d[./]\d\d[./](?:0000|9999)"
+    r"|(?:(?:0000|9999)-\d\d-\d\d|0001-01-01).*"
+)
 _LATER_THAN_CODES = 1100
 _WITH_THOUSANDS = re.compile(r"([12])[,.'\u2019\s](\d{3})(?:[.,]0+)?")
 _NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?(?:e[+-]?\d+)?")
@@ -75,12 +78,8 @@ def years_of(times: pd.Series[Any], place: Callable[[int], str]) -> Years:
     found = [_span(time) for time in distinct]
     # Among early dates, or periods that are merely numbered, 0 and 99 are years.
     is_coded = [bool(_MISSING_CODE.fullmatch(str(time).strip())) for time in distinct]
-    others = [
-        x[0]
-        for x, coded in zip(found, is_coded, strict=True)
-        if x and not coded and x is not _UNKNOWN
-    ]
-    if min(others, default=0) <= _LATER_THAN_CODES:
+    others = (x[0] for x, coded in zip(found, is_coded, strict=True) if x and not coded)
+    if min(filter(math.isfinite, others), default=0) <= _LATER_THAN_CODES:
         is_coded = [coded and x is None for x, coded in zip(found, is_coded, strict=True)]
     if any(is_coded):
         warn(

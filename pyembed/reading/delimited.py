@@ -91,8 +91,9 @@ def _find_header(path: Path, lines: list[str], known: Sequence[str], argument: s
         if mark := separator_of([line], lambda x: has_name(x, known), separators_for(line)):
             return Dialect(mark, at, keeps_spaces=mark == " ")
     marks = [separator_of([line], lambda x: x[1:], separators_for(line)) for line in lines]
-    if argument == "key" and marks[0]:  # any names will do for a table of variables
-        return Dialect(marks[0], keeps_spaces=marks[0] == " ")
+    for at, mark in enumerate(marks):
+        if mark and argument == "key":  # any names will do for a table of variables
+            return Dialect(mark, at, keeps_spaces=mark == " ")
     rows = [cells_of(line, mark or ",") for line, mark in zip(lines, marks, strict=True)]
     raise missing_header(rows, known, str(path), argument)
 

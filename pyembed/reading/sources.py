@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
@@ -14,17 +14,19 @@ import pandas as pd
 
 from pyembed._checks import one_of
 from pyembed._errors import InputError, quoted, warn
-from pyembed._files import codec_name
+from pyembed._files import codec_name, format_suffix
 from pyembed._parallel import progress_bar
 from pyembed._unpacking import on_disk
 from pyembed.reading.columns import find_column, has_name, same_name, stacked
 from pyembed.reading.file_names import partitions
 from pyembed.reading.finding import find_files
 from pyembed.reading.mending import mended
-from pyembed.reading.readers.formats import FORMATS
+from pyembed.reading.readers.formats import FORMAT_OF_SUFFIX, FORMATS
 from pyembed.reading.readers.own import OwnReader, own_format
 from pyembed.reading.readers.signatures import format_of
 from pyembed.reading.readers.source import Options, SourceFile
+from pyembed.reading.readers.tables import json_lines, json_records, records_table
+from pyembed.reading.tables import table_of_cells
 from pyembed.reading.values import CELL
 from pyembed.reading.workbooks import book_and_sheet
 
@@ -169,6 +171,18 @@ class Sources:
                 raise InputError(
                     f"No word has the `pos` {wanted!r}. The tags are {quoted(tags, 30)}."
                 )
+
+
+def whole_table(path: Path, known: Sequence[str], encoding: str) -> pd.DataFrame:
+    """Read a table of variables. A header below its first row has one of the `known` names."""
+    name = FORMAT_OF_SUFFIX.get(format_suffix(path), "csv")
+    if frame := FORMATS[name].frame:
+        return frame(path)
+    if name != "jsonl":
+        return table_of_cells(path, known, encoding)
+    file = SourceFile(path, Options(encoding=encoding), True)
+    read = json_records if format_of(path, file.options) == "json" else json_lines
+    return records_table(list(read(file)))
 
 
 def _table_of(records: list[dict[str, Any]]) -> pd.DataFrame:

@@ -15,6 +15,11 @@ from pyembed.reading.values import CELL
 from pyembed.reading.workbooks import is_workbook, workbook_rows
 
 _ROWS_AT_ONCE = 2**14
+_SURVEY_HEADINGS = {
+    ("ResponseId", "Response ID"),
+    ("StartDate", "Start Date"),
+    ("V1", "ResponseID"),
+}
 
 
 def table_rows(
@@ -40,10 +45,14 @@ def table_rows(
     names = [name.strip() for name in header[:width]]
     yield line, list(names)
     strays, first = [], list(islice(rows, 2))
-    # Qualtrics has two more rows of headings: its questions, and in CSV their codes.
+    # A survey has a second row of headings. Qualtrics may add a third, with their codes.
     if any(cells[0].startswith('{"ImportId"') for _, cells in first):
         first = first[1:] * first[0][1][0].startswith('{"ImportId"')
-    elif first and ("ResponseId", "Response ID") in zip(names, first[0][1], strict=False):
+    elif any(
+        pair in _SURVEY_HEADINGS or pair[1] == "Open-Ended Response"
+        for _, cells in first[:1]
+        for pair in zip(names, cells, strict=False)
+    ):
         first = first[1:]
     for line, cells in chain(first, rows):
         if is_book and "".join(cells[width:]).strip():

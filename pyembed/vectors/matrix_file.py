@@ -29,11 +29,13 @@ def matrix_dialect(sample: bytes, encoding: str) -> Dialect | None:
     text = sample.decode(codec_name(encoding), errors="replace")
     lines = [line for line in text.splitlines() if line.strip(",;\t ")][: _MOST_TITLES + 2]
     mark = separator_of(lines, _heads_words) or separator_of(lines, _ends_in_numbers, ",;|")
+    if not mark and lines and all(re.match(r'"[^"]+" ', line) for line in lines):
+        mark = " "  # as R's write.table saves them
     return Dialect(mark, keeps_spaces=True) if mark else None
 
 
 def _heads_words(cells: list[str]) -> bool:
-    if len(cells) < 2 or cells[-1].lower() in _WORD_HEADINGS:
+    if len(_trimmed(cells)) < 2 or cells[-1].lower() in _WORD_HEADINGS:
         return len(cells) > 1
     is_named = cells[0].lower() in _WORD_HEADINGS and _is_header(cells[0], cells[1:])
     return len(cells) > 2 and (is_named or not cells[0]) and bool(re.fullmatch(r"\w+", cells[1]))

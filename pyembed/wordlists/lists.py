@@ -12,10 +12,16 @@ from pyembed._checks import check_words
 from pyembed._errors import InputError, quoted, warn
 from pyembed._files import PathLike, as_path
 from pyembed.reading.columns import find_column
-from pyembed.reading.delimited import SEPARATORS, cells_of, separator_of, whole_text
+from pyembed.reading.delimited import (
+    SEPARATORS,
+    Dialect,
+    cells_of,
+    rows_of,
+    separator_of,
+    whole_text,
+)
 from pyembed.reading.readers.documents import word_paragraphs
 from pyembed.reading.tables import table_rows
-from pyembed.reading.values import NUMBER
 from pyembed.reading.workbooks import filled_sheets, is_workbook, only_sheet
 from pyembed.wordlists.dictionaries import categories_in, category_of, is_dictionary
 
@@ -24,6 +30,9 @@ _HEADINGS = ("word", "words", "phrase", "phrases")
 _FIRST_HEADINGS = ("x", "v1", "term", "terms", "keyword", "keywords", "token", "tokens", "lemma")
 _LINES_ABOVE_HEADING = 5
 _TOTAL = re.compile("(Grand )?(Total|TOTAL|Sum|SUM):?")  # a spreadsheet's last row, by its capital
+_SCORE = re.compile(r"[-+]?[\d.,]*\d(?:[eE][-+]\d+)?")
+_BULLET_OR_COMMENT = re.compile(r"^\s*(?:[-*\u2022]|\d+[.)]) +(?=[^\W\d])|\s+# .*|^// .*")
+_IN_CODE = re.compile(r"""(?s)\s*(?:\w+ *(?:<-|=) *)?(?:c\(|\[)\s*(["'].*)[])]\s*""")
 _POOLED = re.compile(r"\|[^(]*\)")  # the bar of (nurse|nurses) is no separator
 
 
@@ -131,7 +140,7 @@ def _columns(file: Path, encoding: str) -> dict[str, list[str]]:
 def _refuse_scores(rows: list[list[str]], file: Path) -> None:
     """Numbers may name lists, but only below a heading, which is no number itself."""
     for column in list(zip(*rows, strict=False))[1:] if len(rows) > 1 else ():
-        if all(map(NUMBER.fullmatch, column)):
+        if all(map(_SCORE.fullmatch, column)):
             raise InputError(
                 f"{file} holds words with scores, such as {rows[0][0]!r} with {column[0]}, and no "
                 "lists. Save the words that you want, one to a line."
@@ -141,6 +150,9 @@ def _refuse_scores(rows: list[list[str]], file: Path) -> None:
 def listed_items(file: Path, encoding: str) -> list[str]:
     rows = _filled_rows(file, encoding)
     _refuse_scores(rows, file)
+    # A space parts a score only if some have a sign or decimals, since "article 5" is a phrase.
+    if any(re.search(r" (?:[-+]|\d\.)\d", row[0]) for row in rows):
+        _refuse_scores([row[0].rsplit(maxsplit=1) for row in rows], file)
     for above, row in enumerate(rows[: min(_LINES_ABOVE_HEADING, len(rows) - 1)]):
         at = next(at for at, cell in enumerate(row) if cell)
         at = next((at for at, cell in enumerate(row) if cell.lower() in _HEADINGS), at)
@@ -208,7 +220,8 @@ def _rows(file: Path, encoding: str) -> list[list[str]]:
         marked = (f"{x}:" if re.match("(?i)heading|title", style) else x for style, x in paragraphs)
         lines = "\n".join(marked).splitlines()
     else:
-        lines = whole_text(file, encoding).split("\n")
+        text = whole_text(file, encoding)
+        lines = (found[1] if (found := _IN_CODE.fullmatch(text)) else text).split("\n")
     lines = [line for line in lines if not re.fullmatch(r"sep=.\s*", line)]  # Excel's hint
     # Hu and Liu's lists have comments after semicolons. In a table, those part empty cells.
     if (
@@ -217,17 +230,26 @@ def _rows(file: Path, encoding: str) -> list[list[str]]:
         and not any(";" in x for x in lines if x[:1] != ";")
     ):
         lines = [line for line in lines if not line.startswith(";")]
-    return _split([line for line in lines if not _bare(line).startswith(("#", "```"))])
+    lines = [x for x in lines if not _bare(x).startswith(("#", "```"))]
+    if file.suffix.lower() in (".csv", ".tsv") and any(line.count('"') % 2 for line in lines):
+        rows = rows_of(file, Dialect(_separator(lines) or ","), encoding)  # a cell of several lines
+        return [list(map(_bare, cells)) for _, cells in rows if cells[0] != "sep="]
+    return _split([line if '"' in line else _BULLET_OR_COMMENT.sub("", line) for line in lines])
+
+
+def _separator(lines: list[str]) -> str | None:
+    marks = SEPARATORS.replace("|", "") if any(map(_POOLED.search, lines)) else SEPARATORS
+    return separator_of(lines, lambda cells: cells[1:], marks)
 
 
 def _split(lines: list[str]) -> list[list[str]]:
-    marks = SEPARATORS.replace("|", "") if any(map(_POOLED.search, lines)) else SEPARATORS
-    mark = separator_of(lines, lambda cells: cells[1:], marks)
+    mark = _separator(lines)
     return [list(map(_bare, cells_of(line, mark) if mark else [line])) for line in lines]
 
 
 def _bare(cell: str) -> str:
-    return cell.strip().strip('"\u201c\u201d').strip()
+    cell = cell.strip().strip('"\u201c\u201d').strip()
+    return cell[1:-1] if len(cell) > 2 and cell[0] == cell[-1] == "'" else cell
 
 
 def _is_table(rows: list[list[str]]) -> bool:

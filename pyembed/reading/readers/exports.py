@@ -15,7 +15,7 @@ CUE = re.compile(r"(?m)^(?:\d+[ \t]*\n)?[\d:]+[.,]\d+ *--> *[\d:]+[.,]\d+.*\n")
 _FIELD = re.compile(r"(?s)([A-Z][\w /-]{1,40}): (.*)")
 # Only these end an article: in an interview, any speaker's name stands before a colon.
 _AFTER_TEXT = re.compile(
-    r"(?i)(?:subject|location|people|company|title|publi(?:cation|sher)|proquest|document"
+    r"(?i)(?:subject|location|people|company|title|publi(?:cation|sher)|proquest|document|credit"
     r"|copyright|last updated|database|business indexing|identifier|classification)[\w /]{0,20}: "
 )
 _RENAMED = {"publication date": "date", "publication year": "year", "publication title": "source"}

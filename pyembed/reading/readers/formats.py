@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -22,8 +22,7 @@ from pyembed.reading.readers import (
     tables,
     tagged,
 )
-from pyembed.reading.readers.source import Format, Options, SourceFile
-from pyembed.reading.tables import table_of_cells
+from pyembed.reading.readers.source import Format, SourceFile
 
 
 def _data_file(title: str, frame: Callable[[Path], pd.DataFrame], *suffixes: str) -> Format:
@@ -106,14 +105,3 @@ FORMATS = {
 FORMATS["tei"] = FORMATS["xml"]
 # The first format that has an ending is its usual one.
 FORMAT_OF_SUFFIX = {x: name for name, own in reversed(FORMATS.items()) for x in own.suffixes}
-
-
-def whole_table(path: Path, known: Sequence[str], encoding: str) -> pd.DataFrame:
-    """Read a table of variables. A header below its first row has one of the `known` names."""
-    name = FORMAT_OF_SUFFIX.get(suffix := format_suffix(path), "csv")
-    if frame := FORMATS[name].frame:
-        return frame(path)
-    if name == "jsonl":
-        read = tables.json_records if suffix == ".json" else tables.json_lines
-        return tables.records_table(list(read(SourceFile(path, Options(encoding=encoding), True))))
-    return table_of_cells(path, known, encoding)

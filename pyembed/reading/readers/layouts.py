@@ -16,6 +16,7 @@ from pyembed.reading.readers.source import SourceFile
 from pyembed.reading.readers.speakers import speakers_near
 
 _INLINE = "a", "b", "em", "hi", "i", "span", "strong", "sub", "sup"
+_IS_LABEL = "self::p[@*='speaker' or @*='redner']"
 _TRIAL = "date", "offenceCategory", "offenceSubcategory", "verdictCategory", "punishmentCategory"
 _OLD_BAILEY = Layout(
     ".//div0[@type='sessionsPaper']",
@@ -86,6 +87,7 @@ def read_xml(file: SourceFile, by_speech: bool = False) -> Iterator[Any]:
 
 
 def _unknown_text(parts: list[Any], file: SourceFile) -> Any:
+    parts = [x for x in parts if isinstance(x, str) or not x.xpath(_IS_LABEL)]
     for part in (x for x in parts if not isinstance(x, str)):
         # Elements with no text between them are paragraphs, whatever they are called.
         for block in part.xpath("descendant-or-self::*[not(text()[normalize-space()])]/*"):

@@ -24,6 +24,7 @@ _AFTER = re.compile(
 )
 _AFTER_IN_WORD = re.compile(r"(?:Classification|Graphic)$|Load-Date:")
 _FIELD = re.compile(r"(?s)([^\W\d][\w -]{1,24}):\s+(.*)")
+_RIGHTS = re.compile(r"Copyright\b.{0,12}\d{4}|\xa9")
 _END_OF_WORD, _BODY = "End of Document", "Body"
 
 
@@ -36,6 +37,7 @@ def articles_of_text(file: SourceFile, content: str) -> Iterator[str]:
         )
     for article in articles:
         paragraphs = [x.strip() for x in re.split(r"\n[ \t]*\n", article) if x.strip()]
+        paragraphs[-1:] = [x for x in paragraphs[-1:] if not _RIGHTS.match(x)]
         dated = next((at for at, x in enumerate(paragraphs[1:4], 1) if _is_date(x)), 0)
         fields = (at for at, x in enumerate(paragraphs[: dated + 5]) if _is_field(x, _BEFORE))
         first = next((at for at in fields if at > dated), dated + 2)

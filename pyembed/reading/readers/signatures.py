@@ -16,7 +16,7 @@ from pyembed.reading.readers.plain import COHA_ID, GUTENBERG_START
 from pyembed.reading.readers.source import Options
 from pyembed.reading.workbooks import is_workbook
 
-_CHARACTERS, _LINES = 20_000, 20
+_CHARACTERS, _LINES, _TITLE_LINES = 20_000, 20, 4
 _NGRAM = re.compile(r"[^\t]+\t\d{4}(?:(?:\t\d+){2,3}|,\d+,\d+(?:\t[\d,]*)*)")
 _WLP = re.compile(
     r"(?:\d+\t\d+\t)?(?:@@|##)\d+\t|textID\tID\tword\tlemma|\d+\t\d+\t[^\t]+\t[^\t]*\t[^\t ]+$"
@@ -31,6 +31,10 @@ _OTHERS = {
         r"(?s)\A<(?!s>)(\w+)(?:[ >].*</\1>| \w+=|>\s*\n<\w)",
         "Set `format` to html, and `document` to the element that is one",
     ),
+    "HTML": (r"(?is)(?:(?:</p>|</div>|<br ?/?>).*?){2}", "Set `format` to html"),
+    "LaTeX": (r"(?m)^\\documentclass\W", "Convert it to plain text"),
+    "records as Python prints them": (r"\A\[?\{'\w+': ", "Save them as JSON"),
+    "text below a header in YAML": (r"\A---\n\w+: ", _OWN),
     "SubStation subtitles": (r"\A\[Script Info\]", "Save them as .srt"),
     "a bibliography": (
         r"\A(?:TY  - |PMID- |FN (?:Clarivate|Thomson)|%0 |@[A-Za-z]+\{)",
@@ -43,8 +47,8 @@ _OTHERS = {
     ),
     "a transcript of CHAT or Praat": (r'\A(?:@UTF8|@Begin|File type = "ooTextFile")', _OWN),
     "a chat or transcript with time codes": (
-        r"(?m)(?:^[\[(]?(?:[\d./-]{6,10},? )?"
-        r"(?:\d\d?:\d\d:\d\d|(?<= )\d\d?:\d\d|(?<=\[)\d\d:\d\d).*\n(?:.*\n){0,3}?){3}",
+        r"(?m)(?:^[\[(]?(?:[\d./-]{6,10},? )?(?:\d\d?:\d\d:\d\d|(?<= )\d\d?:\d\d|(?<=\[)\d\d:\d\d"
+        r"|(?:.{1,40}  )?\d\d?:\d\d *$).*\n(?:.*\n){0,3}?){3}",
         _OWN,
     ),
     "records with named fields": (
@@ -70,7 +74,7 @@ def format_of(path: Path, options: Options) -> str:
         return name
     with open_text(path, options.encoding) as stream:
         start = stream.read(_CHARACTERS)
-        if name == "text" and not re.match(r'\s*(?:\[\s*)?\{\s*"', start):
+        if name == "text" and not re.match(r'\s*(?:(?:\[\s*)?\{\s*"|\[\s*".*",)', start):
             return _text_format(path, start, options.text)
         start += stream.readline() + stream.read(_LINES)  # its first line may be very long
     return "jsonl" if re.match(r"\s*\{.*\}[ \t]*\n\s*\{", start) else "json"
@@ -107,12 +111,17 @@ def _text_format(path: Path, start: str, text: str) -> str:
     for kind, (sign, advice) in _OTHERS.items():
         if re.search(sign, start.lstrip()):
             raise InputError(f"{path} looks like {kind}. {advice}. {_AS_PROSE}")
-    for separator in separators_for(first):
-        cells = cells_of(first, separator)
+    starts = (
+        (at, x) for at, line in enumerate(lines[: _TITLE_LINES + 1]) for x in separators_for(line)
+    )
+    for at, separator in starts:
+        if len(cells := cells_of(lines[at], separator)) < 2:
+            continue
         is_header = separator in "\t " or all(_HEADING.fullmatch(x.strip()) for x in cells if x)
-        if len(cells) > 1 and is_header and has_name(cells, [text]):
+        is_table = (is_header or separator == "|") and _is_table(lines[at:], separator)
+        if is_header and has_name(cells, [text]) and (is_table or not at):
             return "tsv"
-        if len(cells) > 1 and all(cells) and _is_table(lines, separator, is_header):
+        if is_table and all(cells) and (not at or len(lines) > at + 2):
             raise InputError(
                 f"{path} looks like a table, whose first row starts "
                 f"{quoted([x[:30] for x in cells], 5)}. Set `text` to the heading of its texts, or "
@@ -121,11 +130,11 @@ def _text_format(path: Path, start: str, text: str) -> str:
     return "text"
 
 
-def _is_table(lines: list[str], separator: str, has_header: bool) -> bool:
+def _is_table(lines: list[str], separator: str) -> bool:
     """Prose has commas, and tabs to indent. It does not have as many of them on every line."""
     rows = [cells_of(line, separator) for line in lines]
     widths, is_quoted = set(map(len, rows)), lines[0][0] == '"'  # R's row names have no heading
     if separator in "\t|":
         return len(rows) > 1 and (len(widths) == 1 or (is_quoted and len(widths) == 2))
     has_numbers = any(cell.lstrip('"')[:1].isdigit() for row in rows[1:][-1:] for cell in row)
-    return has_header and has_numbers and (len(widths) == 1 or is_quoted)
+    return has_numbers and (len(widths) == 1 or is_quoted)

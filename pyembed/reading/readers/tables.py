@@ -98,7 +98,7 @@ def json_records(file: SourceFile) -> list[dict[str, Any]]:
     if not isinstance(found, list) or not all(isinstance(x, dict | str) for x in found):
         raise InputError(
             f'{path} is not a JSON array of objects, like [{{"year": 1950, "text": "..."}}]. If it '
-            "was cut short, copy it again."
+            "was cut short, copy it again. From pandas, save it with orient='records'."
         )
     return [{text: each} if isinstance(each, str) else each for each in found]
 

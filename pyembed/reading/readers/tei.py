@@ -25,10 +25,11 @@ _ASIDES = (
     "linkGrp",
     "spanGrp",
     "speaker",
+    "castList",
 )
 _BLOCKS = (
     *("ab", "cell", "closer", "div", "head", "item", "label", "lg", "opener", "p", "sp"),
-    *("stage", "trailer", "u"),
+    *("stage", "trailer", "u", "byline", "dateline", "salute", "signed", "div1", "div2", "div3"),
 )
 _LOST_LETTERS = (
     ".//gap[contains(concat(@extent, @unit), 'letter') or contains(concat(@extent, @unit), 'char')"

@@ -1,0 +1,196 @@
+"""Further inputs of the kinds in test_exports.py."""
+
+import pandas as pd
+import pytest
+from documents import word_file, word_xml
+from support import documents_of
+
+import pyembed as pe
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def saved(name, content):
+        (tmp_path / name).write_text(content, "utf-8")
+        return tmp_path / name
+
+    return saved
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options"),
+    [
+        (
+            "a.xml",
+            "<TEI><text><body><castList><castItem>Nurse</castItem></castList>"
+            "<salute>She</salute><signed>flies</signed></body></text></TEI>",
+            {},
+        ),
+        (
+            "a.xml",
+            '<r><rede><p klasse="redner">Ann (Red):</p><p klasse="J">She flies</p></rede></r>',
+            {"document": "rede"},
+        ),
+        (
+            "a.txt",
+            "_" * 60 + "\n\nFull text: She flies\n\nCredit: By Ann\n\nPublication year: 1950\n",
+            {},
+        ),
+        (
+            "a.txt",
+            "1 of 1 DOCUMENT\n\nThe Post\n\nJune 9, 2010\n\nNews\n\nLENGTH: 2 words\n\n"
+            "She flies\n\nCopyright 2010 The Post\nAll Rights Reserved\n",
+            {},
+        ),
+        ("a.csv", "StartDate,text\nStart Date,Why?\n2019-01-02,She flies\n", {}),
+        ("a.csv", "V1,text\nResponseID,Why?\nR_1,She flies\n", {}),
+        ("a.csv", "id,text\n,Open-Ended Response\n1,She flies\n", {}),
+        ("a.csv", "label,text\nStart Date,She flies\n", {}),
+        ("a.csv", "text\n<table><tr><th>She</th><th>flies</th></tr></table>\n", {}),
+        ("a.csv", "text\nShe<hr>flies<o:p></o:p>\n", {}),
+        ("a.csv", 'text\n"She&lt;br /&gt;flies"\n', {}),
+        ("a.txt", "Our speeches\n\nyear\ttext\n1950\tShe flies\n", {}),
+    ],
+)
+def test_only_the_text_is_read(saved, name, content, options):
+    assert documents_of(pe.read_corpus(saved(name, content), **options)) == ["she flies"]
+
+
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [
+        ("0:01\nshe is\n0:04\nhere\n1:12\nnow\n", "time codes"),
+        ("Ann Lee  0:01\nshe is\n\n" * 3, "time codes"),
+        ("---\ntitle: A\n---\nShe flies.\n", "YAML"),
+        ("{'text': 'She flies', 'year': 1950}\n", "Python"),
+        ("\\documentclass{article}\n", "LaTeX"),
+        ("She flies.<br /><br />He cooks.\n", "HTML"),
+        ("Our speeches\nid|speech\n1|She flies\n2|He cooks\n", "a table"),
+    ],
+)
+def test_what_is_no_prose(saved, content, kind):
+    with pytest.raises(pe.InputError, match=f"looks like .*{kind}"):
+        pe.read_corpus(saved("a.txt", content))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Genesis\n1:1 In the beginning\n1:2 And the earth\n1:3 And God said\n",
+        "A poem\n\tShe flies\n\tHe cooks\n\tThey rest\n",
+        "Notes\ntext, image\nShe flies\nHe cooks\n",
+    ],
+)
+def test_what_is_prose_after_all(saved, content):
+    assert len(pe.read_corpus(saved("a.txt", content))) == 4
+
+
+def test_texts_in_an_array_and_r_s_bytes(saved):
+    corpus = pe.read_corpus(saved("a.txt", '["caf<c3><a9>", "a <b2><b3> c"]'))
+    assert documents_of(corpus) == ["café", "a b2 b3 c"]
+
+
+def test_word_s_moved_text_and_text_boxes_count_once(tmp_path):
+    run, plain = "<w:r><w:t>{}</w:t></w:r>".format, word_xml("x").decode()
+    box = f"<w:p>{run('He cooks')}</w:p>"
+    body = (
+        f"<w:p><w:moveFrom>{run('She flies')}</w:moveFrom><w:moveTo>{run('She flies')}</w:moveTo>"
+        f"</w:p><w:p><w:r><w:Choice>{box}</w:Choice><w:Fallback>{box}</w:Fallback></w:r></w:p>"
+    )
+    content = plain[: plain.index("<w:p>")] + body + plain[plain.index("</w:body>") :]
+    (tmp_path / "a.docx").write_bytes(word_file(content.encode()))
+    assert pe.read_corpus(tmp_path / "a.docx").text(0) == "She flies\n\nHe cooks"
+
+
+@pytest.mark.parametrize("code", ["0001-01-01T00:00:00", "00/00/0000", "31.12.9999", ".a"])
+def test_codes_for_a_missing_date(code):
+    with pytest.warns(pe.PyembedWarning, match="codes for a missing value|without a period"):
+        corpus = pe.as_corpus(["a", "b"], time=["1950-03-31", code])
+    assert pd.isna(corpus.years).tolist() == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("time", "date"),
+    [
+        ("31. 3. 1950", "1950-03-31"),
+        ("1950. 3. 31.", "1950-03-31"),
+        ("0800-12-25", "0800-12-25"),
+        ("No. 12, 3 May 1950", "1950-05-03"),
+        ("March 3, 1995 Friday 4 STAR Edition", "1995-03-03"),
+        (pd.Period("1950-03-31"), "1950-03-31"),
+    ],
+)
+def test_the_day_of_a_date(time, date):
+    assert str(pe.as_corpus(["a"], time=[time]).dates[0]) == date
+
+
+def test_pandas_months_and_quarters():
+    for unit, name, label in (("M", "month", "1950M05"), ("Q", "quarter", "1950Q2")):
+        corpus = pe.as_corpus(["a"], time=[pd.Period("1950-05", unit)])
+        assert pe.count_by_period(corpus, "a", name).period.tolist() == [label]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("m.jsonl", '{"who": "a", "party": "x"}\n{"who": "b", "party": "y"}\n'),
+        ("m.json", '{"who": "a", "party": "x"}\n{"who": "b", "party": "y"}\n'),
+        ("m.csv", "Our speakers\nwho;party\na;x\nb;y\n"),
+    ],
+)
+def test_metadata_in_any_table(saved, name, content):
+    corpus = pe.read_corpus(saved("a.csv", "who,text\nb,c\na,d\n"), metadata=saved(name, content))
+    assert corpus.metadata.party.tolist() == ["y", "x"]
+
+
+def test_a_companion_table_with_a_stray_quote_and_a_missing_row(saved):
+    speeches = saved("speeches_001.txt", "speech_id|speech\n1|She flies\n2|He | cooks\n3|So\n")
+    saved("descr_001.txt", 'speech_id|speaker|state\n2|"Mr. B|-\n1|Mrs. A|OH\n')
+    with pytest.warns(pe.PyembedWarning, match="1 text without a row in descr_001.txt"):
+        corpus = pe.read_corpus(speeches)
+    found = corpus.metadata[["speaker", "state"]].fillna("").values.tolist()
+    assert found == [["Mrs. A", "OH"], ['"Mr. B', ""], ["", ""]]
+    with pytest.raises(pe.InputError, match="line 2: expected a speech's id"):
+        pe.read_corpus(saved("speeches_002.txt", "speech_id|speech\nShe flies\n"))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "she, her; day care",
+        "she|her|day care",
+        "1. she\n2. her\n3. day care\n",
+        "// ours\n- she  # a pronoun\n- her\n- day care\n",
+        'words <- c("she", "her",\n  "day care")\n',
+        "['she', 'her', 'day care']\n",
+    ],
+)
+def test_a_list_as_people_type_it(saved, content):
+    assert pe.read_words(saved("a.txt", content)) == ["she", "her", "day care"]
+
+
+def test_a_note_of_two_lines_holds_no_word(saved):
+    with pytest.warns(pe.PyembedWarning, match="took 'word' for a heading"):
+        assert pe.read_words(saved("a.csv", 'word,note\nshe,"a\nb"\nher,c\n')) == ["she", "her"]
+
+
+def test_scores_after_a_space_or_with_a_sign(saved):
+    for content in ("gloomy -2\nhappy 3\n", "good\t+2\nbad\t-2\n"):
+        with pytest.raises(pe.InputError, match="words with scores"):
+            pe.read_words(saved("a.txt", content))
+    assert pe.read_words(saved("a.txt", "article 5\ntitle 9\n")) == ["article 5", "title 9"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "word\tV1\tV2\nshe\t1.5\t2\nhe\t0\t-1\n",
+        "she|1.5|2\nhe|0|-1\n",
+        '"V1" "V2"\n"she" 1.5 2\n"he" 0 -1\n',
+        '"she" 1.5 2\n"he" 0 -1\n',
+        "a,b,Word,\n1.5,2,she,\n0,-1,he,\n",
+    ],
+)
+def test_a_table_of_vectors_with_any_separator(saved, content):
+    found = pe.read_embedding(saved("a.txt", content))
+    assert (found.words, found.vectors.tolist()) == (["she", "he"], [[1.5, 2], [0, -1]])
