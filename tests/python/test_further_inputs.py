@@ -194,3 +194,18 @@ def test_scores_after_a_space_or_with_a_sign(saved):
 def test_a_table_of_vectors_with_any_separator(saved, content):
     found = pe.read_embedding(saved("a.txt", content))
     assert (found.words, found.vectors.tolist()) == (["she", "he"], [[1.5, 2], [0, -1]])
+
+
+def test_parlamint_in_conllu_is_joined_to_its_table(saved):
+    speech = "# newdoc id = {}\n1\tShe\tshe\tPRON\t_\t_\t0\troot\t_\t_\n\n".format
+    saved("ParlaMint-XX_1-meta.tsv", "ID\tDate\nu2\t2016-01-01\nu1\t2015-01-01\n")
+    corpus = pe.read_corpus(saved("ParlaMint-XX_1.conllu", speech("u1") + speech("u2")))
+    assert corpus.years.tolist() == [2015, 2016]
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("a_b_c.txt", "in two ways"), ("a.txt", "does not fit")]
+)
+def test_a_name_must_fit_its_pattern_in_one_way(saved, name, message):
+    with pytest.raises(pe.InputError, match=message):
+        pe.read_corpus(saved(name, "She flies").parent, pattern="{author}_{title}.*")
