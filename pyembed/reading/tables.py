@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
@@ -15,6 +15,11 @@ from pyembed.reading.values import CELL
 from pyembed.reading.workbooks import is_workbook, workbook_rows
 
 _ROWS_AT_ONCE = 2**14
+_SURVEY_HEADINGS = {
+    ("ResponseId", "Response ID"),
+    ("StartDate", "Start Date"),
+    ("V1", "ResponseID"),
+}
 
 
 def table_rows(
@@ -40,10 +45,14 @@ def table_rows(
     names = [name.strip() for name in header[:width]]
     yield line, list(names)
     strays, first = [], list(islice(rows, 2))
-    # Qualtrics has two more rows of headings: its questions, and in CSV their codes.
+    # A survey has a second row of headings. Qualtrics may add a third, with their codes.
     if any(cells[0].startswith('{"ImportId"') for _, cells in first):
         first = first[1:] * first[0][1][0].startswith('{"ImportId"')
-    elif first and ("ResponseId", "Response ID") in zip(names, first[0][1], strict=False):
+    elif any(
+        pair in _SURVEY_HEADINGS or pair[1] == "Open-Ended Response"
+        for _, cells in first[:1]
+        for pair in zip(names, cells, strict=False)
+    ):
         first = first[1:]
     for line, cells in chain(first, rows):
         if is_book and "".join(cells[width:]).strip():
@@ -67,13 +76,21 @@ def table_rows(
         )
 
 
+def table_of_cells(path: Path, known: Sequence[str], encoding: str) -> pd.DataFrame:
+    """A header below the first row has one of the `known` names."""
+    rows = (cells for _, cells in table_rows(path, known, encoding, "key"))
+    return Cells(next(rows), rows).table()
+
+
 class Cells:
     """Gathers rows compactly: millions of Python strings would take gigabytes."""
 
-    def __init__(self, names: list[str]) -> None:
+    def __init__(self, names: list[str], rows: Iterable[list[str]] = ()) -> None:
         self._names = names
         self._rows: list[list[str]] = []
         self._parts: list[pd.DataFrame] = []
+        for row in rows:
+            self.add(row)
 
     def add(self, row: list[str]) -> None:
         self._rows.append(row)
