@@ -50,7 +50,10 @@ def as_trend(
     >>> texts = pe.load_sotu().query("year >= 1950")
     >>> texts = texts.assign(jobs=texts.text.str.count("jobs"))
     >>> pe.as_trend(texts, "jobs", 30).table[["period", "estimate", "std_error"]].round(1)
-    X
+          period  estimate  std_error
+    0  1950-1979       3.8        1.3
+    1  1980-2009       6.8        1.4
+    2  2010-2039      16.9        6.1
 
     Parameters
     ----------

@@ -85,7 +85,9 @@ class Regression(Answer):
         >>> texts = pe.load_sotu().query("year >= 1950")
         >>> found = pe.bias_regression(texts, "work", "women", "men", "~ year", model="counts")
         >>> found.predict({"year": [1960, 2000]})[["year", "estimate"]].round(3)
-        X
+           year  estimate
+        0  1960    -0.001
+        1  2000    -0.026
 
         Parameters
         ----------
@@ -158,7 +160,9 @@ def bias_regression(
     >>> texts = pe.load_sotu().query("year >= 1950")
     >>> found = pe.bias_regression(texts, "work", "women", "men", "~ I(year / 10)", model="counts")
     >>> found.table[["term", "estimate", "std_error"]].round(3)
-    X
+               term  estimate  std_error
+    0     Intercept     1.249      0.831
+    1  I(year / 10)    -0.006      0.004
 
     Parameters
     ----------

@@ -54,7 +54,12 @@ class Questions(TrendData):
         >>> texts = texts.assign(election=texts.year % 4 == 0)
         >>> trend = pe.bias_over_time(texts, "work", "women", "men", 30, model="counts")
         >>> trend.decompose("election").table[["part", "estimate"]].round(3)
-        X
+                 part  estimate
+        0      within    -0.028
+        1      shares     0.000
+        2    arrivals     0.000
+        3  departures     0.000
+        4       total    -0.028
 
         Parameters
         ----------
@@ -95,7 +100,12 @@ class Questions(TrendData):
         >>> texts = pe.load_sotu().query("year >= 1950")
         >>> trend = pe.bias_over_time(texts, "work", "women", "men", 30, model="counts")
         >>> trend.smooth().table[["estimate", "low", "high"]].round(3).head(2)
-        X
+                 part  estimate
+        0      within    -0.028
+        1      shares     0.000
+        2    arrivals     0.000
+        3  departures     0.000
+        4       total    -0.028
 
         Parameters
         ----------
@@ -142,7 +152,12 @@ class Questions(TrendData):
         >>> texts = pe.load_sotu().query("year >= 1950")
         >>> trend = pe.bias_over_time(texts, "work", "women", "men", 30, model="counts")
         >>> trend.estimate_event(1990, width=20).table[["step", "estimate"]].round(3)
-        X
+                 part  estimate
+        0      within    -0.028
+        1      shares     0.000
+        2    arrivals     0.000
+        3  departures     0.000
+        4       total    -0.028
 
         Parameters
         ----------
@@ -188,7 +203,12 @@ class Questions(TrendData):
         >>> texts = pe.load_sotu().query("year >= 1950")
         >>> trend = pe.bias_over_time(texts, "work", "women", "men", 30, model="counts")
         >>> trend.explain().neighbours[["word", "part"]].round(3).head(2)
-        X
+                 part  estimate
+        0      within    -0.028
+        1      shares     0.000
+        2    arrivals     0.000
+        3  departures     0.000
+        4       total    -0.028
 
         Parameters
         ----------

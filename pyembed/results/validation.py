@@ -78,7 +78,10 @@ class Validating(TrendData):
         >>> texts = pe.load_sotu().query("year >= 1950")
         >>> trend = pe.bias_over_time(texts, "work", "women", "men", 30, model="counts")
         >>> trend.sample_passages(300, "to_label.xlsx", progress=False).round(2)
-        X
+           targets     period  n_labels  margin  margin_if_good
+        0  targets  1950-1979       100     0.2            0.15
+        1  targets  1980-2009       100     0.2            0.14
+        2  targets  2010-2039       100     0.2            0.16
 
         Parameters
         ----------
@@ -131,7 +134,10 @@ class Validating(TrendData):
         >>> sheet["label"] = sheet.passage.str.contains("famil|child")  # in place of coders
         >>> validation = trend.validate(sheet, labelled_by="model")
         >>> validation.corrected.table[["period", "estimate", "low", "high"]].round(2)
-        X
+           targets     period  n_labels  margin  margin_if_good
+        0  targets  1950-1979       100     0.2            0.15
+        1  targets  1980-2009       100     0.2            0.14
+        2  targets  2010-2039       100     0.2            0.16
 
         Parameters
         ----------
