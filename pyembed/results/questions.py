@@ -100,12 +100,9 @@ class Questions(TrendData):
         >>> texts = pe.load_sotu().query("year >= 1950")
         >>> trend = pe.bias_over_time(texts, "work", "women", "men", 30, model="counts")
         >>> trend.smooth().table[["estimate", "low", "high"]].round(3).head(2)
-                 part  estimate
-        0      within    -0.028
-        1      shares     0.000
-        2    arrivals     0.000
-        3  departures     0.000
-        4       total    -0.028
+           estimate    low   high
+        0    -0.042 -0.565  0.481
+        1    -0.040 -0.549  0.470
 
         Parameters
         ----------
@@ -152,12 +149,11 @@ class Questions(TrendData):
         >>> texts = pe.load_sotu().query("year >= 1950")
         >>> trend = pe.bias_over_time(texts, "work", "women", "men", 30, model="counts")
         >>> trend.estimate_event(1990, width=20).table[["step", "estimate"]].round(3)
-                 part  estimate
-        0      within    -0.028
-        1      shares     0.000
-        2    arrivals     0.000
-        3  departures     0.000
-        4       total    -0.028
+           step  estimate
+        0    -2    -0.034
+        1    -1     0.000
+        2     0    -0.049
+        3     1    -0.039
 
         Parameters
         ----------
@@ -203,12 +199,9 @@ class Questions(TrendData):
         >>> texts = pe.load_sotu().query("year >= 1950")
         >>> trend = pe.bias_over_time(texts, "work", "women", "men", 30, model="counts")
         >>> trend.explain().neighbours[["word", "part"]].round(3).head(2)
-                 part  estimate
-        0      within    -0.028
-        1      shares     0.000
-        2    arrivals     0.000
-        3  departures     0.000
-        4       total    -0.028
+          word   part
+        0  for -0.007
+        1  you -0.004
 
         Parameters
         ----------

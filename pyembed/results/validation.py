@@ -134,10 +134,10 @@ class Validating(TrendData):
         >>> sheet["label"] = sheet.passage.str.contains("famil|child")  # in place of coders
         >>> validation = trend.validate(sheet, labelled_by="model")
         >>> validation.corrected.table[["period", "estimate", "low", "high"]].round(2)
-           targets     period  n_labels  margin  margin_if_good
-        0  targets  1950-1979       100     0.2            0.15
-        1  targets  1980-2009       100     0.2            0.14
-        2  targets  2010-2039       100     0.2            0.16
+              period  estimate   low  high
+        0  1950-1979      0.02 -0.02  0.05
+        1  1980-2009      0.18  0.01  0.36
+        2  2010-2039      0.02 -0.05  0.09
 
         Parameters
         ----------
