@@ -30,8 +30,8 @@ def label_of_value(value: Any) -> str:
     return str(value).strip()
 
 
-def document_labels(corpus: CorpusBase, variable: Any, argument: str) -> NDArray[np.object_]:
-    """Return a label a document, from a column's name or from the values themselves."""
+def document_values(corpus: CorpusBase, variable: Any, argument: str) -> pd.Series[Any]:
+    """Return a value a document, from a column's name or from the values themselves."""
     if isinstance(variable, str):
         column = find_column(list(corpus.metadata), variable, argument, "The corpus")
         variable = corpus.metadata[column]
@@ -46,13 +46,25 @@ def document_labels(corpus: CorpusBase, variable: Any, argument: str) -> NDArray
             "than the documents. Make it a column of the corpus and give its name; or, if the "
             "order is the documents', give its `to_numpy()`."
         )
-    values = list(variable) if isinstance(variable, Iterable) else []
+    is_column = isinstance(variable, pd.Series | np.ndarray) and variable.ndim == 1
+    values = variable if is_column else list(variable) if isinstance(variable, Iterable) else []
     if len(values) != corpus.n_documents:
         raise InputError(
             f"`{argument}` must name a column of the corpus, or give a value for each of its "
             f"{counted(corpus.n_documents, 'document')}."
         )
-    labels = np.array([label_of_value(value) for value in values], object)
+    return pd.Series(values, dtype=None if is_column else object)
+
+
+def _labels(values: pd.Series[Any]) -> NDArray[np.object_]:
+    if values.dtype == object:  # whose 1 and True differ, and whose lists have no hash
+        return np.array(list(map(label_of_value, values)), object)
+    codes, distinct = pd.factorize(values)
+    return np.asarray(np.array([*map(label_of_value, distinct), ""], object)[codes])
+
+
+def document_labels(corpus: CorpusBase, variable: Any, argument: str) -> NDArray[np.object_]:
+    labels = _labels(document_values(corpus, variable, argument))
     levels = pd.Series(pd.unique(labels) if argument in ("by", "periods") else [], dtype=object)
     if len(alike := levels[levels.str.casefold().duplicated(keep=False)]):
         warn(f"`{argument}` has {quoted(alike)}, which differ only in case, and count apart.")
@@ -77,8 +89,7 @@ def kinds_of(corpus: CorpusBase, variables: Any, argument: str) -> Kinds:
                 f"{name!r} is a measurement, but `{argument}` needs kinds of document. Divide it "
                 "into classes first, or make it a term in `bias_regression`."
             )
-        codes, distinct = pd.factorize(corpus.metadata[name])
-        columns[str(name)] = np.array([*map(label_of_value, distinct), ""], object)[codes]
+        columns[str(name)] = _labels(corpus.metadata[name])
     table = pd.DataFrame(columns, dtype=object)
     joined = table.iloc[:, 0].str.cat(table.iloc[:, 1:], ", ") if typed[1:] else table.iloc[:, 0]
     numbers, labels = pd.factorize(joined.where((table != "").all(axis="columns")), sort=True)

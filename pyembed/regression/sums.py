@@ -13,7 +13,7 @@ from pyembed.corpus.grouping import crossed_variance, with_crossings
 from pyembed.corpus.originals import Integers
 from pyembed.regression.least_squares import Clustered, Fit, degrees_of_freedom
 
-_DRAWS = 20_000
+_DRAWS = 10_000
 
 
 class Summand(NamedTuple):

@@ -13,7 +13,7 @@ from pyembed._errors import InputError, counted, warn
 from pyembed.corpus.convert import CorpusLike, as_corpus, with_columns
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.grouping import cluster_names
-from pyembed.corpus.variables import document_labels, in_row_order, label_of_value
+from pyembed.corpus.variables import document_values, in_row_order, label_of_value
 from pyembed.reading.columns import find_column, same_name
 from pyembed.results.questions import source_of
 from pyembed.results.trend import Trend
@@ -126,11 +126,18 @@ def trend_of_given(
 
 
 def _numbers(labels: Any, name: str, unit: str) -> Any:
-    texts = pd.Series(labels, dtype=object).str.upper().replace(_TRUTHS)
-    numbers = pd.to_numeric(texts, errors="coerce").to_numpy(float)
-    if len(wrong := np.flatnonzero(~np.isfinite(numbers) & (texts != "nan"))):
+    if labels.dtype.kind in "fiub":
+        numbers = labels.astype(float)
+        is_empty = np.isnan(numbers)
+    else:
+        texts = pd.Series(labels, dtype=object).map(label_of_value).str.upper().replace(_TRUTHS)
+        numbers, is_empty = (
+            pd.to_numeric(texts, errors="coerce").to_numpy(float),
+            (texts == "nan").to_numpy(),
+        )
+    if len(wrong := np.flatnonzero(~np.isfinite(numbers) & ~is_empty)):
         raise InputError(
-            f"{name} must hold numbers, but {unit} {wrong[0] + 1:,} has {labels[wrong[0]]!r:.60}. "
+            f"{name} must hold numbers, but {unit} {wrong[0] + 1:,} has {str(labels[wrong[0]])!r:.60}. "
             "Give each label a number first."
         )
     if (n_missing := int(np.isnan(numbers).sum())) == len(numbers):
@@ -153,7 +160,7 @@ def _of_documents(corpus: Corpus, score: Any) -> Given:
     columns = {name: name for name in names} or {"score": score}
     scores = np.column_stack(
         [
-            _numbers(document_labels(corpus, x, "score"), repr(name), "document")
+            _numbers(np.asarray(document_values(corpus, x, "score")), repr(name), "document")
             for name, x in columns.items()
         ]
     )
@@ -175,12 +182,8 @@ def _of_documents(corpus: Corpus, score: Any) -> Given:
 def _of_uses(corpus: Corpus, table: pd.DataFrame) -> Given:
     def column(name: str, usual: Any = None) -> Any:
         if usual is not None and not any(same_name(x, name) for x in table):
-            return np.full(len(table), label_of_value(usual), object)
-        return (
-            table[find_column(list(table), name, "score", "The table of uses")]
-            .map(label_of_value)
-            .to_numpy(object)
-        )
+            return np.full(len(table), usual)
+        return table[find_column(list(table), name, "score", "The table of uses")].to_numpy()
 
     if "group" in table and table.group.nunique() > 1:
         raise InputError("`score` has the uses of several groups. Keep the rows of one.")
@@ -200,7 +203,9 @@ def _of_uses(corpus: Corpus, table: pd.DataFrame) -> Given:
     are_whole = bool((positions < 0).any())
     starts = corpus.offsets[documents] + positions.astype(np.int64) * (not are_whole)
     ends = corpus.offsets[documents + 1] if are_whole else starts + 1
-    lists, words = column("targets", "targets"), column("word", "score")
+    lists, words = (
+        list(map(label_of_value, column(*x))) for x in (("targets", "targets"), ("word", "score"))
+    )
     # The same word in two lists may have been given other scores in each.
     rows = pd.DataFrame({"list": lists, "word": words})[~np.isnan(scores)]
     is_shared = rows.groupby("word")["list"].transform("nunique") > 1
