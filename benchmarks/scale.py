@@ -1,111 +1,119 @@
-"""Time and private memory on a text, and on ten times as much.
+"""Time and memory of a default study of generated text in ten periods, from a store.
 
-python benchmarks/scale.py TEXT FOLDER [JOB ...]
+python benchmarks/scale.py FOLDER [MILLIONS OF TOKENS]
 
-TEXT has one document a line, in lower case. FOLDER needs about 100 times its size. Each job runs in
-a process of its own, on Linux. The jobs are store, skipgram, glove, study and workers.
+The store, by default of a billion tokens, is made in FOLDER unless it is there. It takes 8 bytes a
+token, and twice as much while it is made. The memory is that which no file backs, on Linux.
 """
 
 from __future__ import annotations
 
-import os
-import shutil
-import subprocess
 import sys
+import tempfile
+import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 import pyembed as pe
 
-COPIES = 10
-LISTS = ["engineer", "teacher", "nurse", "soldier"], ["she", "her"], ["he", "his"]
-STUDY = {"periods": 25, "epochs": 1, "replicates": 2, "checks": False, "progress": False}
-STUDY["fit"] = "separate"
+N_WORDS, N_TOPICS, N_SPEAKERS = 2_000_000, 64, 2000
+FUNCTION_WORDS, TOPICAL_SHARE, PASSAGE = 200, 0.5, 50
+MEAN_LENGTH = 20  # of a document, in passages
+CHUNK = 2**18  # passages
+# By their ranks, which are about those that such words have in English.
+WOMEN, MEN = (
+    [f"w{x}" for x in ranks]
+    for ranks in (
+        [31, 35, 250, 300, 420, 700, 900, 1300, 1700, 2500, 3100, 5200],
+        [10, 17, 45, 90, 170, 260, 400, 520, 1100, 1900, 2900, 4100],
+    )
+)
+TARGETS, OTHERS = (
+    [f"w{x}" for x in np.geomspace(first, 25_000, 100).astype(int)] for first in (1000, 1010)
+)
 
 
-def write_tables(text: Path, folder: Path) -> None:
-    """Exact copies would add no word and no pair of words, and so be far too easy.
+def write_store(folder: Path, n_tokens: int) -> None:
+    """Words follow Zipf's law, more steeply among the rare ones, as they do in real text.
 
-    In each further copy, words trade places with others of about their frequency, and the rarer a
-    word, the likelier it is to be replaced by a new one.
+    Each passage has a topic, to which half of its rarer words belong. So words have neighbours to
+    be learned from. Over the century, the targets come to stand beside a word for women more often.
     """
-    corpus, random = pe.read_corpus(text), np.random.default_rng(1)
-    counts = np.bincount(corpus.ids)
-    by_rank = np.argsort(-counts, kind="stable")
-    words, ranks = np.array(corpus.words, object), np.arange(len(counts))
-    with open(folder / f"{COPIES}.csv", "w") as table:
-        table.write("year,text\n")
-        for copy in range(COPIES):
-            own = words.copy()
-            if copy:
-                own[by_rank] = words[
-                    by_rank[np.argsort(ranks * random.uniform(0.9, 1.1, len(own)))]
-                ]
-                own[random.random(len(own)) < 0.9 / (1 + counts)] += f"q{copy}"
-            for row, ids in enumerate(np.split(corpus.ids, corpus.offsets[1:-1])):
-                table.write(f"{1900 + row // 100 % 100},{' '.join(own[ids])}\n")
-            if not copy:
-                table.flush()
-                shutil.copy(table.name, folder / "1.csv")
+    random, ranks = np.random.default_rng(1), np.arange(N_WORDS)
+    bounds = np.cumsum(1 / (ranks + 1.5) / (1 + ranks / 12_000) ** 0.9)
+    pool = np.searchsorted(bounds, random.random(2**26) * bounds[-1]).astype(np.int32)
+    n_passages = n_tokens // PASSAGE
+    ends = np.cumsum(random.geometric(1 / MEAN_LENGTH, n_passages))
+    offsets = PASSAGE * np.concatenate([[0], ends[ends < n_passages], [n_passages]])
+    years = 1900 + offsets[:-1] * 100 // offsets[-1]
+    is_target = np.isin(ranks, [int(word[1:]) for word in TARGETS])
+    with tempfile.TemporaryFile(dir=folder.parent) as file:
+        for first in range(0, n_passages, CHUNK):
+            shape = min(CHUNK, n_passages - first), PASSAGE
+            ids = pool[random.integers(len(pool), size=shape, dtype=np.int32)]
+            topics = random.integers(N_TOPICS, size=(len(ids), 1), dtype=np.int32)
+            is_topical = (ids >= FUNCTION_WORDS + N_TOPICS) & (
+                random.random(shape, np.float32) < TOPICAL_SHARE
+            )
+            ids = np.where(is_topical, ids - ids % N_TOPICS + topics, ids).ravel()
+            uses = np.flatnonzero(is_target[ids[:-1]])
+            is_moved = random.random(len(uses)) < 0.2 * (first + uses / PASSAGE) / n_passages
+            ids[uses[is_moved] + 1] = int(WOMEN[2][1:]) + N_TOPICS
+            file.write(ids.data)
+        variables = {
+            "speaker": random.integers(N_SPEAKERS, size=len(years)).astype(str),
+            "genre": random.choice(["speech", "interview", "letter"], len(years)),
+        }
+        words, ids = tuple(f"w{x}" for x in ranks), np.memmap(file, np.int32, "r")
+        pe.Corpus(words, ids, offsets, years, pd.DataFrame(variables)).save(folder)
 
 
-def work(job: str, folder: Path, size: str, workers: int) -> float:
-    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:workers])
-    store = folder / f"{size}.store"
-    if job == "store":
-        shutil.rmtree(store, ignore_errors=True)
-    tiny = pe.as_corpus(["she her he his nurse"] * 50)
-    pe.train_word2vec(tiny, sample=0), pe.train_glove(tiny)  # loads the kernels
-    start = time.perf_counter()
-    if job == "store":
-        pe.read_corpus(folder / f"{size}.csv", store=store, threads=workers, progress=False)
-    elif job == "skipgram":
-        pe.train_word2vec(pe.read_corpus(store), epochs=2, progress=False)
-    elif job == "glove":
-        pe.train_glove(pe.read_corpus(store), threads=workers, progress=False)
-    else:
-        pe.bias_over_time(pe.read_corpus(store), *LISTS, workers=workers, **STUDY)
-    return time.perf_counter() - start
+def private_memory() -> int:
+    lines = Path("/proc/self/status").read_text().splitlines()
+    return next(int(line.split()[1]) * 1024 for line in lines if line.startswith("RssAnon"))
 
 
-def measured(job: str, folder: Path, size: int, workers: int) -> tuple[float, float]:
-    """Return the seconds, and the peak of the memory that no file backs, in MB."""
-    command = [sys.executable, __file__, "--child", job, str(folder), str(size), str(workers)]
-    peak = 0
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as child:
-        while child.poll() is None:
-            for line in Path(f"/proc/{child.pid}/status").read_text().splitlines():
-                peak = max(peak, int(line.split()[1]) if line.startswith("RssAnon") else 0)
-            time.sleep(0.02)
-        return float(child.communicate()[0]), peak * 1024 / 1e6
+@contextmanager
+def measured(label: str) -> Iterator[None]:
+    peak, is_done = 0, threading.Event()
+
+    def watch() -> None:
+        nonlocal peak
+        while not is_done.wait(0.05):
+            peak = max(peak, private_memory())
+
+    threading.Thread(target=watch, daemon=True).start()
+    start, of_processor = time.perf_counter(), time.process_time()
+    yield
+    is_done.set()
+    seconds, of_processor = time.perf_counter() - start, time.process_time() - of_processor
+    print(f"{label}: {seconds:.1f} s, {of_processor:.1f} s of processor, {peak / 1e9:.2f} GB", flush=True)
 
 
-def main(text: str, place: str, *jobs: str) -> None:
-    folder = Path(place)
-    if not (folder / "1.csv").exists():
-        write_tables(Path(text), folder)
-    for job in jobs or ("store", "skipgram", "glove", "study", "workers"):
-        if job == "workers":
-            for each in ("store", "study"):
-                one, two = (measured(each, folder, 1, workers)[0] for workers in (1, 2))
-                print(f"{each}: {one:.1f} s, and {two:.1f} s on two workers: {one / two:.2f}")
-            continue
-        workers = 2 if job in ("store", "study") else 1
-        small, large = (measured(job, folder, size, workers) for size in (1, COPIES))
-        print(
-            f"{job}: {small[0]:.1f} s and {small[1]:.0f} MB, then {large[0]:.1f} s and "
-            f"{large[1]:.0f} MB: {large[0] / COPIES / small[0]:.2f} times as long a token",
-            flush=True,
-        )
-    for size in (1, COPIES):
-        corpus = pe.read_corpus(folder / f"{size}.store")
-        print(corpus, f"{len(pe.count_words(corpus, min_count=5)):,} seen 5 times")
+def main(place: str, millions: str = "1000") -> None:
+    if not (folder := Path(place)).exists():
+        with measured("Generating and storing"):
+            write_store(folder, int(millions) * 10**6)
+    # Kernels are compiled on first use, which is not what is measured.
+    tiny = {"year": [1900, 1950] * 20, "text": ["she flies and he cooks a meal"] * 40}
+    pe.bias_over_time(tiny, "flies", "she", "he", 50, sample=0, progress=False)
+    with measured("The whole study"):
+        with measured("  Opening and training"):
+            corpus = pe.read_corpus(folder)
+            study = pe.train_study(corpus, periods=10, progress=False)
+        with measured("  The first trend"):
+            trend = pe.bias_over_time(study, TARGETS, WOMEN, MEN, progress=False)
+    with measured("Another list"):
+        pe.bias_over_time(study, OTHERS, WOMEN, MEN, progress=False)
+    with measured("Other periods"):
+        pe.bias_over_time(study, TARGETS, WOMEN, MEN, periods=25, progress=False)
+    print(corpus, trend.change.to_string(), sep="\n")
 
 
 if __name__ == "__main__":
-    if sys.argv[1] == "--child":
-        print(work(sys.argv[2], Path(sys.argv[3]), sys.argv[4], int(sys.argv[5])))
-    else:
-        main(*sys.argv[1:])
+    main(*sys.argv[1:])

@@ -54,7 +54,8 @@ def count_by_period(
     -------
     DataFrame
         Columns word, by, period with its first and last year, count, per_million (tokens),
-        n_tokens, n_documents, and n_documents_with (the word).
+        n_tokens, n_documents, and n_documents_with (the word). If the documents have weights,
+        count, per_million and n_tokens are weighted.
 
     See Also
     --------
@@ -80,9 +81,12 @@ def count_by_period(
         absent += [name] * (not counts.any())
         for x in split:
             own, n_tokens = counts[x.documents], lengths[x.documents].sum()
+            if corpus.weights is not None:
+                weights = corpus.weights[x.documents]
+                own, n_tokens = own * weights, weights @ lengths[x.documents]
             when = x.subgroup, x.label, *(x.span or [np.nan] * 2)
             sizes = n_tokens, len(own), np.count_nonzero(own)
-            rows.append((name, *when, own.sum(), 1e6 * own.sum() / n_tokens, *sizes))
+            rows.append((name, *when, own.sum(), 1e6 * own.sum() / (n_tokens or np.nan), *sizes))
     if absent:
         warn(f"The corpus never has {quoted(absent)}.{finder.speller.hint(absent[0])}")
     unused = ["by"] * (by is None) + ["period", "first", "last"] * is_timeless

@@ -10,7 +10,7 @@ import pandas as pd
 
 from pyembed.bias.wordlists import Targets, named_targets, word_list
 from pyembed.corpus.convert import as_corpus
-from pyembed.corpus.occurrences import Finder
+from pyembed.corpus.occurrences import Finder, Uses, documents_at
 from pyembed.study.ready import Ready, are_embeddings
 from pyembed.study.study import Study
 from pyembed.study.tally import Counted
@@ -53,15 +53,21 @@ def match_words(x: Any, words: Targets) -> pd.DataFrame:
         found = _in_vocabulary(Ready({"": x} if isinstance(x, Embedding) else x), patterns)
     else:
         finder = Finder(as_corpus(x))
-        found = (
-            Counter(map(" ".join, finder.runs(uses))) for uses in finder.uses([x] for x in patterns)
-        )
+        found = (_in_corpus(finder, uses) for uses in finder.uses([x] for x in patterns))
     rows = [
         (*item, word, count)
         for item, counts in zip(items, found, strict=True)
         for word, count in _commonest_first(counts) or [(None, 0)]
     ]
     return pd.DataFrame(rows, columns=["list", "pattern", "word", "count"])
+
+
+def _in_corpus(finder: Finder, uses: Uses) -> dict[str, Any]:
+    runs, corpus = list(map(" ".join, finder.runs(uses))), finder.corpus
+    if corpus.weights is None:
+        return Counter(runs)
+    weights = pd.Series(corpus.weights[documents_at(corpus, uses.starts)])
+    return {str(run): total for run, total in weights.groupby(pd.Index(runs)).sum().items()}
 
 
 def _commonest_first(counts: dict[str, Any]) -> list[tuple[str | None, Any]]:

@@ -22,6 +22,7 @@ from pyembed.corpus.occurrences import Finder, documents_at
 from pyembed.corpus.parts import locate
 from pyembed.corpus.spans import in_order_of_time
 from pyembed.corpus.variables import label_of_value
+from pyembed.corpus.weights import unweighted
 from pyembed.reading.columns import find_column, same_name
 from pyembed.study.periods import split_into_periods
 from pyembed.tokenising.sentences import sentence_around
@@ -71,7 +72,13 @@ class PeriodUses:
                 raise InputError("A table of uses has its periods already. Leave out `periods`.")
             reader = _Table(pd.DataFrame(source), words, cluster)
         else:
-            reader = _Corpus(as_corpus(source), words, periods, cluster, options)
+            reader = _Corpus(
+                unweighted(as_corpus(source), "The contextual model"),
+                words,
+                periods,
+                cluster,
+                options,
+            )
         table = reader.uses
         if ends_only:
             table = table[table.period.isin([0, len(reader.labels) - 1])]

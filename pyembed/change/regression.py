@@ -24,6 +24,7 @@ from pyembed.corpus.occurrences import Uses, documents_at, uses_of
 from pyembed.corpus.originals import Integers
 from pyembed.corpus.variables import in_row_order
 from pyembed.corpus.vocabulary import Text
+from pyembed.corpus.weights import unweighted
 from pyembed.models.alc import AlcSettings
 from pyembed.regression.least_squares import Fit
 from pyembed.regression.lengths import CrossedFit
@@ -114,7 +115,10 @@ def embedding_regression(
     random, run = np.random.default_rng(seed_number(seed)), Run(1, flag(progress, "progress"))
     per, poles = one_of(per, "per", ("term", "group")), _poles(axis)
     cluster = in_row_order(cluster, corpus)
-    corpus, words = as_corpus(corpus, progress=progress), strings(word, "word")
+    corpus, words = (
+        unweighted(as_corpus(corpus, progress=progress), "An embedding regression"),
+        strings(word, "word"),
+    )
     if not words:
         raise InputError("Give at least one `word`.")
     table = variables_table(corpus)

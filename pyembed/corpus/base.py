@@ -4,7 +4,7 @@ Besides the attributes in the help of `Corpus`, other code may use these:
 
     token_ids, starts, ends   Document i is `token_ids[starts[i]:ends[i]]`. Unlike `ids`, this
                               copies nothing from a store, of which it may hold all the tokens.
-    digest                    A checksum of the words and tokens.
+    digest                    A checksum of the words, the tokens and the weights.
     rules, originals          How the texts were tokenised, and the texts themselves.
     days, cluster, table      The dates within the year, the default cluster, and the variables.
     store, in_store           For a corpus on disk.
@@ -15,6 +15,7 @@ The functions below read tokens by their places in `ids`, and make one corpus fr
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -45,6 +46,7 @@ class CorpusBase:
     cluster: str | None = None  # the column that studies resample by default
     rules: Rules | None = None
     originals: Originals | None = None
+    weights: NDArray[np.float64] | None = None
 
     store: ClassVar[Any] = None  # set in a corpus on disk
     in_store: ClassVar[Any] = None  # in a part of a store: where each document starts there
@@ -107,7 +109,17 @@ class CorpusBase:
 
     @cached_property
     def digest(self) -> str | None:
-        return content_digest(self.words, blocks_of(self), self.offsets)
+        if self.store is not None and self.in_store is None:
+            of_text: str | None = self.store.digest
+        else:
+            of_text = content_digest(self.words, blocks_of(self), self.offsets)
+        if self.weights is None:
+            return of_text
+        return hashlib.sha256(str(of_text).encode() + self.weights.tobytes()).hexdigest()
+
+    @property
+    def is_of_ngrams(self) -> bool:
+        return self.rules is not None and self.rules.ngrams > 0
 
     @cached_property
     def pads(self) -> list[int]:
@@ -139,6 +151,11 @@ class CorpusBase:
             and (offsets[1:] >= offsets[:-1]).all()
         ):
             raise _misfit()
+        if self.weights is not None:
+            self._lock(weights=np.float64)
+            is_valid = np.isfinite(self.weights) & (self.weights >= 0)
+            if self.weights.shape != self.years.shape or not is_valid.all():
+                raise _misfit()
 
 
 AnyCorpus = TypeVar("AnyCorpus", bound=CorpusBase)
@@ -185,7 +202,7 @@ def on_disk(
     corpus = object.__new__(kind)
     vars(corpus).update(variables, store=store, words=store.words)
     if starts is None:
-        vars(corpus).update(offsets=store.offsets, digest=store.digest)
+        vars(corpus).update(offsets=store.offsets)
         corpus._check_documents(len(store.unchecked_ids))
         return corpus
     vars(corpus).update(offsets=offsets, in_store=starts)
@@ -200,6 +217,6 @@ def on_disk(
 
 def _misfit() -> InputError:
     return InputError(
-        "This corpus's words, ids, offsets and years do not fit together. "
+        "This corpus's words, ids, offsets, years and weights do not fit together. "
         "Make it again with `read_corpus` or `as_corpus`."
     )

@@ -50,10 +50,17 @@ def combine_corpora(
     if any(column in part.metadata for part in parts):
         raise InputError(f"A corpus has a variable {column!r} already. Choose another `column`.")
     rules = [asdict(part.rules) for part in parts if part.rules is not None]
+    if len({part.rules.ngrams if part.rules else 0 for part in parts}) > 1:
+        raise InputError("N-grams can be combined only with other n-grams of the same length.")
     if differing := [name for own in rules for name in own if own[name] != rules[0][name]]:
         raise InputError(
             f"The corpora were read with different {quoted(dict.fromkeys(differing))}, so a word "
             "would count differently in each. Read them with the same options."
+        )
+    weights = [part.weights for part in parts if part.weights is not None]
+    if 0 < len(weights) < len(parts):
+        raise InputError(
+            "Only some of the corpora have weights. Give them to all, on one scale, or to none."
         )
     places: dict[str, int] = {}
     renumbered = [
@@ -77,6 +84,7 @@ def combine_corpora(
         cluster="parent" if is_split else None,
         rules=next(filter(None, (part.rules for part in parts)), None),
         originals=_originals(parts),
+        weights=np.concatenate(weights) if weights else None,
     )
     warn_of_copies(combined, "The combined corpus")
     return combined

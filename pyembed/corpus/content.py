@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import wraps
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -19,6 +19,8 @@ from pyembed.corpus.base import CorpusBase
 from pyembed.corpus.originals import Integers
 from pyembed.kernels.sketches import EMPTY, hash_documents, sketch_documents
 
+Found = TypeVar("Found")
+
 # Shorter texts, such as "Thank you, Mr Speaker", recur without being copied.
 _SHORTEST_COPY = 8  # tokens
 _BANDS, _BAND_WIDTH = 16, 3
@@ -26,12 +28,12 @@ _LEAST_SIMILARITY = 0.6  # of two documents' runs of five words: about one word 
 _TOKENS_AT_ONCE = 2**24  # so that Ctrl-C is noticed
 
 
-def _once(function: Callable[[CorpusBase], NDArray[Any]]) -> Callable[[CorpusBase], NDArray[Any]]:
+def once(function: Callable[[Any], Found]) -> Callable[[CorpusBase], Found]:
     """A corpus never changes, so the result is kept for as long as it lives."""
-    known: WeakKeyDictionary[CorpusBase, NDArray[Any]] = WeakKeyDictionary()
+    known: WeakKeyDictionary[CorpusBase, Found] = WeakKeyDictionary()
 
     @wraps(function)
-    def remembered(corpus: CorpusBase) -> NDArray[Any]:
+    def remembered(corpus: CorpusBase) -> Found:
         if corpus not in known:
             known[corpus] = function(corpus)
         return known[corpus]
@@ -39,13 +41,18 @@ def _once(function: Callable[[CorpusBase], NDArray[Any]]) -> Callable[[CorpusBas
     return remembered
 
 
-@_once
+@once
+def word_ids(corpus: CorpusBase) -> dict[str, int]:
+    return {word: place for place, word in enumerate(corpus.words)}
+
+
+@once
 def alphabetical_ranks(corpus: CorpusBase) -> Integers:
     """Of its words. They break ties, where the order of first use would spell out the text."""
     return np.argsort(sorted(range(len(corpus.words)), key=corpus.words.__getitem__))
 
 
-@_once
+@once
 def _word_hashes(corpus: CorpusBase) -> NDArray[np.uint64]:
     spellings = np.array([word.encode(errors="surrogatepass") for word in corpus.words], object)
     return pd.util.hash_array(spellings, categorize=False)
@@ -58,9 +65,15 @@ def _filled(kernel: Callable[..., None], corpus: CorpusBase, result: NDArray[Any
     return result
 
 
-@_once
+@once
 def text_hashes(corpus: CorpusBase) -> NDArray[np.uint64]:
-    return _filled(hash_documents, corpus, np.zeros(len(corpus), np.uint64))
+    """Documents with the same words and different weights get different ones."""
+    hashes = _filled(hash_documents, corpus, np.zeros(len(corpus), np.uint64))
+    if corpus.weights is None:
+        return hashes
+    # By rank among its copies, so that neither the weights' scale nor equal weights change it.
+    ranks = pd.Series(corpus.weights).groupby(hashes).rank(method="dense") - 1
+    return np.asarray(hashes + ranks.to_numpy(np.uint64))
 
 
 def in_content_order(corpus: CorpusBase, documents: Integers) -> Integers:
@@ -68,14 +81,14 @@ def in_content_order(corpus: CorpusBase, documents: Integers) -> Integers:
     return documents[np.argsort(text_hashes(corpus)[documents], kind="stable")]
 
 
-@_once
+@once
 def date_ranks(corpus: CorpusBase) -> Integers:
     """Each document's place in the order of dates, and within a date in that of content."""
     days = np.zeros(len(corpus)) if corpus.days is None else corpus.days
     return np.argsort(np.lexsort((text_hashes(corpus), days, corpus.years)))
 
 
-@_once
+@once
 def copy_groups(corpus: CorpusBase) -> Integers:
     """Give copies and near copies one number.
 
@@ -83,6 +96,8 @@ def copy_groups(corpus: CorpusBase) -> Integers:
     grows in step with the corpus however many copies there are.
     """
     rows = in_content_order(corpus, np.flatnonzero(np.diff(corpus.offsets) >= _SHORTEST_COPY))
+    if not len(rows):
+        return np.arange(len(corpus))
     empty = np.zeros((len(corpus), _BANDS * _BAND_WIDTH), np.uint16)
     sketches, pairs = _filled(sketch_documents, corpus, empty)[rows], []
     for band in np.split(sketches, _BANDS, axis=1):

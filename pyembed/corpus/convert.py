@@ -17,6 +17,8 @@ from pyembed.corpus.dating import dated
 from pyembed.corpus.duplicates import warn_of_copies
 from pyembed.corpus.tidy import gather_tokens, holds_single_words, text_column
 from pyembed.corpus.tokeniser import Tokeniser
+from pyembed.corpus.variables import in_row_order
+from pyembed.corpus.weights import with_weights
 from pyembed.reading.columns import DATA_FRAME, exact_numbers, same_name
 from pyembed.reading.mending import mended
 from pyembed.tokenising.language import OwnTokeniser, Rules
@@ -41,6 +43,7 @@ def as_corpus(
     clean: bool = True,
     keep_text: bool = True,
     day_first: bool | None = None,
+    weights: Any = None,
 ) -> Corpus:
     """Tokenise a data frame, texts or token lists.
 
@@ -84,6 +87,9 @@ def as_corpus(
     day_first : bool, optional
         Whether 01/02/1950 is in February. It is needed only for months and quarters, and only if no
         other date settles it.
+    weights : str or sequence, optional
+        The column that says how much each document counts, such as a survey's weights, or one
+        number a document. A corpus can be given new ones here, or False for none.
 
     Returns
     -------
@@ -103,7 +109,7 @@ def as_corpus(
             )
         if x.store is not None:
             x.store.checked_ids(progress)
-        return x
+        return with_weights(x, weights)
     encoder = Tokeniser(rules, worker_count(None), flag(keep_text, "keep_text"), tokeniser)
     source, unit = "The data", "document"
     metadata: pd.DataFrame | None = None
@@ -135,6 +141,7 @@ def as_corpus(
         texts = map(mended, bar) if rules.clean else bar
         add_documents(encoder, checked_documents(texts, place), source)
     corpus = assemble(encoder, metadata, dates, source, place)
+    corpus = with_weights(corpus, in_row_order(weights, x), place)
     if dates is not None:  # without them it is for a trainer, whom copies do not mislead
         warn_of_copies(corpus, source)
     return corpus

@@ -20,6 +20,7 @@ from pyembed.corpus.dating import dated
 from pyembed.corpus.metadata import file_column_of, read_metadata, with_metadata
 from pyembed.corpus.store import are_below
 from pyembed.corpus.store_writing import copy_into, stored
+from pyembed.corpus.weights import unweighted
 from pyembed.reading.values import typed_columns
 
 
@@ -43,6 +44,8 @@ class Corpus(CorpusBase):
         One row a document: every column of the source but the text.
     last_years : array like `years`, or None
         Where some times, such as 1949/50, span several years: the last, and `years` has the first.
+    weights : array like `years`, or None
+        How much each document counts, if the corpus was given `weights` or holds n-grams.
     """
 
     def tokens(self, document: int) -> list[str]:
@@ -202,6 +205,8 @@ class Corpus(CorpusBase):
         --------
         subset, train_study
         """
+        if self.is_of_ngrams:
+            unweighted(self, "Splitting")
         return parts.split(self, whole_number(n_tokens, "n_tokens"))
 
     def find_duplicates(self, similarity: float = 0.8, *, progress: bool = True) -> pd.DataFrame:
@@ -229,6 +234,8 @@ class Corpus(CorpusBase):
         Broder, A. Z. (1997). On the resemblance and containment of documents. Compression and
         Complexity of Sequences.
         """
+        if self.is_of_ngrams:
+            unweighted(self, "Finding duplicates")
         return duplicates.find(self, similarity, flag(progress, "progress"))
 
     def drop_duplicates(self, similarity: float = 0.8, *, progress: bool = True) -> Corpus:
@@ -269,7 +276,7 @@ class Corpus(CorpusBase):
         """
         if self.store is not None and self.store.folder.resolve() == as_path(path).resolve():
             raise InputError(f"This corpus is read from {path}. Save it in another folder.")
-        stored(path, uuid.uuid4().hex, partial(copy_into, corpus=self, progress=progress))
+        stored(path, uuid.uuid4().hex, partial(copy_into, corpus=self, progress=progress), progress)
 
     def __repr__(self) -> str:
         sizes = [counted(self.n_documents, "document"), counted(self.n_tokens, "token")]
@@ -277,6 +284,8 @@ class Corpus(CorpusBase):
             sizes.append(counted(len(self.words), "distinct word"))
         if len(dated := self.years[~np.isnan(self.years)]):
             sizes.append(f"{dated.min():.0f} to {dated.max():.0f}")
+        if self.weights is not None:
+            sizes.append("weighted")
         return f"<Corpus: {', '.join(sizes)}>"
 
     def _index(self, document: Any) -> int:
@@ -292,6 +301,7 @@ def with_dates(corpus: Corpus, time: Any, name: str, **options: Any) -> Corpus:
     return corpus if found is None else replaced(corpus, **found.fields())
 
 
-def bare_corpus(words: Sequence[str], ids: Any, offsets: Any) -> Corpus:
+def bare_corpus(words: Sequence[str], ids: Any, offsets: Any, weights: Any = None) -> Corpus:
     """Make a corpus without dates or metadata."""
-    return Corpus(tuple(words), ids, offsets, np.full(len(offsets) - 1, np.nan), pd.DataFrame())
+    years = np.full(len(offsets) - 1, np.nan)
+    return Corpus(tuple(words), ids, offsets, years, pd.DataFrame(), weights=weights)

@@ -18,6 +18,7 @@ from pyembed.reading.columns import same_name
 
 UNNAMED = "the values given"  # in the settings, for a variable that is no column
 DAY = "day"  # as a name, the documents' own dates, unless a column is called that
+YEAR = "year"  # the cluster of n-grams, which have no documents
 _MOST_NAMED, _MOST_CHOSEN = 5, 3  # variables
 
 # Columns for those who speak or write, and for whole works. They count however few their values.
@@ -78,6 +79,10 @@ def groupings_of(
         raise InputError(
             "`cluster` must name columns of the corpus. Leave it out to have them chosen."
         )
+    if corpus.is_of_ngrams:
+        if cluster is not None and cluster_names(corpus, cluster) != [YEAR]:
+            raise InputError("The units of n-grams are their years. Leave out `cluster`.")
+        return Groupings([np.unique(corpus.years, return_inverse=True)[1]], {"cluster": YEAR})
     if cluster is None:
         found = dict(_candidates(corpus, cells, cells * 0 if subgroups is None else subgroups))
     else:

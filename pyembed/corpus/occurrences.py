@@ -8,9 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from pyembed._errors import UnknownWordError
-from pyembed.corpus.base import blocks_of, ids_at
+from pyembed.corpus.base import ids_at
+from pyembed.corpus.content import text_hashes, word_ids
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.originals import Integers
+from pyembed.corpus.positions import Positions
+from pyembed.corpus.vocabulary import total_counts
 from pyembed.wordlists.patterns import Speller, phrase_parts, pooled_parts
 
 Slots = list[list[int]]  # for each token of a phrase, the words that may stand there
@@ -29,22 +32,18 @@ class Uses(NamedTuple):
 class Finder:
     def __init__(self, corpus: Corpus) -> None:
         self.corpus = corpus
-        self._places = {word: place for place, word in enumerate(corpus.words)}
+        self._places = word_ids(corpus)
         self.speller = Speller([self._places], corpus.rules)
 
-    def uses(self, lists: Iterable[Sequence[str]]) -> Iterator[Uses]:
-        """Yield the uses of each list's items, from one pass over the tokens.
+    def uses(self, lists: Iterable[Sequence[str]], most: int | None = None) -> Iterator[Uses]:
+        """Yield the uses of each list's items, from at most one pass over the tokens.
 
         Where a list's uses overlap, the one that starts first counts, and then the longest.
+        A word with over `most` uses is sought in so few documents that about as many are found.
         """
         slots = [[each for item in items for each in self.slots(item)] for items in lists]
-        is_first = np.zeros(len(self._places), bool)
-        is_first[[word for own in slots for each in own for word in each[0]]] = True
-        found, done = [np.zeros(0, np.int64)], 0
-        for block in blocks_of(self.corpus) if is_first.any() else ():
-            found.append(done + np.flatnonzero(is_first[block]))
-            done += len(block)
-        positions = np.concatenate(found)
+        words = [word for own in slots for each in own for word in each[0]]
+        positions = self._positions(np.unique(np.array(words, np.int64)), most)
         firsts = ids_at(self.corpus, positions)
         for own in slots:
             singles = [word for each in own if len(each) == 1 for word in each[0]]
@@ -53,6 +52,17 @@ class Finder:
                 for each in [[singles], *(each for each in own if len(each) > 1)]
             ]
             yield _without_overlaps(Uses(*map(np.concatenate, zip(*parts, strict=True))))
+
+    def _positions(self, words: Integers, most: int | None) -> Integers:
+        corpus, found = self.corpus, [np.zeros(0, np.int64)]
+        every = np.arange(len(corpus) if len(words) else 0)
+        for documents, positions in Positions(corpus, words).within(every):
+            if most is not None:
+                one_in = -(-total_counts(corpus)[corpus.token_ids[positions]] // most)
+                is_kept = text_hashes(corpus)[documents] % one_in.clip(min=1).astype(np.uint64) == 0
+                documents, positions = documents[is_kept], positions[is_kept]
+            found.append(positions + corpus.offsets[documents] - corpus.starts[documents])
+        return np.concatenate(found)
 
     def slots(self, item: str) -> list[Slots]:
         """The ways in which an item can stand in the text. A phrase may also have been joined."""

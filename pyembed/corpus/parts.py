@@ -40,7 +40,7 @@ def taken(corpus: AnyCorpus, rows: Integers) -> AnyCorpus:
 
 
 def _variables_of(corpus: CorpusBase, rows: Integers) -> dict[str, Any]:
-    arrays = {name: getattr(corpus, name) for name in ("years", "last_years", "days")}
+    arrays = {name: getattr(corpus, name) for name in ("years", "last_years", "days", "weights")}
     found = {name: None if values is None else values[rows] for name, values in arrays.items()}
     return found | {"metadata": corpus.table.iloc[rows].reset_index(drop=True)}
 

@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
 import pandas as pd
 
 from pyembed import __version__
@@ -27,9 +28,11 @@ from pyembed.corpus.corpus import Corpus, with_dates
 from pyembed.corpus.dating import Dates, dated
 from pyembed.corpus.duplicates import warn_of_copies
 from pyembed.corpus.metadata import Metadata, file_column_of, read_metadata, with_metadata
+from pyembed.corpus.ngrams import corpus_of_ngrams
 from pyembed.corpus.store import Store, is_store
 from pyembed.corpus.store_writing import StoreWriter, stored
 from pyembed.corpus.tokeniser import Document, Tokeniser
+from pyembed.corpus.weights import with_weights
 from pyembed.reading.file_names import with_name_variables
 from pyembed.reading.readers.own import OwnReader
 from pyembed.reading.readers.source import Options
@@ -64,6 +67,7 @@ def read_corpus(
     clean: bool = True,
     keep_text: bool = True,
     day_first: bool | None = None,
+    weights: Any = None,
 ) -> Corpus:
     r"""Read and tokenise tables, documents or a published corpus, compressed or not.
 
@@ -80,7 +84,7 @@ def read_corpus(
         Several files add the column ``file``, so ``time="file"`` dates texts by the year in their
         names or their folders'. One sheet of a workbook is named like ``"book.xlsx/Sheet1"``.
     text, time, lowercase, stop_words, language, forms, keep_words, tokeniser, clean, keep_text, \
-    day_first, progress
+    day_first, weights, progress
         As in `as_corpus`. Column names match in any letter case. Tagged files bring lemmas.
     encoding : str
         How the text was saved, such as ``"cp1252"``. It is never guessed.
@@ -88,8 +92,9 @@ def read_corpus(
         By default the file's ending or its first lines tell. The tables are "csv", "tsv", "excel",
         "parquet", "jsonl", "json", "stata", "spss" and "rds"; the documents "text", "word", "html",
         "xml", "pdf" and "subtitles"; and the corpora "tei", "parlamint", "conllu", "coha", "coca",
-        "wlp", "hein", "nexis", "proquest", "alceste" and "gutenberg". Your own reader is a function
-        from a file's path to a text, or to a data frame or records with a column of texts.
+        "wlp", "hein", "nexis", "proquest", "alceste", "gutenberg" and Google Books' "ngrams". Your
+        own reader is a function from a file's path to a text, or to a data frame or records with a
+        column of texts.
     document : str, optional
         What one document is. In plain text, a "line" or a "file": by default, a line when `path`
         is one file. In XML and HTML, an element, such as ``"speech"`` or ``"div.story"``; there
@@ -138,20 +143,28 @@ def read_corpus(
                 raise InputError(
                     f"{root} is a store, whose texts are tokenised. Leave out `{names[0]}`."
                 )
-            return dating.reopened(_corpus_of(Store(root)), str(root))
+            return with_weights(dating.reopened(_corpus_of(Store(root)), str(root)), weights)
         sources = Sources(root, format, options, table.files if table else (), progress)
+        if sources.has_ngrams:
+            given = {"time": time, "metadata": metadata, "pattern": pattern, "weights": weights}
+            if names := [name for name, value in given.items() if value is not None]:
+                raise InputError(f"N-grams bring their years and counts. Leave out `{names[0]}`.")
+            keep_text = False
         dating.check_names(sources)
 
         def read(writer: StoreWriter | None) -> Corpus:
             encoder = Tokeniser(rules, threads, keep_text, tokeniser, writer)
-            return _read(sources, encoder, dating, writer.folder if writer else None, progress)
+            corpus = _read(sources, encoder, dating, writer.folder if writer else None, progress)
+            return with_weights(corpus, weights, sources.place)
 
         if store is None:
             return read(None)
         # Nothing tells whether a user's own function has changed.
         own = uuid.uuid4().hex if tokeniser or callable(format) else format
         recipe = __version__, sources.state(), options, keep_text, own, dating.state()
-        return _corpus_of(stored(store, hashlib.sha256(ascii(recipe).encode()).hexdigest(), read))
+        weighting = weights if np.ndim(weights) == 0 else np.asarray(weights).tolist()
+        source = hashlib.sha256(ascii((*recipe, weighting)).encode()).hexdigest()
+        return _corpus_of(stored(store, source, read, progress))
 
 
 def _corpus_of(store: Store) -> Corpus:
@@ -215,6 +228,8 @@ def _read(
     values = sources.values(None if joins or dating.pattern else dating.time)
     with ExitStack() as stack:
         bar = stack.enter_context(progress_bar("Reading", "documents", progress, items=values))
+        if sources.has_ngrams:
+            return corpus_of_ngrams(sources, bar, encoder)
         documents = checked_documents(bar, sources.place)
         if joins:  # its errors come before the long work, so the documents wait
             spool = folder and stack.enter_context(tempfile.TemporaryFile(dir=folder))

@@ -6,7 +6,7 @@ import hashlib
 import json
 import zlib
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +17,13 @@ from numpy.typing import NDArray
 
 from pyembed._errors import InputError
 from pyembed._parallel import progress_bar
+from pyembed.corpus.index import looked_up
 from pyembed.corpus.originals import Originals, StoredTexts
 from pyembed.reading.columns import exact_numbers
 from pyembed.reading.store_files import MANIFEST, OWN_FILE, TOKENS, is_of_store
 from pyembed.tokenising.language import Rules
 
-VERSION = 2
+VERSION = 3
 
 TOKENS_AT_ONCE = 2**24  # so that Ctrl-C is noticed
 CHECKED_BYTES = 2**20
@@ -77,7 +78,8 @@ class _CheckedFile:
             if block in self._unchecked:
                 content = self._bytes[block * CHECKED_BYTES : (block + 1) * CHECKED_BYTES]
                 if zlib.crc32(content.data) != self._unchecked[block]:
-                    raise self._store.damaged("its original texts have changed")
+                    what = "index has" if self._kind == "directory" else "original texts have"
+                    raise self._store.damaged(f"its {what} changed")
                 del self._unchecked[block]
         return np.frombuffer(self._bytes[first:end], self._row)
 
@@ -119,12 +121,35 @@ class Store:
             self._is_checked = True
         return self.unchecked_ids
 
+    def positions_of(self, words: NDArray[np.int64], most: int) -> NDArray[np.int64] | None:
+        """Where distinct words stand, unless they have over `most` uses or there is no index."""
+        if "segment" not in self.manifest:  # before version 3
+            return None
+        try:
+            bounds, uses = self._index
+            if (bounds[:, words + 1] - bounds[:, words]).sum(dtype=np.int64) > most:
+                return None
+            return looked_up(self.checked_ids(), bounds, uses, self.manifest["segment"], words)
+        except InputError:
+            raise
+        except (LookupError, OSError, TypeError, ValueError):
+            raise self.damaged("its index has changed") from None
+
+    @cached_property
+    def _index(self) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
+        directory = _CheckedFile(self, "directory", "<u4")
+        bounds = directory[0 : len(directory)].reshape(-1, len(self.words) + 1)
+        return bounds, np.asarray(np.memmap(self.file("uses"), "<u4", "r"))
+
     def variables(self) -> dict[str, Any]:
         """The fields of its corpus that say something of each document."""
         try:
             documents = self._table("documents")
             first, last = (documents[name].to_numpy() for name in ("year", "last_year"))
-            days = documents["day"].to_numpy() if "day" in documents.schema.names else None
+            days, weights = (
+                documents[name].to_numpy() if name in documents.schema.names else None
+                for name in ("day", "weight")
+            )
             metadata = self._table("metadata").to_pandas(integer_object_nulls=True)
         except (LookupError, OSError, ValueError) as error:
             raise self.damaged(error) from None
@@ -133,6 +158,7 @@ class Store:
             "last_years": last,
             "metadata": exact_numbers(metadata).reindex(range(len(first))),
             "days": days,
+            "weights": weights,
             "cluster": self.manifest.get("cluster"),
             "rules": self.rules,
             "originals": self.originals,

@@ -24,6 +24,7 @@ import pyarrow.parquet as pq
 from pyembed._errors import InputError, quoted
 from pyembed._files import PathLike, needing_room, own_folder, remove_abandoned, replacing
 from pyembed._parallel import progress_bar
+from pyembed.corpus import index
 from pyembed.corpus.base import CorpusBase, blocks_of, replaced
 from pyembed.corpus.parts import spans_of
 from pyembed.corpus.store import (
@@ -42,20 +43,22 @@ class StoreWriter:
 
     def __init__(self, folder: Path, name: str, files: ExitStack) -> None:
         self.folder, self._name, self._n_bytes = folder, name, array("q")
-        self.tokens, self.spans, self._text = (
+        self.tokens, self.spans, self._text, self._directory, self._uses = (
             files.enter_context(open(folder / f"{name}.{kind}", "w+b"))  # noqa: SIM115
-            for kind in (TOKENS, "spans", "originals")
+            for kind in (TOKENS, "spans", "originals", "directory", "uses")
         )
 
     def add_text(self, text: str) -> None:
         self._n_bytes.append(self._text.write(text.encode()))
 
-    def finish(self, corpus: CorpusBase) -> dict[str, Any]:
-        """Write the tables, and return the manifest."""
+    def finish(self, corpus: CorpusBase, progress: bool) -> dict[str, Any]:
+        """Write the tables and the index, and return the manifest."""
         last = corpus.years if corpus.last_years is None else corpus.last_years
         documents = {"n_tokens": np.diff(corpus.offsets), "year": corpus.years, "last_year": last}
         if corpus.days is not None:
             documents["day"] = corpus.days
+        if corpus.weights is not None:
+            documents["weight"] = corpus.weights
         if self._n_bytes:
             documents["n_bytes"] = np.array(self._n_bytes, np.int64)
         tables = {
@@ -69,7 +72,9 @@ class StoreWriter:
                 pq.write_table(pa.table(columns), stream)
             checksums[kind] = zlib.crc32(file.read_bytes())
         checksums |= {"originals": _checksums(self._text), "spans": _checksums(self.spans)}
-        for stream in (self.tokens, self.spans, self._text):
+        index.write_index(corpus.ids, len(corpus.words), self._directory, self._uses, progress)
+        checksums["directory"] = _checksums(self._directory)
+        for stream in (self.tokens, self.spans, self._text, self._directory, self._uses):
             stream.flush()
             os.fsync(stream.fileno())
         return {
@@ -79,6 +84,7 @@ class StoreWriter:
             "rules": corpus.rules and corpus.rules.json(),
             "cluster": corpus.cluster,
             "spans_in_characters": corpus.originals is None or corpus.originals.in_characters,
+            "segment": index.SEGMENT,
             "checksums": checksums,
         }
 
@@ -88,7 +94,9 @@ def _checksums(stream: IO[bytes]) -> list[int]:
     return list(map(zlib.crc32, iter(lambda: stream.read(CHECKED_BYTES), b"")))
 
 
-def stored(path: PathLike, source: str, fill: Callable[[StoreWriter], CorpusBase]) -> Store:
+def stored(
+    path: PathLike, source: str, fill: Callable[[StoreWriter], CorpusBase], progress: bool
+) -> Store:
     """Return the store if it was made from `source`, or else have `fill` write it anew."""
     folder = own_folder(path, "store")
     others = [x.name for x in folder.iterdir() if not (is_of_store(x) or x.name.startswith("."))]
@@ -101,7 +109,7 @@ def stored(path: PathLike, source: str, fill: Callable[[StoreWriter], CorpusBase
     try:
         with needing_room(f"the store {folder}"), ExitStack() as files:
             writer = StoreWriter(folder, name, files)
-            manifest = writer.finish(fill(writer))
+            manifest = writer.finish(fill(writer), progress)
         # Jobs that start together on a cluster all read the same texts, and the first one wins.
         if (ready := _made_from(folder, source)) is None:
             os.utime(folder / f"{name}.{TOKENS}")  # fails if another run took it for abandoned

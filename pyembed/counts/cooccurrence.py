@@ -17,7 +17,7 @@ from pyembed.corpus.vocabulary import Text
 from pyembed.counts.matrix import Counts, Sparse
 from pyembed.counts.runs import Rows, count_in_runs, run_tokens, summed
 from pyembed.counts.window import Neighbours, checked_window, neighbours
-from pyembed.counts.words import chosen_text
+from pyembed.counts.words import chosen_text, word_totals
 
 _PAIRS_A_CALL = 2**23
 
@@ -77,7 +77,7 @@ def count_cooccurrence(
     text = replace(text, documents=in_content_order(text.corpus, text.documents))  # for rounding
     matrix = cooccurrence(text, neighbours(window, side, checked), run)
     settings |= {"window": window, "side": side, "weights": checked}
-    return Counts(matrix, text.words, text.words, text.vocabulary.counts, settings)
+    return Counts(matrix, text.words, text.words, word_totals(text), settings)
 
 
 def cooccurrence(

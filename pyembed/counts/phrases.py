@@ -16,6 +16,7 @@ from pyembed.corpus.convert import CorpusLike, as_corpus
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.occurrences import Finder
 from pyembed.corpus.parts import joined_originals
+from pyembed.corpus.weights import unweighted
 from pyembed.counts.cooccurrence import count_cooccurrence
 from pyembed.kernels.phrases import join_runs
 from pyembed.reading.columns import find_column
@@ -58,7 +59,7 @@ def find_phrases(
     """
     threshold = number_in(threshold, "threshold", 0)
     min_count = whole_number(min_count, "min_count", least=0)
-    corpus = as_corpus(corpus, progress=progress)
+    corpus = unweighted(as_corpus(corpus, progress=progress), "Finding phrases")
     pairs = count_cooccurrence(
         corpus, window=1, side="right", min_count=min_count, progress=progress
     )

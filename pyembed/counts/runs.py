@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyembed._parallel import Advance, Run, progress_bar
-from pyembed.corpus.vocabulary import Text, piece_counts, runs_of
+from pyembed.corpus.vocabulary import Text, piece_counts, runs_by_document
 from pyembed.counts.window import Neighbours
 from pyembed.kernels.counting import LOOK_AHEAD, add_rows, count_rows, lay_out
 
@@ -53,20 +53,24 @@ def count_in_runs(
     n_words, gap = len(text.vocabulary), max(map(abs, near))
     shifts, weights = np.array(list(near), np.int64), np.array(list(near.values()))
     order, firsts = np.concatenate(groups), [0, *accumulate(map(len, groups))]
+    corpus, documents = text.corpus, text.documents
+    if corpus.weights is not None:
+        documents = documents[corpus.weights[documents] > 0]
 
     def count(tokens: _Tokens, number: int, advance: Advance) -> None:
         first, end = firsts[number : number + 2]
         bounds, lengths = tokens.bounds[first : end + 1], np.zeros(end - first, np.int64)
         room = np.minimum(np.diff(bounds) * len(near), n_words).sum() + 1
         columns, values = np.empty(room, np.int32), np.empty(room)
-        arrays = tokens.rows, tokens.positions, bounds, shifts, weights
+        arrays = tokens.rows, tokens.positions, tokens.scales, bounds, shifts, weights
         size = count_rows(*arrays, n_words, first, upper, once, lengths, columns, values)
         keep(number, Rows(lengths, columns[:size], values[:size]))
         advance(0)
 
     with progress_bar("Counting", "tokens", run.progress, text.n_tokens) as bar:
-        for pieces in runs_of(text.corpus, text.documents, run_tokens(near), gap):
-            indexed = partial(count, _indexed(text, pieces, gap, order))
+        for own, pieces in runs_by_document(corpus, documents, run_tokens(near), gap):
+            scales = None if corpus.weights is None else corpus.weights[documents[own]]
+            indexed = partial(count, _indexed(text, pieces, scales, gap, order))
             run.quiet()([partial(indexed, number) for number in range(len(groups))], "", "", None)
             del indexed
             bar.update(int((pieces[:, 2] - pieces[:, 1]).sum()))
@@ -88,9 +92,16 @@ class _Tokens(NamedTuple):
     rows: NDArray[np.int32]  # the documents, so far apart that no window spans two
     positions: NDArray[np.uint32]  # in `rows`, word by word
     bounds: NDArray[np.int64]  # of each word's positions
+    scales: NDArray[np.float64]  # like `rows`, the documents' weights; empty if they have none
 
 
-def _indexed(text: Text, pieces: NDArray[np.int64], gap: int, order: Group) -> _Tokens:
+def _indexed(
+    text: Text,
+    pieces: NDArray[np.int64],
+    weights: NDArray[np.float64] | None,
+    gap: int,
+    order: Group,
+) -> _Tokens:
     corpus, vocabulary = text.corpus, text.vocabulary
     counts = piece_counts(corpus, pieces)[vocabulary.ids]
     bounds, cursors = np.concatenate([[0], np.cumsum(counts[order])]), np.empty_like(counts)
@@ -101,4 +112,8 @@ def _indexed(text: Text, pieces: NDArray[np.int64], gap: int, order: Group) -> _
     lay_out(
         corpus.token_ids, pieces, vocabulary.rows(len(corpus.words)), gap, rows, cursors, positions
     )
-    return _Tokens(rows, positions, bounds)
+    if weights is None:
+        return _Tokens(rows, positions, bounds, np.zeros(0))
+    opening, first, end, closing = pieces.T
+    lengths = gap + np.minimum(closing, end + gap) - np.maximum(opening, first - gap)
+    return _Tokens(rows, positions, bounds, np.repeat(weights, lengths))

@@ -8,14 +8,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy import sparse
 
 from pyembed._checks import strings, whole_number
 from pyembed._errors import counted, quoted, warn
 from pyembed._parallel import even_cuts
 from pyembed.corpus.base import ids_between
+from pyembed.corpus.content import in_content_order
 from pyembed.corpus.convert import as_corpus
-from pyembed.corpus.vocabulary import Text
+from pyembed.corpus.vocabulary import Text, weighted_counts
 from pyembed.counts.matrix import Counts, Sparse, distinct_words
 from pyembed.kernels.counting import count_documents
 from pyembed.wordlists.patterns import Speller, has_wildcard
@@ -35,7 +37,7 @@ def count_words(corpus: Any, *, min_count: int = 1, progress: bool = True) -> pd
     Returns
     -------
     DataFrame
-        Columns word, count and n_documents.
+        Columns word, count and n_documents. If the documents have weights, count is weighted.
 
     See Also
     --------
@@ -43,12 +45,22 @@ def count_words(corpus: Any, *, min_count: int = 1, progress: bool = True) -> pd
     """
     text, _ = chosen_text(corpus, min_count, None, progress)
     offsets, vocabulary = text.corpus.offsets, text.vocabulary
+    if text.corpus.weights is not None:
+        return _weighted_words(text)
     spread = np.zeros(len(text.corpus.words), np.int64)
     for first, end in pairwise(even_cuts(offsets, _TOKENS_AT_ONCE)):
         ids = ids_between(text.corpus, offsets[first], offsets[end])
         spread += count_documents(ids, offsets[first : end + 1] - offsets[first], len(spread))
     return pd.DataFrame(
         {"word": text.words, "count": vocabulary.counts, "n_documents": spread[vocabulary.ids]}
+    )
+
+
+def _weighted_words(text: Text) -> pd.DataFrame:
+    matrix = by_document(text)[:, in_content_order(text.corpus, text.documents)].sorted_indices()
+    table = {"word": text.words, "count": matrix.sum(axis=1), "n_documents": np.diff(matrix.indptr)}
+    return pd.DataFrame(table).sort_values(
+        "count", ascending=False, kind="stable", ignore_index=True
     )
 
 
@@ -73,7 +85,7 @@ def count_by_document(
     count_cooccurrence, weight_counts
     """
     text, settings = chosen_text(corpus, min_count, words, progress)
-    return Counts(by_document(text), text.words, None, text.vocabulary.counts, settings)
+    return Counts(by_document(text), text.words, None, word_totals(text), settings)
 
 
 def one_hot(tokens: Iterable[str], words: Iterable[str] | None = None) -> Sparse:
@@ -128,6 +140,16 @@ def _with_matches(items: list[str], words: tuple[str, ...]) -> list[str]:
     return list(dict.fromkeys(word for own in found for word in own))
 
 
+def word_totals(text: Text) -> NDArray[np.int64]:
+    """To go with a matrix of counts, so weighted as that is, and rounded."""
+    corpus, documents = text.corpus, text.documents
+    if corpus.weights is None:
+        return text.vocabulary.counts
+    documents = in_content_order(corpus, documents)
+    sums = weighted_counts(corpus, documents, corpus.weights[documents])
+    return np.asarray(np.rint(sums[text.vocabulary.ids]), np.int64)
+
+
 def by_document(text: Text) -> Sparse:
     corpus, n_words = text.corpus, len(text.vocabulary)
     rows = text.vocabulary.rows(len(corpus.words))
@@ -138,9 +160,19 @@ def by_document(text: Text) -> Sparse:
         local = bounds[first : end + 1] - bounds[first]
         positions = np.arange(local[-1]) + np.repeat(starts[first:end] - local[:-1], np.diff(local))
         index_type = np.int32 if local[-1] < 2**31 else np.int64
-        cells = np.ones(len(positions)), rows[corpus.token_ids[positions]], local.astype(index_type)
+        weights = (
+            np.ones(end - first)
+            if corpus.weights is None
+            else corpus.weights[text.documents[first:end]]
+        )
+        cells = (
+            np.repeat(weights, np.diff(local)),
+            rows[corpus.token_ids[positions]],
+            local.astype(index_type),
+        )
         # Turning the matrix over sorts it, after which repeats are side by side.
         part = sparse.csc_array(cells, shape=(n_words + 1, end - first)).tocsr()[:n_words]
         part.sum_duplicates()
+        part.eliminate_zeros()
         parts.append(part)
     return sparse.hstack(parts, format="csr")

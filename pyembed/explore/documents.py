@@ -11,6 +11,7 @@ from pyembed._checks import one_of
 from pyembed._errors import InputError, counted, listing, warn
 from pyembed._parallel import one_blas_thread
 from pyembed.corpus.convert import as_corpus
+from pyembed.corpus.weights import unweighted
 from pyembed.counts.words import count_by_document
 from pyembed.vectors.embedding import Embedding, require_embedding, unit_rows
 
@@ -71,8 +72,12 @@ def document_similarity(
     --------
     document_vectors
     """
-    corpus = as_corpus(corpus, progress=progress)
-    other = None if other is None else as_corpus(other, progress=progress)
+    corpus = unweighted(as_corpus(corpus, progress=progress), "Comparing documents")
+    other = (
+        None
+        if other is None
+        else unweighted(as_corpus(other, progress=progress), "Comparing documents")
+    )
     if (n_pairs := len(corpus) * len(corpus if other is None else other)) > MOST_PAIRS:
         raise InputError(
             f"That is {n_pairs:,} pairs of documents, and the limit is {MOST_PAIRS:,}. "

@@ -23,7 +23,20 @@ def count_ids(ids: NDArray[np.int32], pieces: NDArray[np.int64], counts: NDArray
     """A piece is (document start, start, end, document end) in `ids`."""
     for piece in range(len(pieces)):
         for position in range(pieces[piece, 1], pieces[piece, 2]):
-            counts[ids[position]] += 1
+            counts[np.uint32(ids[np.uint64(position)])] += 1
+
+
+@kernel
+def weigh_ids(
+    ids: NDArray[np.int32],
+    pieces: NDArray[np.int64],
+    weights: NDArray[np.float64],
+    sums: NDArray[np.float64],
+) -> None:
+    """As `count_ids`, with a weight for each piece."""
+    for piece in range(len(pieces)):
+        for position in range(pieces[piece, 1], pieces[piece, 2]):
+            sums[np.uint32(ids[np.uint64(position)])] += weights[piece]
 
 
 @kernel
@@ -77,6 +90,7 @@ def _sort(columns: Pointer, count: int, marks: Pointer, groups: Pointer, n_group
 def count_rows(
     token_array: NDArray[np.int32],
     positions: NDArray[np.integer],
+    scales: NDArray[np.float64],
     bounds: NDArray[np.int64],
     shifts: NDArray[np.int64],
     weights: NDArray[np.float64],
@@ -90,9 +104,10 @@ def count_rows(
 ) -> int:
     """Write the sparse rows whose positions lie between `bounds`; return their number of cells.
 
-    The token `shifts[k]` places from a position adds `weights[k]`, which must be above 0. The id
-    `n_words` is counted by nobody. `upper` keeps only the upper triangle. With `once`, which needs
-    shifts to the right, a token adds nothing if its word also stands nearer.
+    The token `shifts[k]` places from a position adds `weights[k]`, times that position's `scales`
+    if there are any. Both must be above 0. The id `n_words` is counted by nobody. `upper` keeps
+    only the upper triangle. With `once`, which needs shifts to the right, a token adds nothing if
+    its word also stands nearer.
     """
     sum_array = np.zeros(n_words + 1)
     marks, groups = np.zeros(n_words // 64 + 1, np.int64), np.zeros(n_words // 4096 + 1, np.int64)
@@ -106,6 +121,7 @@ def count_rows(
             prefetch_id(tokens, positions[index + LOOK_AHEAD] + steps[0])
             prefetch_id(tokens, positions[index + LOOK_AHEAD] + steps[len(shifts) - 1])
             position = np.int64(positions[index])
+            scale = scales[position] if len(scales) else 1.0
             for k in range(len(shifts)):
                 column: Any = np.int64(tokens[position + steps[k]])
                 if once:
@@ -114,7 +130,7 @@ def count_rows(
                 # Always written, and overwritten unless new: a branch could not be predicted.
                 columns[end] = column
                 end += sums[column] == 0
-                sums[column] += gains[k]
+                sums[column] += gains[k] * scale
         _sort(start(column_array[first:]), end - first, start(marks), start(groups), len(groups))
         filled, end = end, first
         for cell in range(first, filled):

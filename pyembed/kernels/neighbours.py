@@ -5,45 +5,35 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from pyembed.kernels.jit import kernel, subroutine
-
-
-@subroutine
-def _find_uses(
-    ids: NDArray[np.int32], asked: NDArray[np.int32], first: int, end: int, uses: NDArray[np.int64]
-) -> int:
-    """Without a branch, and with unsigned indices, which numba does not test for a minus sign."""
-    n_uses = 0
-    for position in range(first, end):
-        uses[np.uint64(n_uses)] = position
-        n_uses += int(asked[np.uint32(ids[np.uint64(position)])] >= 0)
-    return n_uses
+from pyembed.kernels.jit import kernel
 
 
 @kernel
 def add_neighbours(
     ids: NDArray[np.int32],
-    pieces: NDArray[np.int64],
+    words: NDArray[np.int64],
+    owners: NDArray[np.int64],
+    positions: NDArray[np.int64],
+    starts: NDArray[np.int64],
+    ends: NDArray[np.int64],
     blocks: NDArray[np.int64],
     scales: NDArray[np.float64],
-    asked: NDArray[np.int32],
     keeping: NDArray[np.float32],
     rows: NDArray[np.int32],
     window: int,
     surprise: NDArray[np.float32],
     contexts: NDArray[np.float32],
-    targets: NDArray[np.int32],
     sums: NDArray[np.float64],
     weights: NDArray[np.float64],
-    slots: NDArray[np.int32],
+    slots: NDArray[np.int64],
     counts: NDArray[np.float64],
 ) -> None:
-    """Add each use of an asked word to its piece's `blocks`, at the piece's weight in `scales`.
+    """Add each use to its document's `blocks`, at the document's weight in `scales`.
 
-    A piece is (document start, start, end, document end) in `ids`. By a token's id, `asked` gives
-    its row in `surprise` (word, context, fit) or -1, `keeping` the chance that training keeps it,
-    and `rows` its row in `contexts` (context, fit, dimension), if it has one. `targets` takes a row
-    of `surprise` to one of `sums` (word, block, fit, dimension) and `weights` (word, block).
+    A use has a word, a document that owns it, and a position in `ids`, where the document lies
+    between its `starts` and `ends`. By a token's id, `keeping` gives the chance that training keeps
+    it, and `rows` its row in `contexts` (context, fit, dimension), if it has one. `surprise` is
+    (word, context, fit), `sums` (word, block, fit, dimension) and `weights` (word, block).
     A word with a slot of 0 or more gets no `sums`. Its neighbours are only added up in `counts`
     (slot, block, context), which is quicker where each occurs many times.
 
@@ -52,39 +42,35 @@ def add_neighbours(
     """
     n_contexts, n_fits, dim = contexts.shape
     own = np.zeros((n_fits, dim), np.float32)
-    uses = np.empty((pieces[:, 2] - pieces[:, 1]).max() + 1, np.int64)
-    for piece in range(len(pieces)):
-        n_uses = _find_uses(ids, asked, pieces[piece, 1], pieces[piece, 2], uses)
-        for use in range(n_uses):
-            position = uses[use]
-            word = asked[ids[position]]
-            slot, total = slots[word], 0.0
-            if slot < 0:
-                own[:] = 0
-            for step in (-1, 1):
-                at, distance = position + step, 0.0
-                while pieces[piece, 0] <= at < pieces[piece, 3] and distance < window:
-                    chance, row = keeping[ids[at]], rows[ids[at]]
-                    weight = scales[piece] * chance * (1 - distance / window)
-                    total += weight
-                    distance += chance
-                    at += step
-                    if row < n_contexts and slot >= 0:
-                        for way in range(blocks.shape[1]):
-                            counts[slot, blocks[piece, way], row] += weight
-                    elif row < n_contexts:
-                        for fit in range(n_fits):
-                            factor = np.float32(weight) * surprise[word, row, fit]
-                            into, context = own[fit], contexts[row, fit]
-                            for column in range(dim):
-                                into[column] += factor * context[column]
-            for way in range(blocks.shape[1]):
-                block = blocks[piece, way]
-                weights[targets[word], block] += total
-                for fit in range(n_fits if slot < 0 else 0):
-                    block_sum, added = sums[targets[word], block, fit], own[fit]
-                    for column in range(dim):
-                        block_sum[column] += added[column]
+    for use in range(len(words)):
+        word, document = words[use], owners[use]
+        slot, total, scale = slots[word], 0.0, scales[document]
+        first, end = starts[document], ends[document]
+        if slot < 0:
+            own[:] = 0
+        for step in (-1, 1):
+            at, distance = positions[use] + step, 0.0
+            while first <= at < end and distance < window:
+                token = np.uint32(ids[np.uint64(at)])
+                chance, row = keeping[token], np.uint32(rows[token])
+                weight = scale * chance * (1 - distance / window)
+                total += weight
+                distance += chance
+                at += step
+                if row < n_contexts and slot >= 0:
+                    for way in range(blocks.shape[1]):
+                        counts[slot, blocks[document, way], row] += weight
+                elif row < n_contexts:
+                    for fit in range(n_fits):
+                        factor = np.float32(weight) * surprise[word, row, fit]
+                        for column in range(dim):
+                            own[fit, column] += factor * contexts[row, fit, column]
+        for way in range(blocks.shape[1]):
+            block = blocks[document, way]
+            weights[word, block] += total
+            for fit in range(n_fits if slot < 0 else 0):
+                for column in range(dim):
+                    sums[word, block, fit, column] += own[fit, column]
 
 
 @kernel
@@ -100,15 +86,30 @@ def count_contexts(
 ) -> None:
     """Count each context word in each block, and the tokens that training keeps on average.
 
-    The last column of `counts` (block, context) takes all other words.
+    A piece is (document start, start, end, document end) in `ids`. The last column of `counts`
+    (block, context) takes all other words.
     """
+    width = counts.shape[1]
+    tally = np.zeros(width, np.int32)
     for piece in range(len(pieces)):
-        for block in blocks[piece]:
-            total, own, scale = 0.0, counts[block], scales[piece]
-            for position in range(pieces[piece, 1], pieces[piece, 2]):
-                own[rows[ids[position]]] += scale
-                total += keeping[ids[position]]
+        first, end, scale, total = pieces[piece, 1], pieces[piece, 2], scales[piece], 0.0
+        # A long piece is counted once, and then added to each of its blocks.
+        is_long = 8 * (end - first) > width
+        for position in range(first, end):
+            token = np.uint32(ids[np.uint64(position)])
+            total += keeping[token]
+            if is_long:
+                tally[np.uint32(rows[token])] += 1
+            else:
+                for way in range(blocks.shape[1]):
+                    counts[blocks[piece, way], np.uint32(rows[token])] += scale
+        for way in range(blocks.shape[1]):
+            block = blocks[piece, way]
             kept[block] += scale * total
+            for row in range(width if is_long else 0):
+                counts[block, row] += scale * tally[row]
+        if is_long:
+            tally[:] = 0
 
 
 @kernel

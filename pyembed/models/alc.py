@@ -14,6 +14,7 @@ from pyembed._limits import MAX_DIMENSIONS, MAX_WINDOW
 from pyembed._parallel import Advance, Run, RunWithin, one_blas_thread
 from pyembed.corpus.convert import CorpusLike, as_corpus
 from pyembed.corpus.vocabulary import Text, Vocabulary, word_counts
+from pyembed.corpus.weights import unweighted
 from pyembed.counts.cooccurrence import cooccurrence
 from pyembed.counts.window import neighbours
 from pyembed.models.settings import Word2VecSettings, enough_tokens
@@ -168,7 +169,7 @@ def fit_alc(
     settings = AlcSettings(
         embedding=require_embedding(embedding), window=window, weighting=weighting
     )
-    text = Text.whole(as_corpus(corpus, progress=progress), 1)
+    text = Text.whole(unweighted(as_corpus(corpus, progress=progress), "ALC"), 1)
     return _transform(text, settings, Run(1, flag(progress, "progress")))
 
 
@@ -227,5 +228,5 @@ def train_alc(
         weighting=weighting,
     )
     run, random = Run(1, flag(progress, "progress")), np.random.default_rng(seed_number(seed))
-    text = Text.whole(as_corpus(corpus, progress=progress), settings.min_count)
+    text = Text.whole(unweighted(as_corpus(corpus, progress=progress), "ALC"), settings.min_count)
     return alc_embedding(text, settings.completed(text, random, run), run)

@@ -17,6 +17,7 @@ from pyembed.corpus.vocabulary import Text
 from pyembed.kernels.balance import balance
 from pyembed.kernels.matrices import padded_noise, padded_zeros
 from pyembed.models.algorithms import InBlocks, Matrices, TokenByToken, algorithm_for
+from pyembed.models.drawing import drawn_stretches
 from pyembed.models.schedule import Stretch, cut_into_pieces, stretches
 from pyembed.models.settings import PredictionSettings
 from pyembed.vectors.embedding import Embedding, non_finite_rows
@@ -38,8 +39,12 @@ class Word2VecFit:
         # The spare row fills short tiles.
         self._contexts = padded_zeros(len(counts) + 1, dim, lanes)
         self._frozen = self._warm = False
-        pieces = cut_into_pieces(text.corpus, text.documents)
-        self._stretches = stretches(pieces, budget, self._algorithm.stretch_tokens, random)
+        size = self._algorithm.stretch_tokens
+        if text.is_drawn:
+            self._stretches = drawn_stretches(text, budget, lambda done: size, random)
+        else:
+            pieces = cut_into_pieces(text.corpus, text.documents)
+            self._stretches = stretches(pieces, budget, size, random)
         self._losses: defaultdict[int, float] = defaultdict(float)
         self._predictions: defaultdict[int, float] = defaultdict(float)
         self._lock = threading.Lock()

@@ -57,6 +57,25 @@ class Sources:
     def has_workbook(self) -> bool:
         return FORMATS["excel"] in self._formats
 
+    @property
+    def has_ngrams(self) -> bool:
+        if FORMATS["ngrams"] in self._formats and len(set(self._formats)) > 1:
+            other = next(
+                x
+                for x, own in zip(self._files, self._formats, strict=True)
+                if own != FORMATS["ngrams"]
+            )
+            raise InputError(
+                f"{self.name} holds n-grams, but {other.path.name} does not start like them. "
+                "Choose the files with a pattern; or to see its first wrong line, set `format` to "
+                "ngrams."
+            )
+        return FORMATS["ngrams"] in self._formats
+
+    def own_columns(self) -> pd.DataFrame:
+        """Of files that all have the same ones."""
+        return pd.concat([file.columns for file in self._files], ignore_index=True)
+
     @cached_property
     def names(self) -> list[str]:
         """Of the files, from the folder that they share."""

@@ -7,7 +7,8 @@ from pathlib import Path
 
 MANIFEST = "pyembed-store.json"
 TOKENS = "pyembed-tokens"
-OWN_FILE = re.compile(rf"([0-9a-f]{{32}})\.({TOKENS}|words|documents|metadata|originals|spans)")
+_KINDS = f"{TOKENS}|words|documents|metadata|originals|spans|directory|uses"
+OWN_FILE = re.compile(rf"([0-9a-f]{{32}})\.({_KINDS})")
 
 
 def is_of_store(file: Path) -> bool:

@@ -22,11 +22,13 @@ _DATES = {"year": "years", "last_year": "last_years", "day": "days"}
 def described(
     corpus: Corpus, of_cells: Iterable[str], of_clusters: Iterable[str], progress: bool
 ) -> dict[str, Any]:
-    """Each document's checksum, date and variables. Clusters may be people, and get numbers."""
+    """Each document's checksum, date, weight and variables. Clusters, maybe people, get numbers."""
     found: dict[str, Any] = {"checksum": _checksums(corpus, progress)}
     for name, field in _DATES.items():
         values = getattr(corpus, field)
         found[name] = None if values is None else [None if x != x else x for x in values.tolist()]
+    if corpus.weights is not None:
+        found["weight"] = corpus.weights.tolist()
     found["variables"] = {x: document_labels(corpus, x, "corpus").tolist() for x in of_cells}
     for name in of_clusters:
         labels = document_labels(corpus, name, "corpus")
@@ -59,7 +61,7 @@ def rebuilt(source: Corpus, documents: Mapping[str, Any], progress: bool) -> Cor
     for name, field in _DATES.items():
         values, kind = documents[name], np.int16 if name == "day" else np.float64
         changes[field] = None if values is None else np.array(values, kind)
-    return replaced(corpus, **changes)
+    return replaced(corpus, weights=documents.get("weight"), **changes)
 
 
 def _checksums(corpus: Corpus, progress: bool) -> list[str]:

@@ -97,7 +97,26 @@ def on_units(trend: TrendData) -> str:
         sentences += (
             f" Copies and near copies ({n_copies:,}) count as one unit with their originals."
         )
+    if settings.get("ngrams") and settings.get("cluster"):
+        sentences += (
+            " N-grams have no documents, so the units are years. An interval shows how much the "
+            "years of a period differ, which includes any trend within it. It does not show how "
+            "much books or authors differ, and is too narrow if the same ones fill several years."
+        )
+    elif settings.get("ngrams"):
+        sentences += " Each n-gram was taken for independent, so the intervals are too narrow."
     return sentences
+
+
+def on_weights(settings: Mapping[str, Any]) -> list[str]:
+    if length := settings.get("ngrams"):
+        return [f"Each document is one {length}-gram in one year, weighted by its count."]
+    if not settings.get("weighted"):
+        return []
+    note = "Each document counts in proportion to its weight."
+    if settings.get("per_use") and settings["model"] != "masked":
+        note += " What the model knows of the groups was learned without the weights."
+    return [note]
 
 
 def on_validation(settings: Mapping[str, Any]) -> str:
@@ -208,21 +227,29 @@ class _Shared(_OfTexts):
     def note(self) -> str:
         settings = self._settings
         seeds = f", averaged over {settings['n_fits']} seeds" * (settings["n_fits"] > 1)
+        sample = f"a sample of {settings['budget']:,} of" if self._is_sampled else "all"
         return (
-            f"A shared fit: one {settings['model']} model of all {settings['n_tokens_trained']:,} "
-            f"tokens, {counted(settings['dim'], 'dimension')}{seeds}. Each word is solved in each "
-            f"{self._cell} against its context vectors."
+            f"A shared fit: one {settings['model']} model of {sample} "
+            f"{settings['n_tokens_trained']:,} tokens, {counted(settings['dim'], 'dimension')}"
+            f"{seeds}. Each word is solved in each {self._cell} against its context vectors."
         )
+
+    @property
+    def _is_sampled(self) -> bool:
+        return bool(self._settings["budget"] < self._settings["n_tokens_trained"])
 
     def _estimation(self) -> str:
         settings = self._settings
-        passes = settings["budget"] / settings["n_tokens_trained"]
+        reading = f"in {settings['budget'] / settings['n_tokens_trained']:.3g} passes over"
+        if self._is_sampled:
+            reading = f"on a sample of {settings['budget']:,} tokens drawn evenly from"
         seeds = f" Scores are means over {settings['n_fits']} such fits with different seeds."
         return (
-            f"We made one shared fit of {self._model()}, in {passes:.3g} passes over the whole "
+            f"We made one shared fit of {self._model()}, {reading} the whole "
             f"corpus ({counted(settings['n_tokens_trained'], 'token')}). Holding its context "
             "vectors fixed (after Di Carlo et al. 2019), we solved for each word's vector in each "
-            f"{self._cell}, with a correction for the bias of small samples."
+            f"{self._cell}{', from all its text' * self._is_sampled}, with a correction for the "
+            "bias of small samples."
             f"{seeds * (settings['n_fits'] > 1)}"
         )
 

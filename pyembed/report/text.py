@@ -11,7 +11,13 @@ import pandas as pd
 from pyembed._checks import strings
 from pyembed._errors import InputError, counted, listing, series
 from pyembed.bias.wordlists import USED_ELSEWHERE
-from pyembed.report.accounts import account_of, interval_wording, on_units, on_validation
+from pyembed.report.accounts import (
+    account_of,
+    interval_wording,
+    on_units,
+    on_validation,
+    on_weights,
+)
 from pyembed.study.periods import period_name
 from pyembed.trend.data import TrendData, key_columns
 
@@ -110,14 +116,14 @@ def intervals(trend: TrendData) -> str:
 
 def adjustment(trend: TrendData) -> list[str]:
     if not (variables := trend.settings.get("adjust")):
-        return []
+        return on_weights(trend.settings)
     note = f"Documents are weighted so that every period has the same mix of {series(variables)}."
     if n := trend.settings["n_not_adjusted"]:
         note += (
             f" That leaves out {counted(n, 'document')}, whose kind is unknown or is lacking in "
             "some period."
         )
-    return [note]
+    return [*on_weights(trend.settings), note]
 
 
 def flags(trend: TrendData) -> list[str]:

@@ -149,9 +149,9 @@ def bias_over_time(
             {"checks": None} if not is_checked and corpus.settings.get("fit") == "shared" else {}
         )
         refuse_training(options | {"cache": cache, "text": text, "time": time} | training, True)
-        return trend_of(
-            engine_of(corpus.fits, asked), asked.level, progress, seed=seed, checks=is_checked
-        )
+        with Executor(workers, None, progress):
+            engine = engine_of(corpus.fits, asked)
+            return trend_of(engine, asked.level, progress, seed=seed, checks=is_checked)
     if are_embeddings(corpus):
         options |= {"interval": None} if interval == "words" else {}
         refuse_training(options | {"cache": cache, "text": text, "time": time} | training, False)
@@ -163,4 +163,4 @@ def bias_over_time(
         (engine,) = engines_of_texts(
             texts, with_fit(given | training, request), [asked], executor, running
         )()
-    return trend_of(engine, asked.level, progress)
+        return trend_of(engine, asked.level, progress)

@@ -20,6 +20,7 @@ from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.grouping import UNNAMED, cluster_names, groupings_of, with_crossings
 from pyembed.corpus.variables import document_labels, in_row_order
 from pyembed.corpus.vocabulary import count_tokens, word_counts
+from pyembed.corpus.weights import relative_weights
 from pyembed.reading.columns import same_name
 from pyembed.study.dates import is_date
 from pyembed.study.periods import Period, split_by, split_into_periods, times_of
@@ -141,6 +142,10 @@ class Cells:
         )
         if by is not None:
             split = split_by(corpus, split, by)
+        if corpus.weights is not None:
+            split = [
+                replace(x, documents=x.documents[corpus.weights[x.documents] > 0]) for x in split
+            ]
         first_cells = _first_cells(corpus, split)
         subgroups = pd.factorize(np.array([period.subgroup or "" for period in split]))[0]
         groupings = groupings_of(corpus, division.cluster, first_cells, subgroups[first_cells])
@@ -149,14 +154,11 @@ class Cells:
             names["periods"] = division.periods
         elif " to " in split[0].label:
             names["periods"] = [x.split(" to ") for x in dict.fromkeys(x.label for x in split)]
-        cells = cls(
-            corpus,
-            _in_date_order(corpus, split),
-            groupings.units,
-            min_count,
-            names,
-            division=division,
-        )
+        split, weights = _in_date_order(corpus, split), None
+        if corpus.weights is not None:
+            weights = [relative_weights(corpus, period.documents) for period in split]
+            names["weighted"] = True
+        cells = cls(corpus, split, groupings.units, min_count, names, weights, division=division)
         cells._report_gaps()
         return cells
 
@@ -265,7 +267,7 @@ class Cells:
     @property
     def settings(self) -> dict[str, Any]:
         # Periods may overlap, so their own sizes do not add up to these.
-        documents = np.unique(np.concatenate([period.documents for period in self.units]))
+        documents = np.flatnonzero(_first_cells(self.corpus, list(self.units)) >= 0)
         sizes = {"n_documents": len(documents), "n_tokens": count_tokens(self.corpus, documents)}
         return {**self.names, **sizes}
 

@@ -20,6 +20,7 @@ from pyembed.models.cost import fit_cost
 from pyembed.models.settings import Word2VecSettings
 from pyembed.study.model import Model
 from pyembed.study.resampling import Purpose, Sample
+from pyembed.study.sample import shared_vocabulary
 from pyembed.vectors.convert import embedding_parts
 from pyembed.vectors.embedding import Embedding, require_embedding
 
@@ -100,7 +101,9 @@ class FitJob:
         vocabulary = Vocabulary.of(corpus, counts * is_trained, 1)
         if not len(vocabulary):
             raise InputError(f"No word occurs {least} times. Lower `min_count` or widen `periods`.")
-        text = Text(corpus, in_content_order(corpus, documents), vocabulary)
+        text = Text(
+            corpus, in_content_order(corpus, documents), vocabulary.weighted(corpus, documents)
+        )
         return _scrambled(text, self._random) if sample.purpose == Purpose.SCRAMBLED else text
 
     @property
@@ -148,6 +151,14 @@ class SharedJob(FitJob):
 
     def identity(self) -> Any:
         return "shared", self.n_contexts, super().identity()
+
+    def _text(self, corpus: Corpus, advance: Advance) -> Text:
+        assert self.kept is not None
+        settings = {"budget": self.n_tokens, "min_count": self.model.min_count}
+        documents = in_content_order(corpus, self.sample.documents)
+        is_drawn = self.n_tokens < corpus.n_tokens or corpus.weights is not None
+        vocabulary = shared_vocabulary(corpus, self.kept, settings)
+        return Text(corpus, documents, vocabulary, self.kept if is_drawn else None)
 
     def _parts(self, text: Text, embedding: Embedding) -> Any:
         assert self.kept is not None

@@ -11,19 +11,22 @@ import pandas as pd
 from pyembed._errors import InputError, counted, quoted, series, warn
 from pyembed.bias.intervals import Values
 from pyembed.corpus.variables import kinds_of
+from pyembed.corpus.weights import relative_weights
 from pyembed.study.cells import Cells
 
 
 def at_same_mix(cells: Cells, variables: Any, amounts: Values | None = None) -> Cells:
     """The mix is each kind's share of all the periods' tokens, or of the documents' `amounts`.
 
+    Those are weighted by the corpus's own weights, which the new ones include.
     A kind that some period of a subgroup lacks is left out of all its periods, since no weight
     could make up for it.
     """
     corpus, kinds = cells.corpus, kinds_of(cells.corpus, variables, "adjust")
     named, lengths = series(kinds.variables), np.diff(corpus.offsets)
     amounts = lengths.astype(float) if amounts is None else amounts
-    n_kinds = len(kinds.labels)
+    own_weights = relative_weights(corpus, np.arange(len(corpus)))
+    amounts, n_kinds = amounts * own_weights, len(kinds.labels)
     # The last place, -1, is that of the documents without a value.
     sizes = {
         x: np.bincount(
@@ -49,9 +52,8 @@ def at_same_mix(cells: Cells, variables: Any, amounts: Values | None = None) -> 
         mix = usual * is_common / usual[is_common].sum()
         for period in own:
             shares = sizes[period] / sizes[period][is_common].sum()
-            weights[period] = (mix / np.where(is_common, shares, 1))[
-                kinds.numbers[period.documents]
-            ]
+            factors = (mix / np.where(is_common, shares, 1))[kinds.numbers[period.documents]]
+            weights[period] = factors * own_weights[period.documents]
     found = [weights.get(period, np.zeros(len(period.documents))) for period in cells.periods]
     lost = np.unique(np.concatenate([x.documents[own == 0] for x, own in weights.items()]))
     if len(lost):

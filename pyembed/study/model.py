@@ -96,6 +96,7 @@ class _Family(NamedTuple):
     epochs: int | None  # None if it makes no passes over the text, and so has no budget
     is_random: bool = True  # whether the seed changes more than the last digits
     can_link: bool = False  # whether it can start from another embedding
+    takes_weights: bool = True  # of the documents
 
 
 _FAMILIES = {
@@ -113,10 +114,18 @@ _FAMILIES = {
     "glove": _Family(GloveSettings, {}, _glove, train_glove, 10),
     "svd": _Family(SvdSettings, {}, _svd, train_svd, None, is_random=False),
     "fasttext": _Family(FastTextSettings, {}, _predicting(FastTextFit), train_fasttext, 5),
-    "lstm": _Family(LstmSettings, {"model": "lstm"}, fit_lstm, train_lstm, 5),
-    "alc": _Family(alc.AlcSettings, {}, alc.fit_in_study, alc.train_alc, None, is_random=False),
+    "lstm": _Family(LstmSettings, {"model": "lstm"}, fit_lstm, train_lstm, 5, takes_weights=False),
+    "alc": _Family(
+        alc.AlcSettings,
+        {},
+        alc.fit_in_study,
+        alc.train_alc,
+        None,
+        is_random=False,
+        takes_weights=False,
+    ),
 }
-_OWN = _Family(OwnSettings, {"function": None}, _own, None, None)
+_OWN = _Family(OwnSettings, {"function": None}, _own, None, None, takes_weights=False)
 MODELS = tuple(_FAMILIES)
 USE_MODELS = "masked", "contextual", "counts"  # which `bias_over_time` takes besides
 # For the hint at an unknown option, which may be meant for the study or the corpus.

@@ -17,7 +17,7 @@ from pyembed._checks import one_of, strings, whole_number
 from pyembed._errors import InputError, counted, warn
 from pyembed._spool import Spool
 from pyembed.corpus.convert import CorpusLike, as_corpus
-from pyembed.corpus.vocabulary import count_tokens, word_counts
+from pyembed.corpus.vocabulary import count_tokens, total_counts
 from pyembed.counts.phrases import frequent_phrases, with_phrases
 from pyembed.models.settings import enough_tokens
 from pyembed.study.backends.executor import Executor
@@ -28,6 +28,7 @@ from pyembed.study.fits import Fits
 from pyembed.study.model import Model, OwnModel, model_name
 from pyembed.study.periods import Period
 from pyembed.study.resampling import Purpose, Sample, Sampler
+from pyembed.study.sample import FEWEST_TOKENS, MOST_TOKENS
 from pyembed.study.separate import FIT_COLUMNS, FitVectors, SeparateFits
 from pyembed.study.shared import INFLUENCE, SHARES, SharedFit
 from pyembed.study.sums import N_CONTEXTS
@@ -43,6 +44,7 @@ _SEEDS, _SEEDS_IF_SMALL, _SMALL = 3, 5, 3_000_000
 _MOST_SHARES = 1000
 _SCRAMBLES = 2
 _CHECK_SPLITS, _SMALLEST_CHECK = 2, 1000  # of each end into two parts; the tokens of a part
+_CHECK_PASSES = 5
 
 
 def chosen_fit(options: Mapping[str, Any]) -> str:
@@ -156,7 +158,7 @@ class _Shelf:
 
 
 class SharedPlan(Plan):
-    """The fits read the whole corpus, so that they are the same whatever the periods."""
+    """The fits are of the whole corpus, so that they are the same whatever the periods."""
 
     @staticmethod
     def resampling_of(model: Model, interval: Any, replicates: Any, checks: Any) -> Resampling:
@@ -167,8 +169,7 @@ class SharedPlan(Plan):
 
     @cached_property
     def _totals(self) -> Integers:
-        corpus = self.trainer.cells.corpus
-        return word_counts(corpus, np.arange(len(corpus)))
+        return total_counts(self.trainer.cells.corpus)
 
     @cached_property
     def _vocabulary(self) -> tuple[Integers, list[str]]:
@@ -178,12 +179,15 @@ class SharedPlan(Plan):
     @cached_property
     def untrained(self) -> SharedFit:
         design, size = self.trainer.design, self.trainer.cells.corpus.n_tokens
-        if (design.budget or size) < size:
+        if (design.budget or size) < (least := min(size, FEWEST_TOKENS)):
             raise InputError(
-                f"The shared fit reads all {size:,} tokens, but `budget` is {design.budget:,}. "
-                "Raise `budget`, or leave it out."
+                f"The shared fit reads {'all' if least == size else 'at least'} {least:,} tokens, "
+                f"but `budget` is {design.budget:,}. Raise `budget`, or leave it out."
             )
-        own = {"budget": design.budgets([size])[0], "n_tokens_trained": size}
+        budget = design.budget or design.budgets([size])[0]
+        if design.budget is None and design.epochs is None:
+            budget = min(budget, MOST_TOKENS)
+        own = {"budget": budget, "n_tokens_trained": size}
         own["n_fits"] = (
             (_SEEDS_IF_SMALL if size < _SMALL else _SEEDS) if self.resampling.replicates else 1
         )
@@ -199,7 +203,8 @@ class SharedPlan(Plan):
         study, trainer, kept = self.untrained, self.trainer, self._vocabulary[0]
         corpus, shelf = trainer.cells.corpus, _Shelf(kept)
         everything = Period("all periods", None, np.arange(len(corpus)))
-        size = corpus.n_tokens, int((self._totals >= study.min_count).sum())
+        n_read = min(corpus.n_tokens, study.settings["budget"])
+        size = n_read, int((self._totals * (n_read / corpus.n_tokens) >= study.min_count).sum())
         jobs: list[FitJob] = []
         for number in range(study.n_fits):
             seed = SeedSequence([trainer.design.seed, int(Purpose.POOL), number])
@@ -225,15 +230,21 @@ class SharedPlan(Plan):
         """Separate fits of each subgroup's first and last period, on parts of equal size."""
         trainer, cells = self.trainer, self.trainer.cells
         parts: list[tuple[Sample, int]] = []
+        passes = self.untrained.settings["budget"] // cells.corpus.n_tokens
+        most = cells.corpus.n_tokens
+        if self.untrained.settings["budget"] >= MOST_TOKENS or not passes:
+            # The check may grow with the corpus no more than the shared fit does.
+            passes = max(passes, _CHECK_PASSES)
+            n_fits = 4 * _CHECK_SPLITS * len(cells.by_subgroup)
+            most = max(shared_budget // (3 * n_fits * passes), _SMALLEST_CHECK)
         for periods in cells.by_subgroup if self.resampling.shuffles else []:
             ends = periods[0], periods[-1]
-            size = min(cells.sizes[period] for period in ends) // 2
+            size = min(min(cells.sizes[period] for period in ends) // 2, most)
             can_split = all(len(period.documents) > 1 for period in ends)
             if len(periods) > 1 and can_split and size >= _SMALLEST_CHECK:
                 for period in ends:
                     samples = trainer.sampler.equal_parts(period, size, _CHECK_SPLITS)
                     parts += [(sample, size) for sample in samples]
-        passes = self.untrained.settings["budget"] // cells.corpus.n_tokens
         jobs = []
         for sample, size in parts:
             # Small parts need more passes, but the check must stay the lesser part of the work.

@@ -15,6 +15,7 @@ from numpy.random import Generator
 from pyembed._errors import InputError, collected_warnings
 from pyembed._parallel import one_blas_thread, progress_bar
 from pyembed.bias.question import Question, Vectors
+from pyembed.corpus.content import word_ids
 from pyembed.corpus.corpus import Corpus
 from pyembed.study.cells import Cells, Division, Integers
 from pyembed.study.design import Resampling
@@ -94,8 +95,12 @@ class SharedFit(Fits):
         corpus = self.require_corpus(work)
         if self.laid is not None and self.laid.corpus is corpus:
             return self.laid
+        return self._laid_again
+
+    @cached_property
+    def _laid_again(self) -> Cells:
         with collected_warnings():  # its training gave them
-            return Cells.of(corpus, self.division, self.min_count)
+            return Cells.of(self.require_corpus(""), self.division, self.min_count)
 
     def require_corpus(self, work: str) -> Corpus:
         if self.corpus is None:
@@ -112,15 +117,15 @@ class SharedFit(Fits):
         return self.with_cells(Cells.of(corpus, division, self.min_count), division)
 
     def with_cells(self, cells: Cells, division: Division) -> Self:
-        settings, ids = self.settings, pd.Index(cells.corpus.words)
+        settings, ids = self.settings, word_ids(cells.corpus)
         resampling = Resampling(
             INFLUENCE, settings["replicates"], settings["checks"], cells.is_clustered
         )
-        kept = ids.get_indexer(pd.Index(self.words)).astype(np.int64)
+        kept = np.array([ids[word] for word in self.words], np.int64)
         laid = self.laid_out(cells, division, kept, self.not_kept, settings, resampling)
         # A check still serves wherever a new cell has the very documents of an old one.
         places = {own.tobytes(): cell for cell, own in enumerate(laid.documents)}
-        places = places if cells.weights is None else {}
+        places = places if cells.kinds is None else {}
         moved = [places.get(self.documents[cell].tobytes(), -1) for cell in self.check_table.cell]
         table = self.check_table.assign(cell=np.array(moved, np.int64))
         anew: dict[str, Any] = {
@@ -241,7 +246,6 @@ class Words:
             self._sums.blocks(WHOLE), *self._read(WHOLE, np.arange(len(places)))
         )
         self._in_cell = lru_cache(_CELLS_HELD)(self._read_cell)
-        self._totals = study.totals[places]
         self.solvers = [
             Solver(self.vectors[fit], contexts[:, fit], self._sums.negatives, whole)
             for fit, whole in enumerate(self.whole)
@@ -279,9 +283,9 @@ class Words:
         """Free the cells' sums, once no more will be solved."""
         self._in_cell.cache_clear()
 
-    def moves_of_uses(self, word: int, sums: Array, weights: Array) -> Array:
+    def moves_of_uses(self, word: int, n_uses: float, sums: Array, weights: Array) -> Array:
         """Fit, use, dimension -> the word's move, were all its uses like this one."""
-        usual = self.whole[0].weights[word, 0] / self._totals[word]
+        usual = self.whole[0].weights[word, 0] / n_uses
         moves = [
             solver.response(word, sums[:, fit] - weights[:, None] * whole.means[word])
             for fit, (solver, whole) in enumerate(zip(self.solvers, self.whole, strict=True))

@@ -10,22 +10,28 @@ from __future__ import annotations
 import zipfile
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from pyembed._archive import read_array, reporting_damage
 from pyembed._parallel import even_cuts
-from pyembed.corpus.content import date_ranks
+from pyembed.corpus.content import date_ranks, word_ids
 from pyembed.corpus.corpus import Corpus
-from pyembed.corpus.vocabulary import Documents, Vocabulary, word_counts
-from pyembed.kernels.neighbours import add_neighbours, add_tokens, count_contexts, list_neighbours
+from pyembed.corpus.positions import Positions
+from pyembed.corpus.vocabulary import Documents, total_counts, weighted_counts
+from pyembed.corpus.weights import relative_weights
+from pyembed.kernels.neighbours import add_tokens, list_neighbours
 from pyembed.models.sampling import keeping_chances, noise_weights
+from pyembed.study.backends.executor import current_executor
 from pyembed.study.cells import Integers
+from pyembed.study.sample import shared_vocabulary
 from pyembed.study.solving import Array, surprise
+from pyembed.study.summing import Adder, Asked, ContextCounts, Dealt, NeighbourSums, Reading
 
 # Only the commonest words count as neighbours. They make up some four fifths of a text, and the
 # work grows with their number. Eight times as many saw no more of a known change.
@@ -33,7 +39,7 @@ N_CONTEXTS = 2048
 WORDS_A_MEMBER = 256  # of a saved study
 WHOLE = -1  # in place of a cell: the whole corpus, as one block
 _RUNS = 10
-_COMMON = 40  # uses a block, from which a word's neighbours are counted before they are summed
+_MOST_REMEMBERED = 2**28  # bytes of sums
 _TOKENS_AT_ONCE = 2**22  # so that Ctrl-C is noticed
 
 # From a cell and some of the reader's words to their sums (word, block, fit, dimension) and
@@ -70,6 +76,8 @@ class Sums(ABC):
 
 
 class CorpusSums(Sums):
+    """`weights` are those of each cell's `documents`, where they are not just the corpus's."""
+
     def __init__(
         self,
         corpus: Corpus,
@@ -80,18 +88,20 @@ class CorpusSums(Sums):
         settings: dict[str, Any],
     ) -> None:
         self._corpus, self._documents, self._shares = corpus, documents, shares
-        self._weights = weights
-        self._window, ids = settings["window"], {x: at for at, x in enumerate(corpus.words)}
+        self._weights, self._window, ids = weights, settings["window"], word_ids(corpus)
         self._ids = np.array([ids[word] for word in words], np.int64)
-        trained = Vocabulary.of(
-            corpus, word_counts(corpus, np.arange(len(corpus))), settings["min_count"]
-        )
+        trained = shared_vocabulary(corpus, self._ids, settings)
         self._n_contexts, noise = min(len(trained), N_CONTEXTS), noise_weights(trained.counts)
         self._negatives = settings["negative"] * noise[:N_CONTEXTS] / noise.sum()
         self._rows = np.minimum(trained.rows(len(ids)), np.int32(self._n_contexts))
         self._keeping = np.zeros(len(ids), np.float32)
         self._keeping[trained.ids] = keeping_chances(trained.counts, settings["sample"])
+        self._reading = Reading(self._keeping, self._rows, self._window)
         self._counted = lru_cache(64)(self._count)
+        # By cell and word. The next question mostly has the same groups, whose words are commonest.
+        self._known: dict[tuple[int, int], tuple[Array, Array]] = {}
+        self._n_bytes = 0
+        self._found: Positions | None = None
 
     @property
     def negatives(self) -> Array:
@@ -101,66 +111,94 @@ class CorpusSums(Sums):
         return self._counted(cell)[0]
 
     def reader(self, places: Integers, vectors: Array, contexts: Array) -> Reader:
-        add = self.adder(places, vectors, contexts)
+        asked, positions = self._asked(places, vectors, contexts), None
+
+        def summed(dealt: Dealt, words: Integers) -> list[Array]:
+            nonlocal positions
+            own = Asked(*(x[words] for x in asked[:-1]), asked.contexts)
+            if (executor := current_executor()).has_cluster:
+                positions = None
+            elif positions is None or not np.isin(own.ids, positions.ids).all():
+                positions = Positions(self._corpus, own.ids)
+            parts = dealt.parts(self._corpus)
+            jobs = [NeighbourSums(*part, self._reading, own, positions) for part in parts]
+            return executor.added(jobs, self._corpus, "Reading the words' neighbours")
 
         def read(cell: int, chosen: Integers) -> tuple[Array, Array]:
-            blocks, pieces, of_pieces = self._counted(cell)
-            n_uses = np.append(blocks.counts[blocks.ways == 0].sum(axis=0), 0)
-            is_common = n_uses[self._rows[self._ids[places[chosen]]]] >= _COMMON * len(blocks.ways)
-            common, scales = np.flatnonzero(is_common), self._scales(cell, len(pieces))
-            return add(chosen, pieces, of_pieces, scales, len(blocks.ways), common)
+            dealt, shape = self._counted(cell)[1], contexts.shape[1:]
+            # In single precision as a saved study has them, so that it gives the same numbers.
+            sums = np.zeros((len(chosen), dealt.n_blocks, *shape), np.float32)
+            weights, new = np.zeros(sums.shape[:2]), []
+            for row, place in enumerate(places[chosen].tolist()):
+                known = self._known.get((cell, place))
+                if known is None or known[0].shape[1] < len(vectors):
+                    new.append(row)
+                else:
+                    sums[row], weights[row] = known[0][:, : len(vectors)], known[1]
+            if new:
+                sums[new], weights[new] = summed(dealt, chosen[new])
+                self._remember(cell, places[chosen[new]], sums[new], weights[new])
+            return sums, weights
 
         return read
 
-    def adder(
-        self, places: Integers, vectors: Array, contexts: Array
-    ) -> Callable[..., tuple[Array, Array]]:
-        """Like a `Reader`, but for any pieces of text, each with its blocks and its weight."""
+    def _remember(self, cell: int, places: Integers, sums: Array, weights: Array) -> None:
+        """When room runs out, the rarest words go. They are the quickest to find again."""
+        for place, own, its_weights in zip(places.tolist(), sums, weights, strict=True):
+            self._known[cell, place] = own.copy(), its_weights.copy()
+        self._n_bytes += sums.nbytes
+        if self._n_bytes > _MOST_REMEMBERED:
+            known = sorted(self._known.items(), key=lambda pair: pair[0][1])
+            sizes = np.cumsum([own.nbytes for _, (own, _) in known])
+            n = int(np.searchsorted(sizes, _MOST_REMEMBERED // 2))
+            self._known, self._n_bytes = dict(known[:n]), int(sizes[:n][-1:].sum())
+
+    def _asked(self, places: Integers, vectors: Array, contexts: Array) -> Asked:
         by_fit = [surprise(own, contexts[:, fit]) for fit, own in enumerate(vectors)]
-        weighting, contexts = np.stack(by_fit, -1, dtype=np.float32), np.ascontiguousarray(contexts)
+        ids, weighting = self._ids[places], np.stack(by_fit, -1, dtype=np.float32)
+        rates = total_counts(self._corpus)[ids] / self._corpus.n_tokens
+        return Asked(ids, rates, weighting, np.ascontiguousarray(contexts))
 
-        ids = self._corpus.token_ids
-        by_row = np.ascontiguousarray(np.swapaxes(contexts, 0, 1), float)
+    def by_use(
+        self, places: Integers, vectors: Array, contexts: Array
+    ) -> Callable[[int, Integers, Integers], tuple[Array, Array]]:
+        """From one of these words, and its uses' documents and positions, to each use's sums."""
+        corpus, asked = self._corpus, self._asked(places, vectors, contexts)
 
-        def add(
-            chosen: Integers,
-            pieces: Integers,
-            blocks: Integers,
-            scales: Array,
-            n: int,
-            common: Any = (),
-        ) -> tuple[Array, Array]:
-            asked, targets = np.full(len(self._rows), -1, np.int32), np.zeros(len(places), np.int32)
-            asked[self._ids[places[chosen]]], targets[chosen] = chosen, np.arange(len(chosen))
-            sums, weights = (
-                np.zeros((len(chosen), n, *contexts.shape[1:])),
-                np.zeros((len(chosen), n)),
+        def summed(word: int, documents: Integers, positions: Integers) -> tuple[Array, Array]:
+            own = Asked(*(x[[word]] for x in asked[:-1]), asked.contexts)
+            uses = np.arange(len(documents))
+            dealt = Dealt(documents, uses[:, None], np.ones(len(uses)), len(uses))
+            adder = Adder(corpus, self._reading, own, dealt)
+            adder.add(
+                0 * uses, uses, corpus.starts[documents] + positions - corpus.offsets[documents]
             )
-            words = (
-                asked,
-                self._keeping,
-                self._rows,
-                self._window,
-                weighting,
-                contexts,
-                targets,
-            )
-            slots, counts = (
-                np.full(len(places), -1, np.int32),
-                np.zeros((len(common), n, len(contexts))),
-            )
-            slots[chosen[list(common)]] = np.arange(len(common))
-            for own in _slices(pieces):
-                add_neighbours(
-                    ids, pieces[own], blocks[own], scales[own], *words, sums, weights, slots, counts
-                )
-            for word, own_counts in zip(common, counts, strict=True):
-                for fit, its_contexts in enumerate(by_row):
-                    sums[word, :, fit] = own_counts * weighting[chosen[word], :, fit] @ its_contexts
-            # As a saved study has them, so that it gives the same numbers.
-            return sums.astype(np.float32), weights
+            sums, weights = adder.finished()
+            return sums[0].astype(np.float32), weights[0]
 
-        return add
+        return summed
+
+    def n_uses(self, places: Integers) -> Array:
+        """In the whole corpus, weighted as the sums are."""
+        return np.asarray(self._totals[self._ids[places]])
+
+    @cached_property
+    def _totals(self) -> Array:
+        if self._corpus.weights is None:
+            return total_counts(self._corpus)
+        documents, _, scales, _ = self._counted(WHOLE)[1]
+        return weighted_counts(self._corpus, documents, scales)
+
+    def uses_in(self, cell: int, places: Integers) -> tuple[Integers, Integers, Integers, Array]:
+        """Of the words at rising `places`: each use's document, position, word and weight."""
+        corpus, (documents, _, scales, _) = self._corpus, self._counted(cell)[1]
+        if self._found is None or not np.isin(self._ids[places], self._found.ids).all():
+            self._found = Positions(corpus, self._ids[places])
+        owners, at = map(np.concatenate, zip(*self._found.within(documents), strict=True))
+        words = pd.Index(self._ids[places]).get_indexer(pd.Index(corpus.token_ids[at]))
+        owners, at, words = (x[words >= 0] for x in (owners, at, words))
+        own = documents[owners]
+        return own, at + corpus.offsets[own] - corpus.starts[own], words, scales[owners]
 
     def neighbours(
         self, documents: Integers, positions: Integers, words: Integers, n_words: int
@@ -191,17 +229,14 @@ class CorpusSums(Sums):
 
     def counted(self, documents: Integers, weights: Array) -> Array:
         """Each context word's weighted count."""
-        pieces, blocks = self._pieces(documents), np.zeros((len(documents), 1), np.int64)
-        return self._counts(pieces, blocks, weights, 1)[0][0]  # type: ignore[no-any-return]
+        return self._counts(Dealt(documents, np.zeros((len(documents), 1), np.int64), weights, 1))[
+            0
+        ][0]  # type: ignore[no-any-return]
 
-    def _counts(
-        self, pieces: Integers, blocks: Integers, scales: Array, n: int
-    ) -> tuple[Array, Array]:
-        counts, kept = np.zeros((n, self._n_contexts + 1)), np.zeros(n)
-        for own in _slices(pieces):
-            text = self._corpus.token_ids, pieces[own], blocks[own], scales[own]
-            count_contexts(*text, self._keeping, self._rows, counts, kept)
-        return counts[:, :-1], kept
+    def _counts(self, dealt: Dealt) -> list[Array]:
+        parts = dealt.parts(self._corpus)
+        jobs = [ContextCounts(*part, self._reading, self._n_contexts) for part in parts]
+        return current_executor().added(jobs, self._corpus, "Counting")
 
     @property
     def context_words(self) -> list[str]:
@@ -212,26 +247,22 @@ class CorpusSums(Sums):
         starts, ends = self._corpus.starts[documents], self._corpus.ends[documents]
         return np.column_stack([starts, starts, ends, ends])
 
-    def _scales(self, cell: int, n_documents: int) -> Array:
-        is_plain = self._weights is None or cell == WHOLE
-        return np.ones(n_documents) if is_plain else self._weights[cell]  # type: ignore[index]
-
-    def _count(self, cell: int) -> tuple[Blocks, Integers, Integers]:
-        """Also return the cell's documents as pieces, and the blocks of each."""
+    def _count(self, cell: int) -> tuple[Blocks, Dealt]:
         corpus = self._corpus
         documents = np.argsort(date_ranks(corpus)) if cell == WHOLE else self._documents[cell]
-        dealt = (
-            [0 * documents] if cell == WHOLE else [_runs(documents), *self._shares[:, documents]]
+        ways = [0 * documents] if cell == WHOLE else [_runs(documents), *self._shares[:, documents]]
+        width = int(np.max(ways)) + 1
+        labelled = np.array(ways).T + width * np.arange(len(ways))
+        is_used = np.bincount(labelled.ravel()) > 0
+        labels, blocks = np.flatnonzero(is_used), (np.cumsum(is_used) - 1)[labelled]
+        is_plain = self._weights is None or cell == WHOLE
+        scales = relative_weights(corpus, documents) if is_plain else self._weights[cell]  # type: ignore[index]
+        counts, kept = self._counts(
+            dealt := Dealt(documents, np.ascontiguousarray(blocks), scales, len(labels))
         )
-        width = int(np.max(dealt)) + 1
-        labels, blocks = np.unique(
-            np.array(dealt).T + width * np.arange(len(dealt)), return_inverse=True
-        )
-        blocks = np.ascontiguousarray(blocks.reshape(len(documents), -1))
-        pieces, scales = self._pieces(documents), self._scales(cell, len(documents))
-        counts, kept = self._counts(pieces, blocks, scales, len(labels))
-        counts = counts.astype(np.int32 if self._weights is None else np.float64)
-        return Blocks(labels // width, labels % width, counts, kept), pieces, blocks
+        if self._weights is None and corpus.weights is None and corpus.n_tokens < 2**31:
+            counts = counts.astype(np.int32)
+        return Blocks(labels // width, labels % width, counts, kept), dealt
 
 
 def _runs(documents: Documents) -> Integers:

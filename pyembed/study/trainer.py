@@ -12,6 +12,7 @@ from numpy.random import SeedSequence
 
 from pyembed._errors import counted
 from pyembed.corpus.vocabulary import count_tokens
+from pyembed.corpus.weights import unweighted
 from pyembed.models.settings import enough_tokens
 from pyembed.study.backends.executor import Executor
 from pyembed.study.cells import Cells
@@ -31,6 +32,10 @@ class Trainer:
     cells: Cells
     design: Design
     executor: Executor
+
+    def __post_init__(self) -> None:
+        if not self.design.model.family.takes_weights:
+            unweighted(self.cells.corpus, f"The {self.design.model.name} model")
 
     @property
     def periods(self) -> Sequence[Period]:

@@ -14,6 +14,7 @@ from pyembed._errors import InputError, counted, quoted
 from pyembed.corpus.convert import as_corpus
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.vocabulary import Documents
+from pyembed.corpus.weights import unweighted
 from pyembed.reading.columns import find_column
 
 
@@ -25,7 +26,7 @@ class Labelled:
 
     @classmethod
     def of(cls, texts: Any, labels: Any, progress: bool) -> Labelled:
-        corpus = as_corpus(texts, progress=progress)
+        corpus = unweighted(as_corpus(texts, progress=progress), "A classifier")
         given = read_labels(labels, corpus)
         try:
             classes = sorted(set(given))

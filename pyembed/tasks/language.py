@@ -14,6 +14,7 @@ from pyembed._extras import require
 from pyembed._parallel import Advance, Run, progress_bar
 from pyembed.corpus.convert import CorpusLike, as_corpus
 from pyembed.corpus.vocabulary import Text
+from pyembed.corpus.weights import unweighted
 from pyembed.models.cost import announce_training
 from pyembed.models.settings import LanguageSettings, LstmSettings
 from pyembed.tasks.language_model import LanguageModel
@@ -153,7 +154,9 @@ def _train(
 
     epochs, seed = positive(epochs, "epochs"), seed_number(seed)
     threads, progress = whole_number(threads, "threads", most=1024), flag(progress, "progress")
-    text = Text.whole(as_corpus(corpus, progress=progress), settings.min_count)
+    text = Text.whole(
+        unweighted(as_corpus(corpus, progress=progress), "A language model"), settings.min_count
+    )
     announce_training(settings, text, epochs, Run(threads, progress))
     fit = LanguageFit(text, settings, np.random.default_rng(seed), device)
     held = None if validation is None else fit.lexicon.corpus(validation, progress)

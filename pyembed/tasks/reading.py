@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from pyembed._errors import InputError
 from pyembed.corpus.convert import as_corpus
 from pyembed.corpus.corpus import Corpus
+from pyembed.corpus.weights import unweighted
 from pyembed.tokenising.language import Rules
 
 UNKNOWN = 1  # id 0 is a classifier's padding and a language model's end of a text
@@ -40,7 +41,7 @@ class Lexicon:
     def corpus(self, texts: Any, progress: bool) -> Corpus:
         """Tokenise as the training texts were. Without rules, a model's words tell its case."""
         if isinstance(texts, Corpus):
-            return as_corpus(texts, progress=progress)
+            return unweighted(as_corpus(texts, progress=progress), "A classifier or language model")
         listed = [texts] if isinstance(texts, str) else texts
         if self._rules is None:
             return as_corpus(listed, lowercase=self._lowercase, progress=progress)

@@ -47,6 +47,7 @@ class Rules:
     clean: bool = True
     tokeniser: str | None = None  # the name of a user's own
     pos: tuple[str, ...] = ()  # the parts of speech that were kept of tagged files
+    ngrams: int = 0  # their length, if each document is one n-gram in one year
 
     @classmethod
     def of(
@@ -104,12 +105,15 @@ class Rules:
         found["n_stop_words"] = len(self.stop_words)
         if self.pos:
             found["pos"] = list(self.pos)
+        if self.ngrams:
+            found["ngrams"] = self.ngrams
         if self.language is not None:
             found |= {"language": self.language, "keep_words": list(self.keep_words)}
         return found | ({"forms": self.forms} if self.language or self.forms != "words" else {})
 
     def json(self) -> str:
-        return json.dumps({name: x for name, x in asdict(self).items() if x or name != "pos"})
+        own = asdict(self).items()
+        return json.dumps({name: x for name, x in own if x or name not in ("pos", "ngrams")})
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Rules.from_json, (self.json(),)  # without the stemmer, which cannot be pickled

@@ -22,6 +22,7 @@ _QUOTATION = ["passage", "start", "end"]
 COLUMNS = ["list", "period", "document", "year", "before", "word", "after", "source", *_QUOTATION]
 _WORDS_A_LIST, _PASSAGES_A_WORD, _WINDOW = 3, 2, 10
 _SOURCE_CHARACTERS = 60
+_MOST_USES = 300_000  # of a word, to draw from
 
 
 def example_passages(study: Counted, question: Question, seed: int) -> pd.DataFrame:
@@ -38,7 +39,7 @@ def example_passages(study: Counted, question: Question, seed: int) -> pd.DataFr
             :_WORDS_A_LIST
         ]
     ]
-    found = Finder(corpus).uses(forms_of(term) for _, term in chosen)
+    found = Finder(corpus).uses((forms_of(term) for _, term in chosen), _MOST_USES)
     for (name, _), uses in zip(chosen, found, strict=True):
         # A document's uses are next to each other, so a cell's are drawn without listing them.
         firsts = np.searchsorted(uses.starts, corpus.offsets)

@@ -26,6 +26,7 @@ from pyembed.corpus.grouping import groupings_of
 from pyembed.corpus.occurrences import Finder
 from pyembed.corpus.originals import Integers
 from pyembed.corpus.variables import in_row_order
+from pyembed.corpus.weights import unweighted
 from pyembed.counts.phrases import frequent_phrases, with_phrases
 from pyembed.uses.models import checked_options, warn_of_unscored
 from pyembed.uses.opening import open_encoder
@@ -107,7 +108,7 @@ def ceat_test(
         whole_number(max_uses, "max_uses"),
     )
     typed = {name: word_list(words, name) for name, words in zip("xyab", (x, y, a, b), strict=True)}
-    texts = as_corpus(corpus, progress=flag(progress, "progress"))
+    texts = unweighted(as_corpus(corpus, progress=flag(progress, "progress")), "`ceat_test`")
     texts = with_phrases(
         texts, frequent_phrases(texts, [w for own in typed.values() for w in own], 1)
     )

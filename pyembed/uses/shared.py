@@ -56,25 +56,19 @@ class SharedScorer(Scorer):
         places = self._places[ids_at(corpus, drawn.starts)]
         with one_blas_thread():
             words = Words(study, np.unique(places[places >= 0]), study.n_fits)
-            add = self._sums.adder(words.places, words.vectors, study.contexts)
+            summed = self._sums.by_use(words.places, words.vectors, study.contexts)
+        n_uses = self._sums.n_uses(words.places)
         with progress_bar("Scoring", "uses", self.setting.progress, len(places)) as bar:
             for chunk in drawn.chunks(_USES_AT_ONCE):
-                own, first = (
-                    self._places[ids_at(corpus, chunk.starts)],
-                    corpus.starts[chunk.documents],
-                )
-                at = first + chunk.starts - corpus.offsets[chunk.documents]
-                pieces = np.column_stack([first, at, at + 1, corpus.ends[chunk.documents]])
+                own = self._places[ids_at(corpus, chunk.starts)]
                 vectors = study.vectors[:, own].astype(float)
                 moves, is_known = np.zeros_like(vectors), np.zeros(len(own), bool)
                 for word in np.flatnonzero(np.isin(words.places, own)).tolist():
                     uses = np.flatnonzero(own == words.places[word])
-                    blocks = np.arange(len(uses))[:, None]
-                    text = pieces[uses], blocks, np.ones(len(uses)), len(uses)
-                    (sums,), (weights,) = add(np.array([word]), *text)
+                    sums, weights = summed(word, chunk.documents[uses], chunk.starts[uses])
                     is_known[uses] = weights > 0
                     with one_blas_thread():
-                        moves[:, uses] = words.moves_of_uses(word, sums, weights)
+                        moves[:, uses] = words.moves_of_uses(word, n_uses[word], sums, weights)
                 yield chunk, (is_known, vectors[:, is_known], moves[:, is_known])
                 bar.update(len(own))
 

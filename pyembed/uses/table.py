@@ -178,6 +178,8 @@ def score_uses(
 def _value_means(
     uses: pd.DataFrame, corpus: Corpus, kinds: Kinds, clusters: Groupings
 ) -> pd.DataFrame:
+    if corpus.weights is not None:
+        uses = uses.assign(weight=uses.weight * corpus.weights[uses.document]).query("weight > 0")
     uses = uses.dropna(subset="score")
     is_known = kinds.numbers[uses.document] >= 0
     if not is_known.any():

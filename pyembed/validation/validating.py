@@ -15,6 +15,7 @@ from pyembed.bias.intervals import Interval
 from pyembed.corpus.occurrences import Uses
 from pyembed.corpus.passages import passage_texts
 from pyembed.corpus.variables import label_of_value
+from pyembed.corpus.weights import relative_weights
 from pyembed.reading.columns import same_name
 from pyembed.study.periods import period_name
 from pyembed.trend.engines.uses_source import ScoredUses
@@ -234,6 +235,7 @@ def _on_the_labels_scale(
     every, subjects = passages.of_lists, list(passages.source.inference.subjects)
     lists = np.array([subjects.index(subject) for subject, _ in passages.every_name])[every.roles]
     weights = every.shares * np.bincount(every.roles)[every.roles]
+    weights /= relative_weights(passages.corpus, every.documents)  # the cells bring those again
     # In the corpus's order, and once each where periods overlap.
     rows = np.unique(every.starts * len(subjects) + lists, return_index=True)[1]
     rows = rows[~np.isnan(found.outcomes[every.words[rows]])]

@@ -16,7 +16,7 @@ from support import FEMALE, MALE, assert_same_trend, bursty_corpus, planted_text
 import pyembed as pe
 from pyembed.cli import main
 from pyembed.models.sampling import keeping_chances
-from pyembed.study import solving, sums
+from pyembed.study import solving, summing, sums
 from pyembed.study.model import Model
 from pyembed.study.shared import Words
 
@@ -57,7 +57,8 @@ def neighbour_weights(study, corpus, documents, word):
 
 @pytest.mark.parametrize(("common", "few"), [(1, 1), (10**6, 100)])
 def test_a_solved_vector_is_the_root_of_its_equation(study, corpus, monkeypatch, common, few):
-    monkeypatch.setattr(sums, "_COMMON", common)
+    monkeypatch.setattr(summing, "_COMMON", common)
+    study = replace(study, fits=replace(study.fits))  # without the sums that it remembers
     monkeypatch.setattr(solving, "_FEW_WORDS", few)
     monkeypatch.setattr(solving, "_STEPS", 30)
     fit, place = study.fits, study.words.index("pilot")

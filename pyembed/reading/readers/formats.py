@@ -16,6 +16,7 @@ from pyembed.reading.readers import (
     exports,
     layouts,
     nexis,
+    ngrams,
     parlamint,
     plain,
     statistics,
@@ -97,6 +98,7 @@ FORMATS = {
     "nexis": Format("a Nexis export", _read_nexis, (".txt", ".docx", ".html", ".htm")),
     "proquest": Format("a ProQuest export", exports.read_proquest, (".txt",)),
     "alceste": Format("Alceste's text", exports.read_alceste, (".txt",)),
+    "ngrams": Format("Google Books' n-grams", ngrams.read_ngrams),
     "subtitles": Format("subtitles", exports.read_subtitles, (".srt", ".vtt")),
     "gutenberg": Format(
         "a book of Project Gutenberg", plain.read_gutenberg, (".txt",), has_lines=True

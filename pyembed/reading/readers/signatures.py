@@ -12,12 +12,12 @@ from pyembed.reading.delimited import cells_of, separators_for
 from pyembed.reading.readers.exports import ALCESTE_START, CUE, PROQUEST_START
 from pyembed.reading.readers.formats import FORMAT_OF_SUFFIX, FORMATS
 from pyembed.reading.readers.nexis import NEXIS_START
+from pyembed.reading.readers.ngrams import NGRAM_START
 from pyembed.reading.readers.plain import COHA_ID, GUTENBERG_START
 from pyembed.reading.readers.source import Options
 from pyembed.reading.workbooks import is_workbook
 
 _CHARACTERS, _LINES, _TITLE_LINES = 20_000, 20, 4
-_NGRAM = re.compile(r"[^\t]+\t\d{4}(?:(?:\t\d+){2,3}|,\d+,\d+(?:\t[\d,]*)*)")
 _WLP = re.compile(
     r"(?:\d+\t\d+\t)?(?:@@|##)\d+\t|textID\tID\tword\tlemma|\d+\t\d+\t[^\t]+\t[^\t]*\t[^\t ]+$"
 )
@@ -85,12 +85,9 @@ def _text_format(path: Path, start: str, text: str) -> str:
     if len(start) == _CHARACTERS and len(lines) > 1:
         lines.pop()  # it may be cut
     first, lines = "".join(lines[:1]), lines[:_LINES]
-    if lines and all(map(_NGRAM.fullmatch, lines)):
-        raise InputError(
-            f"{path} holds Google Books' counts of n-grams, and no texts. HistWords has vectors "
-            "made from them: see `load_pretrained` and histwords-english."
-        )
     signatures = {
+        # Most lines, so that a wrong one is reported, and not read as prose with all the others.
+        "ngrams": 2 * sum(map(bool, map(NGRAM_START.match, lines))) > len(lines),
         "hein": first.startswith("speech_id|speech") and first.count("|") == 1,
         "parlamint": re.match(r"ParlaMint-\S+\t", first),
         "wlp": _WLP.match(first)

@@ -25,7 +25,7 @@ from pyembed._errors import InputError
 from pyembed.corpus.base import on_disk
 from pyembed.corpus.corpus import Corpus, bare_corpus
 from pyembed.corpus.store import Store
-from pyembed.study.backends.job import Job, Outcome, code_version, outcome_of
+from pyembed.study.backends.job import Outcome, Work, code_version, outcome_of
 
 _CONNECTING = 10  # seconds
 _MOST_RETURNS = 5  # of one job, by workers that could not start it
@@ -52,12 +52,14 @@ class _Parcel(WorkerPlugin):  # type: ignore[misc]
 
 
 def _as_corpus(sent: Any) -> Corpus:
-    store, starts, offsets = sent
+    store, starts, offsets, weights = sent
     if not isinstance(store, Store):
         return bare_corpus(*sent)
     store.checked_ids()
     years = np.full(len(offsets) - 1, np.nan)
-    return on_disk(Corpus, store, starts, offsets, years=years, metadata=pd.DataFrame())
+    return on_disk(
+        Corpus, store, starts, offsets, years=years, metadata=pd.DataFrame(), weights=weights
+    )
 
 
 def _on_worker(corpus_name: str, jobs_name: str, number: int) -> Outcome | None:
@@ -83,11 +85,12 @@ def _on_worker(corpus_name: str, jobs_name: str, number: int) -> Outcome | None:
 
 
 class Cluster:
-    """The cluster, for the length of one study of one corpus."""
+    """The cluster, for the length of one call."""
 
     def __init__(self, workers: Any, progress: bool) -> None:
         self._progress, self._owns_client = progress, not isinstance(workers, Client)
         self._names: dict[str, str] = {}  # of the parcels sent, by kind
+        self._corpus: Corpus | None = None
         self._client = _connected(workers) if self._owns_client else workers
         if self._client.status != "running":
             raise InputError("The Dask client given as `workers` is closed. Start a new one.")
@@ -103,7 +106,7 @@ class Cluster:
 
     def do(
         self,
-        jobs: Mapping[int, Job],
+        jobs: Mapping[int, Work],
         corpus: Corpus,
         finish: Callable[[int, Outcome], None],
         report: Callable[[int], object],
@@ -111,11 +114,16 @@ class Cluster:
         ended: queue.SimpleQueue[Any] = queue.SimpleQueue()
         running: dict[Any, int] = {}
         returned: Counter[int] = Counter()
+        if corpus is not self._corpus:  # a trend may be asked of another than was trained on
+            self._withdraw("store")
+            self._withdraw("corpus")
+            self._corpus = corpus
         by_reference = corpus.store, corpus.in_store, corpus.offsets
 
         def submit(number: int, by_path: bool) -> None:
             text = by_reference if by_path else (corpus.words, corpus.ids, corpus.offsets)
-            names = self._sent("store" if by_path else "corpus", text), self._sent("jobs", jobs)
+            kind = "store" if by_path else "corpus"
+            names = self._sent(kind, (*text, corpus.weights)), self._sent("jobs", jobs)
             future = self._client.submit(_on_worker, *names, number, pure=False)
             running[future] = number
             future.add_done_callback(ended.put)

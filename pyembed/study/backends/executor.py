@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from functools import partial
 from numbers import Real
 from pathlib import Path
@@ -18,10 +20,17 @@ from pyembed.corpus.corpus import Corpus
 from pyembed.models.cost import corpus_bytes
 from pyembed.study.backends.batches import forecasting, in_batches, train_in_groups
 from pyembed.study.backends.cache import Cache
-from pyembed.study.backends.job import Job, Outcome, outcome_of
+from pyembed.study.backends.job import Job, Outcome, Work, outcome_of
 
 if TYPE_CHECKING:
     from pyembed.study.backends.dask import Cluster
+
+_current: ContextVar[Executor | None] = ContextVar("executor", default=None)
+
+
+def current_executor() -> Executor:
+    """That of the innermost `with` statement. A study reads its text whenever it is asked."""
+    return _current.get() or Executor(None, None, False)
 
 
 class Executor:
@@ -50,11 +59,47 @@ class Executor:
             self._cluster = dask.Cluster(workers, self.run.progress)
 
     def __enter__(self) -> Self:
+        self._token = _current.set(self)
         return self
 
     def __exit__(self, *_: object) -> None:
+        _current.reset(self._token)
         if self._cluster is not None:
             self._cluster.close()
+
+    @property
+    def has_cluster(self) -> bool:
+        return self._cluster is not None
+
+    def added(self, parts: Sequence[Work], corpus: Corpus, label: str) -> list[Any]:
+        """Each part returns some arrays. Add those up in the parts' order, holding few at once."""
+        if len(parts) == 1:
+            return list(parts[0](corpus, lambda amount: None))
+        totals: list[Any] = []
+        waiting: dict[int, Any] = {}
+        lock, n_added = threading.Lock(), 0
+
+        def finish(number: int, outcome: Outcome) -> None:
+            nonlocal totals, n_added
+            with lock:
+                waiting[number] = outcome.result
+                while (own := waiting.pop(n_added, None)) is not None:
+                    totals = [a + b for a, b in zip(totals, own, strict=True)] if totals else own
+                    n_added += 1
+
+        def work(number: int, advance: Advance) -> None:
+            finish(number, Outcome(parts[number](corpus, advance), []))
+
+        with progress_bar(
+            label, "tokens", self.run.progress, sum(x.n_tokens for x in parts)
+        ) as bar:
+            if self._cluster is None:
+                run_tasks(
+                    [partial(work, x) for x in range(len(parts))], self.run.threads, bar.update
+                )
+            else:
+                self._cluster.do(dict(enumerate(parts)), corpus, finish, bar.update)
+        return totals
 
     def do(
         self,

@@ -12,12 +12,19 @@ from pyembed._parallel import Advance
 from pyembed.corpus.corpus import Corpus
 
 
-class Job(Protocol):
+class Work(Protocol):
     """It can be pickled, and holds no corpus."""
 
     @property
     def n_tokens(self) -> int:
         """The sum of what it reports to `advance`."""
+
+    def __call__(self, corpus: Corpus, advance: Advance) -> Any:
+        """Return lists, dicts, strings, numbers and arrays."""
+
+
+class Job(Work, Protocol):
+    """Work that is worth a forecast and a place in the cache."""
 
     @property
     def device(self) -> str:
@@ -29,16 +36,13 @@ class Job(Protocol):
     def cost(self, on_disk: bool) -> tuple[float, float]:
         """Return its rough seconds and bytes."""
 
-    def __call__(self, corpus: Corpus, advance: Advance) -> Any:
-        """Return lists, dicts, strings, numbers and arrays."""
-
 
 class Outcome(NamedTuple):
     result: Any
     warnings: list[str]
 
 
-def outcome_of(job: Job, corpus: Corpus, advance: Advance) -> Outcome:
+def outcome_of(job: Work, corpus: Corpus, advance: Advance) -> Outcome:
     """Warnings travel with the result, or a cache or a cluster would swallow them."""
     with collected_warnings() as warnings:
         return Outcome(job(corpus, advance), warnings)
@@ -48,12 +52,14 @@ def outcome_of(job: Job, corpus: Corpus, advance: Advance) -> Outcome:
 TRAINING_CODE = (
     "_device.py",
     "corpus/vocabulary.py",
+    "corpus/weights.py",
     "counts/*.py",
     "kernels/*.py",
     "models/**/*.py",
     "neural/**/*.py",
     "study/fit.py",
     "study/model.py",
+    "study/sample.py",
     "tasks/language*.py",
     "vectors/embedding.py",
     "vectors/subwords.py",

@@ -11,14 +11,13 @@ import pandas as pd
 
 from pyembed._parallel import one_blas_thread
 from pyembed.bias.intervals import Values
-from pyembed.corpus.base import blocks_of
 from pyembed.study.cells import Cells
 from pyembed.study.resampling import Purpose
 from pyembed.study.shared import SharedFit
 from pyembed.study.sums import WHOLE, CorpusSums
 from pyembed.trend.engines.batch import Batch, Tangent
 from pyembed.trend.inference import Inference
-from pyembed.trend.ledger import SECOND_LIST, TARGETS, TEXT, Ledger, Source, rows_of_documents
+from pyembed.trend.ledger import SECOND_LIST, TARGETS, TEXT, Ledger, Source
 from pyembed.trend.scores import Integers
 from pyembed.trend.variance import Part
 
@@ -82,30 +81,8 @@ class SharedSource(Source):
                 ]
             )
 
-    @cached_property
-    def _found(self) -> tuple[Integers, Integers, Integers]:
-        """Of every use of a listed word: its position and its word; and each document's first."""
-        corpus, asked = self.corpus, np.concatenate([x.listed_places for x in self._batches])
-        places = self._study.places_of(corpus.words)
-        is_asked, positions, ids, done = np.isin(places, asked), [], [], 0
-        for block in blocks_of(corpus):
-            positions.append(done + (own := np.flatnonzero(is_asked[block])))
-            ids.append(block[own])
-            done += len(block)
-        every = np.concatenate(positions)
-        return every, places[np.concatenate(ids)], np.searchsorted(every, corpus.offsets)
-
     def _uses_in(self, cell: int, places: Integers) -> _Uses:
-        positions, words, firsts = self._found
-        if cell == WHOLE:
-            documents, weights = np.arange(len(self.corpus)), np.ones(len(self.corpus))
-        else:
-            documents, weights = self.cells.periods[cell].documents, self.cells.weights_in(cell)
-        rows, owners = rows_of_documents(firsts, documents)
-        is_own = np.isin(words[rows], places)
-        rows, owners = rows[is_own], owners[is_own]
-        own = np.searchsorted(places, words[rows])
-        return _Uses(documents[owners], positions[rows], own, weights[owners])
+        return _Uses(*self._sums.uses_in(cell, places))
 
     def _neighbours(self, uses: _Uses, n_words: int) -> Iterator[tuple[slice, Any]]:
         for first in range(0, len(uses.words), _USES_AT_ONCE):
@@ -155,7 +132,8 @@ class SharedSource(Source):
     @cached_property
     def _in_whole_corpus(self) -> tuple[Integers, Values]:
         """The listed words, and each context's share of their neighbours."""
-        uses = self._uses_in(WHOLE, listed := np.unique(self._found[1]))
+        listed = np.unique(np.concatenate([x.listed_places for x in self._batches]))
+        uses = self._uses_in(WHOLE, listed)
         (sums,) = self._neighbour_sums(uses, uses.weights[None], len(listed))
         return listed, sums / np.maximum(sums.sum(axis=1, keepdims=True), 1e-30)
 
