@@ -12,6 +12,7 @@ import sys
 import tempfile
 import threading
 import time
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,7 +25,7 @@ import pyembed as pe
 N_WORDS, N_TOPICS, N_SPEAKERS = 2_000_000, 64, 2000
 FUNCTION_WORDS, TOPICAL_SHARE, PASSAGE = 200, 0.5, 50
 MEAN_LENGTH = 20  # of a document, in passages
-CHUNK = 2**18  # passages
+CHUNK, POOL = 2**14, 2**26  # passages; tokens to draw from
 # By their ranks, which are about those that such words have in English.
 WOMEN, MEN = (
     [f"w{x}" for x in ranks]
@@ -46,7 +47,7 @@ def write_store(folder: Path, n_tokens: int) -> None:
     """
     random, ranks = np.random.default_rng(1), np.arange(N_WORDS)
     bounds = np.cumsum(1 / (ranks + 1.5) / (1 + ranks / 12_000) ** 0.9)
-    pool = np.searchsorted(bounds, random.random(2**26) * bounds[-1]).astype(np.int32)
+    pool = np.searchsorted(bounds, np.arange(POOL) * (bounds[-1] / POOL)).astype(np.int32)
     n_passages = n_tokens // PASSAGE
     ends = np.cumsum(random.geometric(1 / MEAN_LENGTH, n_passages))
     offsets = PASSAGE * np.concatenate([[0], ends[ends < n_passages], [n_passages]])
@@ -101,6 +102,7 @@ def main(place: str, millions: str = "1000") -> None:
             write_store(folder, int(millions) * 10**6)
     # Kernels are compiled on first use, which is not what is measured.
     tiny = {"year": [1900, 1950] * 20, "text": ["she flies and he cooks a meal"] * 40}
+    warnings.simplefilter("ignore", pe.PyembedWarning)
     pe.bias_over_time(tiny, "flies", "she", "he", 50, sample=0, progress=False)
     with measured("The whole study"):
         with measured("  Opening and training"):
