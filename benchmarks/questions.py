@@ -2,8 +2,8 @@
 
 python benchmarks/questions.py [--trials 400] [--shared TRANSCRIPTS]
 
-The scores are made up, with a known truth, and go through `as_trend`. With --shared they are a shared
-fit's, of the prime ministers' transcripts, whose dates and variables are dealt at random.
+The scores are made up, with a known truth, and go through `as_trend`. With --shared they are a
+shared fit's, of the prime ministers' transcripts, whose dates and variables are dealt at random.
 """
 
 from __future__ import annotations

@@ -137,8 +137,8 @@ def _numbers(labels: Any, name: str, unit: str) -> Any:
         )
     if len(wrong := np.flatnonzero(~np.isfinite(numbers) & ~is_empty)):
         raise InputError(
-            f"{name} must hold numbers, but {unit} {wrong[0] + 1:,} has {str(labels[wrong[0]])!r:.60}. "
-            "Give each label a number first."
+            f"{name} must hold numbers, but {unit} {wrong[0] + 1:,} has "
+            f"{str(labels[wrong[0]])!r:.60}. Give each label a number first."
         )
     if (n_missing := int(np.isnan(numbers).sum())) == len(numbers):
         raise InputError(f"{name} is empty. Give the scores as `score`.")
