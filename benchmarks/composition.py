@@ -22,7 +22,7 @@ from pyembed.corpus.base import replaced
 
 WORK = ["work", "business", "jobs", "workers", "employment"]
 WOMEN, MEN = ["she", "her", "woman", "women"], ["he", "his", "him", "man", "men"]
-NEIGHBOURS = ["mother", "child", "husband"]
+NEIGHBOURS = ["she", "her", "women"]
 QUIET = {"progress": False}
 
 
@@ -93,7 +93,7 @@ def planted(texts: pd.DataFrame, trials: int, running: dict[str, object]) -> Non
                 )
 
             found = trend(years).explain()
-            estimate, ratios = found.table.estimate[0], {}
+            (estimate, low), ratios = found.table.loc[0, ["estimate", "low"]], {}
             for n in (5, 20, 100):
                 rest = np.where(
                     np.isin(np.arange(5000), found.documents.document[:n]), np.nan, years
@@ -104,7 +104,8 @@ def planted(texts: pd.DataFrame, trials: int, running: dict[str, object]) -> Non
             first = found.neighbours.word[:4].tolist()
             print(
                 model,
-                f"change {estimate:.3f}; {n_found} of 20; {first}; predicted over real {ratios}",
+                f"{estimate:.3f} (from {low:.3f}); {n_found} of 20; {first}; predicted over real "
+                f"{ratios}",
                 flush=True,
             )
 
@@ -154,7 +155,9 @@ def main() -> None:
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     running = {"workers": 1, "cache": arguments.cache, **QUIET}
-    parts[arguments.part](pd.read_parquet(arguments.transcripts), arguments.trials, running)
+    parts[arguments.part](
+        pd.read_parquet(arguments.transcripts).astype({"date": str}), arguments.trials, running
+    )
 
 
 if __name__ == "__main__":

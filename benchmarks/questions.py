@@ -154,7 +154,11 @@ def main() -> None:
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     if arguments.shared:
-        texts = pd.read_parquet(arguments.shared).query("date >= '2008' and date < '2011'")
+        texts = (
+            pd.read_parquet(arguments.shared)
+            .astype({"date": str})
+            .query("date >= '2008' and date < '2011'")
+        )
         texts = texts.sort_values("date", kind="stable").drop_duplicates("text")
         source = pe.train_study(
             texts[["date", "text"]], periods=10, dim=32, checks=False, workers=1

@@ -78,8 +78,8 @@ def cosines_with_means(targets: Matrix, a: Matrix, b: Matrix) -> Matrix:
     return np.column_stack([with_a - with_b, with_a, with_b])
 
 
-def probability_margin(targets: Matrix, a: Matrix, b: Matrix) -> Matrix:
-    """P(a) - P(b) by logistic regression, with C = 1 and a penalised intercept as in liblinear."""
+def logistic_fit(a: Matrix, b: Matrix) -> tuple[Matrix, Matrix]:
+    """Return the signed rows and the weights. As in liblinear, C is 1, also for the intercept."""
     from scipy.optimize import minimize
 
     signed = np.vstack([np.c_[a, np.ones(len(a))], -np.c_[b, np.ones(len(b))]])
@@ -89,46 +89,14 @@ def probability_margin(targets: Matrix, a: Matrix, b: Matrix) -> Matrix:
         value = (weights**2).sum() / 2 - special.log_expit(margins).sum()
         return value, weights - _products(signed.T, special.expit(-margins))
 
-    weights = minimize(loss, np.zeros(signed.shape[1]), jac=True, method="L-BFGS-B", tol=1e-12).x
+    start = np.zeros(signed.shape[1])
+    return signed, minimize(loss, start, jac=True, method="L-BFGS-B", tol=1e-12).x
+
+
+def probability_margin(targets: Matrix, a: Matrix, b: Matrix) -> Matrix:
+    """P(a) - P(b) by logistic regression."""
+    weights = logistic_fit(a, b)[1]
     return np.asarray(np.tanh((_products(targets, weights[:-1]) + weights[-1]) / 2))
-
-
-# The slopes of a weighted sum of the targets' scores: in each row of the targets, `a` and `b`.
-
-Slopes = tuple[Matrix, Matrix, Matrix]
-
-
-def through_unit_length(slopes: Matrix, rows: Matrix) -> Matrix:
-    """From the slopes in rows scaled to unit length, to those in the `rows` themselves."""
-    units, lengths = unit_rows(rows), np.linalg.norm(rows, axis=-1, keepdims=True)
-    across = slopes - (slopes * units).sum(axis=-1, keepdims=True) * units
-    return np.asarray(across / np.where(lengths > 0, lengths, 1))
-
-
-def _of_mean(slope: Matrix, rows: Matrix) -> Matrix:
-    return np.broadcast_to(slope / max(len(rows), 1), rows.shape)
-
-
-def distance_slopes(targets: Matrix, a: Matrix, b: Matrix, weights: Matrix) -> Slopes:
-    from_a, from_b = (weights[:, None] * unit_rows(targets - x.mean(axis=0)) for x in (a, b))
-    return from_b - from_a, _of_mean(from_a.sum(axis=0), a), _of_mean(-from_b.sum(axis=0), b)
-
-
-def mean_cosine_slopes(targets: Matrix, a: Matrix, b: Matrix, weights: Matrix) -> Slopes:
-    axis = unit_rows(a).mean(axis=0) - (unit_rows(b).mean(axis=0) if len(b) else 0)
-    total = _products(unit_rows(targets).T, weights)
-    return (
-        through_unit_length(weights[:, None] * axis, targets),
-        through_unit_length(_of_mean(total, a), a),
-        through_unit_length(_of_mean(-total, b), b),
-    )
-
-
-def semaxis_slopes(targets: Matrix, a: Matrix, b: Matrix, weights: Matrix) -> Slopes:
-    axis = a.mean(axis=0) - b.mean(axis=0)
-    total = through_unit_length(_products(unit_rows(targets).T, weights), axis)
-    own = through_unit_length(weights[:, None] * unit_rows(axis), targets)
-    return own, _of_mean(total, a), _of_mean(-total, b)
 
 
 # From the words' scores to one number. Each list has a row a word, with the score first.

@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike
 
 from pyembed._checks import function_name, one_of
 from pyembed._errors import InputError
-from pyembed.bias import formulas
+from pyembed.bias import formulas, slopes
 from pyembed.bias.formulas import Matrix
+from pyembed.bias.slopes import Slopes
 
 # A user's own: from the vectors of the targets, `a` and `b`, a row a word, to a score a target.
 OwnMeasure = Callable[[Matrix, Matrix, Matrix], ArrayLike]
@@ -34,7 +35,7 @@ class Measure(NamedTuple):
     has_vectors: bool = True
     is_smooth: bool = True  # whether a list's value has a slope in the vectors; ranks have none
     # Of `of_words`, given a weight for each target. Without it they are taken numerically.
-    slopes: Callable[[Matrix, Matrix, Matrix, Matrix], formulas.Slopes] | None = None
+    slopes: Callable[[Matrix, Matrix, Matrix, Matrix], Slopes] | None = None
 
     @property
     def is_mean(self) -> bool:
@@ -50,7 +51,7 @@ MEASURES = {
         "its distance from the second group's mean vector minus that from the first's, which is "
         "Garg et al.'s formula with the groups in the opposite order",
         formulas.relative_norm_distance,
-        slopes=formulas.distance_slopes,
+        slopes=slopes.relative_norm_distance,
     ),
     "weat": Measure(
         "WEAT effect size",
@@ -61,13 +62,14 @@ MEASURES = {
         formulas.effect_size,
         word_title="Difference of mean cosines",
         n_lists=2,
-        slopes=formulas.mean_cosine_slopes,
+        slopes=slopes.mean_cosine,
     ),
     "sc_weat": Measure(
         "SC-WEAT",
         "Caliskan et al. 2017",
         f"{_MEAN_COSINES}, divided by the standard deviation of all those cosines",
         formulas.single_category_weat,
+        slopes=slopes.single_category_weat,
     ),
     "mac": Measure(
         "Mean average cosine",
@@ -76,7 +78,7 @@ MEASURES = {
         "is one. Manzini et al. average cosine distances over the groups instead",
         formulas.mean_cosine,
         needs_b=False,
-        slopes=formulas.mean_cosine_slopes,
+        slopes=slopes.mean_cosine,
     ),
     "mac_distance": Measure(
         "Mean average cosine distance",
@@ -127,6 +129,7 @@ MEASURES = {
         "probabilities from equal shares",
         formulas.probability_margin,
         formulas.divergence_from_parity,
+        slopes=slopes.probability_margin,
         reading="0 means that all the words lean alike",
         word_title="Difference of probabilities",
         fewest_words=2,
@@ -136,7 +139,7 @@ MEASURES = {
         "An et al. 2018",
         "its cosine with the first group's mean vector minus the second's",
         formulas.semaxis,
-        slopes=formulas.semaxis_slopes,
+        slopes=slopes.semaxis,
     ),
     "paired_axis": Measure(
         "Cosine with the pairs' axis",

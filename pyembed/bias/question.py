@@ -191,7 +191,7 @@ class Question:
 
         With more than two groups, the score is the mean of those against each other group.
         """
-        groups = self._groups_in(vectors)
+        groups = self.groups_in(vectors)
         if not (known.any() and all(groups.values())):
             return np.full((len(known), 1), np.nan)
         matrices = {name: self.prepared([vectors[x] for x in own]) for name, own in groups.items()}
@@ -211,7 +211,7 @@ class Question:
         known = [scores[rows][~np.isnan(scores[rows, 0])] for rows in lists]
         return self.measure.of_list(known) if all(map(len, known)) else math.nan
 
-    def _groups_in(self, known: Collection[str]) -> Lists:
+    def groups_in(self, known: Collection[str]) -> Lists:
         if not self.measure.paired:
             return {name: [x for x in words if x in known] for name, words in self.groups.items()}
         whole = [pair for pair in self.pairs if all(word in known for word in pair)]

@@ -22,6 +22,7 @@ from pyembed.reading.columns import find_column
 
 INTERCEPT = "Intercept"
 NEW_TERMS = "new terms"  # in a typed formula's design's attrs
+_NAME = re.compile(r"`([^`]+)`|(?<![\w'\"])([^\W\d]\w*)\b(?!\s*(?:\(|=[^=]))")
 _BAR = re.compile(r"\|(?![^(]*\))")  # outside brackets
 
 
@@ -54,11 +55,11 @@ def labels_of(column: pd.Series[Any]) -> pd.Series[Any]:
     return labels.astype(pd.CategoricalDtype(levels))
 
 
-def formula_of(variables: Any, table: pd.DataFrame) -> Formula:
+def formula_of(variables: Any, table: pd.DataFrame, argument: str = "variables") -> Formula:
     if isinstance(variables, Formula):
         return variables
     if isinstance(variables, str) and "~" in variables:
-        return _parsed(variables, table)
+        return _parsed(variables, table, argument)
     typed = strings(variables, "variables")
     if not typed:
         raise InputError("Give a formula, or at least one column of the corpus, as `variables`.")
@@ -86,7 +87,7 @@ def check_levels(name: str, column: pd.Series[Any]) -> None:
     labels = labels_of(column)
     if (n := labels.nunique()) < 2:
         raise InputError(
-            f"{name!r} does not vary where the word is used. Choose other `variables`."
+            f"{name!r} does not vary where the words are used. Leave it out of the regression."
         )
     if n > MAX_LEVELS and _numbers_in(column) is None:
         is_text = pd.to_numeric(labels.astype(object), errors="coerce").isna()
@@ -121,7 +122,7 @@ class _NewTerms(NamedTuple):
 
         rows = pd.DataFrame(index=range(len(data)))
         for name, like in self.like.items():
-            column = data[find_column(list(data), str(name), "formula", "`data`")].reset_index(
+            column = data[find_column(list(data), str(name), "data", "The table")].reset_index(
                 drop=True
             )
             labels = labels_of(column).astype(object)
@@ -145,7 +146,7 @@ class _NewTerms(NamedTuple):
             raise InputError(f"`data` lies outside the regression's own: {error}") from None
 
 
-def _parsed(typed: str, table: pd.DataFrame) -> Formula:
+def _parsed(typed: str, table: pd.DataFrame, argument: str) -> Formula:
     import formulaic
 
     left, _, right = typed.partition("~")
@@ -168,7 +169,8 @@ def _parsed(typed: str, table: pd.DataFrame) -> Formula:
         formula = formulaic.Formula(own)
     except (formulaic.errors.FormulaicError, SyntaxError) as error:
         raise misread(error) from None
-    named = {str(name) for name in formula.required_variables}
+    # formulaic does not list the variables inside a spline.
+    named = {*map(str, formula.required_variables), *map("".join, _NAME.findall(own))}
     variables = [name for name in table if name in named]
 
     def terms(documents: Integers) -> pd.DataFrame:
@@ -186,7 +188,7 @@ def _parsed(typed: str, table: pd.DataFrame) -> Formula:
         design.attrs[NEW_TERMS] = _NewTerms(matrix.model_spec, rows[:0])
         return design
 
-    columns = [find_column(list(table), name, "variables", "The corpus") for name in fixed]
+    columns = [find_column(list(table), name, argument, "The corpus") for name in fixed]
     return Formula(variables, columns, terms, own.strip())
 
 

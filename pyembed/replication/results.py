@@ -55,7 +55,7 @@ def variables_of(result: TrendData | AnswerData, corpus: Corpus) -> tuple[list[s
     named = arguments.get({"decompose": "variable", "score_uses": "per"}.get(question, ""), [])
     return [*shown, *named], [
         *clusters,
-        *(x for x in result._facts.get("clusters", []) if x in corpus.metadata),
+        *(x for x in arguments.get("cluster") or [] if x in corpus.metadata),
     ]
 
 

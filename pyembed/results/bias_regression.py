@@ -216,7 +216,7 @@ def bias_regression(
         trend = _of_all_periods(corpus, request, 0.95 if level is None else level, running, options)
     source = source_of(trend)
     table = variables_table(source.corpus)
-    terms, of_documents = formula_of(formula, table), document_weights(table, weights)
+    terms, of_documents = formula_of(formula, table, "formula"), document_weights(table, weights)
     groupings, named = source.cells.groupings, trend.settings
     if cluster is not None or trend.settings.get("cluster_chosen"):
         groupings, named = groupings_of(

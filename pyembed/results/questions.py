@@ -262,14 +262,11 @@ def _contrasts_of(estimates: Any, inference: Inference) -> list[Contrast]:
     asked = json.loads(getattr(estimates, "attrs", {}).get("asked", "{}"))
     found = []
     for keys, side, terms in asked.get("contrasts", ()):
-        if len(
-            rows := estimates[
-                (
-                    estimates.filter(keys).astype(str)
-                    == pd.Series(keys).filter(estimates).astype(str)
-                ).all(axis="columns")
-            ]
-        ):
+        shown = [name for name in keys if name in estimates]
+        is_own = (estimates[shown].astype(str).to_numpy() == [str(keys[x]) for x in shown]).all(
+            axis=1
+        )
+        if len(rows := estimates[is_own]):
             own = Contrast(keys, side, [Term(*term) for term in terms])
             is_known = all(
                 x.subject in inference.subjects and x.cell < len(inference.periods)

@@ -86,10 +86,6 @@ class Ledger(NamedTuple):
     def keys(self) -> Integers:
         return (self.words << 32) + self.documents
 
-    def sizes(self) -> Values:
-        """Weights across cells, under which a larger cell counts for more."""
-        return np.asarray(self.shares * np.bincount(self.cells, self.n_uses)[self.cells])
-
 
 class Source(ABC):
     """The texts behind a trend. It is not saved with the trend, which must not give them away."""

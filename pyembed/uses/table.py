@@ -21,8 +21,8 @@ from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.grouping import Groupings, groupings_of
 from pyembed.corpus.originals import Integers
 from pyembed.corpus.passages import passage_texts
-from pyembed.corpus.variables import Kinds, kinds_of, label_of_value
-from pyembed.study.cells import Division
+from pyembed.corpus.variables import Kinds, in_row_order, kinds_of, label_of_value
+from pyembed.study.cells import Variable
 from pyembed.study.ready import refuse_training
 from pyembed.study.shared import SharedFit
 from pyembed.study.study import Study
@@ -44,6 +44,7 @@ def score_uses(
     measure: str | OwnMeasure = "rnd",
     normalize: bool | None = None,
     per: str | Iterable[str] = "use",
+    cluster: Variable = None,
     max_uses: float | None = None,
     seed: int = 1,
     workers: int | None = None,
@@ -75,6 +76,8 @@ def score_uses(
     per : "use", "document", or columns of the corpus
         A row for each use; or for each list and document, with the mean of its uses; or for each
         list and value of a variable, such as "speaker".
+    cluster : optional
+        For the errors of a variable's values, as in `train_study`. By default, a study's own.
     max_uses : int, optional
         A word with more uses is sampled with `seed`, evenly over years and documents. By default
         that is 1,000 for the encoders, and there is no limit otherwise. Infinity takes all.
@@ -115,11 +118,13 @@ def score_uses(
     request = Request.of(targets, a, b, groups, measure, normalize)
     variables = strings(per, "per")
     by_use, by_document = variables == ["use"], variables == ["document"]
-    division = (
-        corpus.fits.division
-        if isinstance(corpus, Study) and isinstance(corpus.fits, SharedFit)
-        else Division()
-    )
+    cluster = in_row_order(cluster, corpus)
+    if cluster is not None and (by_use or by_document):
+        raise InputError(
+            "Only the values of a variable get errors. Set `per`, or leave out `cluster`."
+        )
+    if cluster is None and isinstance(corpus, Study) and isinstance(corpus.fits, SharedFit):
+        cluster = corpus.fits.division.cluster
     running: dict[str, Any] = {
         "seed": seed,
         "workers": workers,
@@ -135,7 +140,7 @@ def score_uses(
     corpus, setting = scorer.corpus, scorer.setting
     values = None
     if not (by_use or by_document):
-        values = kinds_of(corpus, variables, "per"), groupings_of(corpus, division.cluster)
+        values = kinds_of(corpus, variables, "per"), groupings_of(corpus, cluster)
     speller, reasons, count_of = group_rule(scorer, request)
 
     def why_not(term: str) -> str | None:
@@ -219,11 +224,12 @@ def _asked(
         "max_uses": settings["max_uses"] or math.inf,
         "seed": settings["seed"],
     }
+    names = np.ravel(clusters.settings["cluster"] or []).tolist()
+    arguments["cluster"] = names or (None if "n_copies" in clusters.settings else False)
     if not isinstance(scorer, SharedScorer):
         arguments |= {"model": settings["model"], **options}
     facts = {
         "variable": series(kinds.variables),
-        "clusters": np.ravel(clusters.settings["cluster"] or []).tolist(),
         "corpus_checksum": scorer.corpus.digest,
     }
     return json.dumps(

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from pyembed._parallel import Advance
-from pyembed.bias.formulas import through_unit_length
 from pyembed.bias.intervals import Values
+from pyembed.bias.slopes import numerical, through_unit_length
 from pyembed.study.resampling import Purpose
 from pyembed.study.shared import NUDGE, SharedFit, Words, require_smooth
 from pyembed.study.solving import Solution
@@ -97,7 +97,6 @@ class Batch:
         )
         self.listed_places = distinct[self._pooling[is_listed].any(axis=0)]
         self._solved: dict[int, _Solved] = {}
-        self._jacobian = cache(self._numerical_jacobian)
 
     def _pooling_of(self, has: Flags, counts: Integers) -> Values:
         """`has` and `counts` are for each form."""
@@ -204,8 +203,7 @@ class Batch:
         levels, tangents = [], []
         for fit, (solution, whole) in enumerate(zip(solutions, self._whole, strict=True)):
             first, last = (
-                pooling[:, is_own].T
-                @ self._folded(self._in_vectors(x, known, side, slopes, fit), has)
+                pooling[:, is_own].T @ self._folded(self._in_vectors(x, known, side, slopes), has)
                 for x in (whole, self._of_terms(pooling, solution, whole)[0])
             )
             start, anchors = self._words.vectors[fit, words], solution.anchors[is_own]
@@ -229,39 +227,19 @@ class Batch:
             slopes[own[has[own]]] += slopes[own[~has[own]]].sum(axis=0) / has[own].sum()
         return slopes
 
-    def _in_vectors(
-        self, vectors: Values, known: Flags, side: int, weights: Values, fit: int
-    ) -> Values:
+    def _in_vectors(self, vectors: Values, known: Flags, side: int, weights: Values) -> Values:
         """Term, dimension -> the slope of the columns' scores, summed with these `weights`."""
-        question = self._question
-        if (formula := question.measure.slopes) is None:
-            own, of_groups = (x[side] for x in self._jacobian(fit))
-            slopes = [
-                np.einsum("dcp,cp->cd", own, weights),
-                np.einsum("gdcp,cp->gd", of_groups, weights),
-            ]
-            return np.concatenate(slopes)
-        rows, found = question.prepared(vectors), np.zeros(vectors.shape)
-        targets, others = np.flatnonzero(weights[:, 0]), [x[known[x]] for x in self._groups]
-        group = others.pop(side)
+        question, first = self._question, self._groups[0][0]
+        formula = question.measure.slopes or partial(numerical, question.measure.of_words)
+        places = {x: at for at, x in enumerate(question.group_words, first) if known[at]}
+        others = [np.array([places[x] for x in own]) for own in question.groups_in(places).values()]
+        rows, found, group = question.prepared(vectors), np.zeros(vectors.shape), others.pop(side)
+        targets = np.flatnonzero(weights.any(axis=1) & known[:first])
         for other in others or [group[:0]]:
-            parts = formula(rows[targets], rows[group], rows[other], weights[targets, 0])
-            found[np.concatenate([targets, group, other])] += np.concatenate(parts)
+            parts = formula(rows[targets], rows[group], rows[other], weights[targets])
+            np.add.at(found, np.concatenate([targets, group, other]), np.concatenate(parts))
         found /= max(len(others), 1)
         return through_unit_length(found, vectors) if question.request.normalize else found
-
-    def _numerical_jacobian(self, fit: int) -> tuple[Values, Values]:
-        """At the whole corpus's vectors only, since it takes thousands of steps.
-
-        Side, dimension, column, part in the columns' own vectors; and side, group word, then those.
-        """
-        start, first, found = self._whole[fit], self._groups[0][0], []
-        for terms in [np.arange(first), *np.arange(first, len(start))[:, None]]:
-            is_moved = np.isin(np.arange(len(start)), terms)
-            moves = NUDGE * is_moved[:, None] * np.eye(start.shape[1])[:, None]
-            found.append(np.nan_to_num(self._slopes(start, moves, self._is_asked)[1]) / NUDGE)
-        by_side = np.moveaxis(np.array(found), 2, 0)
-        return by_side[:, 0], by_side[:, 1:]
 
     def _shuffled(self, cells: list[int]) -> Iterator[tuple[Fit, Values]]:
         random = np.random.default_rng(self._study.settings["seed"])

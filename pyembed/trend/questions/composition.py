@@ -94,7 +94,7 @@ class _Within(NamedTuple):
 
     @classmethod
     def of(cls, strand: Strand, labels: Integers) -> _Within:
-        rows, sizes = strand.rows, strand.rows.sizes()
+        rows, sizes = strand.rows, strand.sizes
         used, cells = np.unique(rows.cells, return_inverse=True)
         kinds, score = np.unique(labels, return_inverse=True)[1], rows.score
         weights = np.array([strand.cells[cell].weight for cell in used.tolist()])

@@ -26,11 +26,12 @@ class Strand(NamedTuple):
     side: int
     cells: Mapping[int, Part]
     rows: Ledger
+    sizes: Values  # the rows' weights across cells, under which a larger cell counts for more
     weight: float = 1  # of the list and subgroup, where several are compared
     base: float = 0  # the targets carry it
 
     def take(self, which: Any) -> Strand:
-        return self._replace(rows=self.rows.take(which))
+        return self._replace(rows=self.rows.take(which), sizes=self.sizes[which])
 
     @property
     def outcome(self) -> Values:
@@ -69,7 +70,10 @@ class Found(NamedTuple):
 def strands_of(source: Source, side: int, parts: Sequence[Part], weight: float = 1) -> list[Strand]:
     """The `parts` are of one list. Its targets come first."""
     rows, cells = Ledger.joined(source.ledger(side, x) for x in parts), {x.cell: x for x in parts}
-    first, *others = (Strand(side, cells, own, weight) for own in rows.by_role())
+    first, *others = (
+        Strand(side, cells, x, x.shares * np.bincount(x.cells, x.n_uses)[x.cells], weight)
+        for x in rows.by_role()
+    )
     return [first._replace(base=source.base(side, parts[0])), *others]
 
 
@@ -110,7 +114,7 @@ class Fitted(NamedTuple):
     def by_document(cls, strand: Strand, terms: Values) -> Fitted:
         """`terms` has a row for every document of the corpus."""
         documents, rows = np.unique(strand.rows.documents, return_inverse=True)
-        weights = adding(rows) @ (sizes := strand.rows.sizes())
+        weights = adding(rows) @ (sizes := strand.sizes)
         merging = adding(rows, sizes / weights[rows])
         fit = Fit(design := terms[documents], merging @ strand.outcome, (), weights)
         noise = strand.weight**2 * (merging.power(2) @ noise_of(strand.rows))

@@ -134,7 +134,7 @@ def _fitted(strand: Strand, design: Design) -> Fitted:
     fixed = [levels for levels in fixed if levels.any()]
     terms, matrix = np.arange(design.terms.shape[1]), design.terms.to_numpy(np.float64)[at]
     while True:
-        fit = Fit(matrix[:, terms], strand.outcome, fixed, rows.sizes() * design.weights[at])
+        fit = Fit(matrix[:, terms], strand.outcome, fixed, strand.sizes * design.weights[at])
         if not (lost := fit.undetermined()):
             break
         terms = np.delete(terms, lost[0])
