@@ -112,10 +112,10 @@ class _Decomposition(Wording):
 
     def own_notes(self) -> list[str]:
         return [
-            "The parts add up to the total. Within is the change inside the values of "
-            f"{self._facts['variable']} that both periods have, and shares is what their changing "
-            "shares of the uses add. Arrivals and departures are what the values of only one "
-            "period add.",
+            f"The parts add up to the total, {self._answer.table.period[0]}. Within is the change "
+            f"inside the values of {self._facts['variable']} that both periods have, and shares is "
+            "what their changing shares of the uses add. Arrivals and departures are what the "
+            "values of only one period add.",
             f"The {self._level} intervals are clustered by {self._clusters}.",
         ]
 
@@ -128,9 +128,7 @@ class _Decomposition(Wording):
 
     def sketch(self) -> Sketch:
         table = self._answer.table
-        return self._sketch(
-            "rows", _lines(table, x=table.part), "", f"Part of the change, {table.period[0]}"
-        )
+        return self._sketch("rows", _lines(table, x=table.part), "", "Part of the change")
 
 
 class _Curve(Wording):

@@ -83,7 +83,9 @@ def of_answer(answer: AnswerData, digits: int) -> JournalTable:
     if "targets" in table and (table.targets == "targets").all():
         table = table.drop(columns="targets")
     laid = of_frame(table, digits)
-    header = [_HEADINGS.get(name, name[:1].upper() + name[1:]) for name in laid.header]
+    header = [
+        _HEADINGS.get(name, name.capitalize()) if name in table else name for name in laid.header
+    ]
     return laid._replace(title=wording.heading, header=header, notes=wording.notes())
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,8 @@ from pyembed.trend.ledger import Source
 from pyembed.trend.questions.linear import Fitted, Found, Split, Strand, line_strands, rows_of
 
 _POINTS = 101
-_MOST_DEGREES, _CLUSTERS_A_DEGREE = 10, 4
+_STIFFEST, _FREEST = 2, 10  # degrees of freedom of a curve, unless they are given
+_FEWEST_FOR_ERRORS = 5  # degrees of freedom, at three quarters of its points
 
 
 def dated_strands(source: Source, line: Contrast) -> list[Strand]:
@@ -43,29 +44,21 @@ def simultaneous(fit: Sum, contrasts: Values, level: float, seed: int) -> Interv
     return found._replace(p_value=p_values)
 
 
-def curves(source: Source, lines: Iterable[Contrast], degrees: int | None) -> Found:
-    from scipy.interpolate import CubicSpline
+class _Spline(NamedTuple):
+    terms: Any  # from times, and the order of a derivative, to the terms there
+    grid: Values
+    fits: list[Fitted]
+    total: Sum
 
-    settings, times = source.inference.settings, np.mean(source.moments, axis=0)
+
+def curves(source: Source, lines: Iterable[Contrast], degrees: int | None) -> Found:
+    settings = source.inference.settings
     tables, stretches, fitted, used = [], [], [], set[int]()
     for line in lines:
-        strands = dated_strands(source, line)
-        if len(knots := _knots(source, strands, times, degrees)) < 2:
+        if (found := _spline(source, line, degrees)) is None:
             warn(f"There is no curve for {series(line.keys.values())}, whose texts have one date.")
             continue
-        spline = CubicSpline(knots, np.eye(len(knots)), bc_type="natural")
-        is_inside, terms = (times >= knots[0]) & (times <= knots[-1]), spline(times)
-        inside = (x.take(is_inside[x.rows.documents]) for x in strands)
-        fits = [Fitted.by_document(x, terms) for x in inside if len(x.rows.roles)]
-        if len(fits) < len(strands) or any(x.summand.fit.undetermined() for x in fits):
-            raise InputError(
-                f"For {series(line.keys.values())}, some of the words are used on too few dates "
-                f"for a curve with {len(knots) - 1} degrees of freedom. Lower `df`."
-            )
-        total, grid = (
-            Sum([x.summand for x in fits], source.cells.groupings),
-            np.linspace(knots[0], knots[-1], _POINTS),
-        )
+        spline, grid, fits, total = found
         band, slopes = (
             simultaneous(total, spline(grid, order), settings["level"], settings["seed"])
             for order in (0, 1)
@@ -77,7 +70,7 @@ def curves(source: Source, lines: Iterable[Contrast], degrees: int | None) -> Fo
         tables.append(rows_of(line.keys, band, **labels).assign(direction=moving))
         stretches += list(_stretches(line, tables[-1]))
         fitted.append((fits, spline(grid)))
-        used.add(len(knots) - 1)
+        used.add(len(total.coefficients) - 1)
     if not tables:
         raise InputError("A curve needs texts of at least two dates.")
 
@@ -87,26 +80,47 @@ def curves(source: Source, lines: Iterable[Contrast], degrees: int | None) -> Fo
 
     table = pd.concat(tables, ignore_index=True)
     columns = [*table.filter(["by", "group", "targets"]), "direction", "start", "end", "change"]
-    found = {"table": table, "stretches": pd.DataFrame(stretches, columns=columns)}
-    return Found(found, {"df": sorted(used)}, splits)
+    named = {"table": table, "stretches": pd.DataFrame(stretches, columns=columns)}
+    return Found(named, {"df": sorted(used)}, splits)
 
 
-def _knots(source: Source, strands: list[Strand], times: Values, degrees: int | None) -> Values:
-    """At quantiles of the dates, over the time that all the lines have in common.
+def _spline(source: Source, line: Contrast, degrees: int | None) -> _Spline | None:
+    """Its knots are at quantiles of the dates, over the time that the line's subgroups share.
 
-    Their number follows from the design alone. Had the scores chosen it, the band would not hold.
+    Their number follows from the documents and clusters. Had the fit chosen it, the band would not
+    hold.
     """
+    from scipy.interpolate import CubicSpline
+
+    strands, times = dated_strands(source, line), np.mean(source.moments, axis=0)
     each = [np.unique(x.rows.documents) for x in strands if x.is_targets]
+    is_inside = (times >= max(times[x].min() for x in each)) & (
+        times <= min(times[x].max() for x in each)
+    )
     documents = np.unique(np.concatenate(each))
-    first, last = max(times[x].min() for x in each), min(times[x].max() for x in each)
-    own = times[documents][(times[documents] >= first) & (times[documents] <= last)]
-    if not len(own):
-        return np.zeros(0)
-    if degrees is None:
-        n_clusters = min(len(np.unique(x[documents])) for x in source.cells.groupings)
-        degrees = min(round(1.2 * min(map(len, each)) ** 0.25), n_clusters // _CLUSTERS_A_DEGREE)
-        degrees = min(max(degrees, 2), _MOST_DEGREES)
-    return np.unique(np.quantile(own, np.linspace(0, 1, degrees + 1), method="nearest"))
+    if len(np.unique(own := times[documents[is_inside[documents]]])) < 2:
+        return None
+    strands = [x.take(is_inside[x.rows.documents]) for x in strands]
+    usual = min(max(round(1.2 * min(map(len, each)) ** 0.25), _STIFFEST), _FREEST)
+    tried, grid = (
+        [degrees] if degrees else range(usual, _STIFFEST - 1, -1),
+        np.linspace(own.min(), own.max(), _POINTS),
+    )
+    for n in tried if all(len(x.sizes) for x in strands) else ():
+        knots = np.unique(np.quantile(own, np.linspace(0, 1, n + 1), method="nearest"))
+        spline = CubicSpline(knots, np.eye(len(knots)), bc_type="natural")
+        fits = [Fitted.by_document(x, spline(times)) for x in strands]
+        if not any(x.summand.fit.undetermined() for x in fits):
+            total = Sum([x.summand for x in fits], source.cells.groupings)
+            if (
+                n == tried[-1]
+                or np.mean(total.estimates(spline(grid[::5])).degrees >= _FEWEST_FOR_ERRORS) >= 0.75
+            ):
+                return _Spline(spline, grid, fits, total)
+    raise InputError(
+        f"For {series(line.keys.values())}, some of the words are used on too few dates for a "
+        f"curve with {tried[-1]} degrees of freedom. Lower `df`."
+    )
 
 
 def _stretches(line: Contrast, curve: pd.DataFrame) -> Iterator[dict[str, Any]]:
