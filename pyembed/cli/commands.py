@@ -172,8 +172,8 @@ def _read_study_options(options: Options) -> None:
     for name in sorted(options.keys() & {"a", "b"}):
         options[name] = values.word_list(options[name], encoding)
     _read_starting_vectors(options)
-    if "," in options.get("cluster", ""):
-        options["cluster"] = [name.strip() for name in options["cluster"].split(",")]
+    for several in (x for x in ("cluster", "adjust") if "," in options.get(x, "")):
+        options[several] = [name.strip() for name in options[several].split(",")]
     if "periods" in options:
         options["periods"] = values.periods(options["periods"])
 

@@ -156,6 +156,7 @@ def _trend_flags(parser: argparse.ArgumentParser) -> None:
         type=yes_no_or_within,
         help="must a word be in every period: yes, no or within",
     )
+    add("--adjust", metavar="COLUMNS", help="hold the mix of these the same in every period")
     add("--level", type=number, help="the intervals' confidence level (0.95)")
     add("--study", metavar="FILE", help="a study of these texts, to ask without training")
 
