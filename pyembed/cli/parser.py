@@ -169,7 +169,7 @@ def _uses(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", required=True, help="save the table as CSV")
     add("--model", help="masked (the default), contextual, alc or counts")
     add("--study", metavar="FILE", help="score with this study of the texts")
-    add("--per", help="use (the default) or document")
+    add("--per", help="use (the default), document, or a column such as speaker")
     add("--time", help="the column of years or dates (year, or date), or file")
     add("--window", type=number, help="counts and alc: how far away a neighbour may be")
     add("--embedding", metavar="VECTORS", help="alc: the neighbours' vectors")

@@ -18,6 +18,7 @@ from pyembed.trend.data import AnswerData, TrendData
 
 _KEYS = ["targets", "by", "group"]
 _FIRST_ROWS, _POINTS_SHOWN = 10, 11
+_LONGEST_PRINTED = 80  # characters of a passage
 _CLUSTERED = (
     "cluster-robust (Bell and McCaffrey 2002), with adjusted degrees of freedom "
     "(Imbens and Koles\u00e1r 2016)"
@@ -418,17 +419,20 @@ def with_row_labels(table: pd.DataFrame) -> pd.DataFrame:
     return table.reset_index(names=names, allow_duplicates=True)
 
 
+def shortened(table: pd.DataFrame, characters: int) -> pd.DataFrame:
+    if "passage" not in table:
+        return table
+    texts = (" ".join(x.split()) for x in table.passage.fillna(""))
+    return table.assign(
+        passage=[x[: characters - 1] + "\u2026" if x[characters:] else x for x in texts]
+    )
+
+
 def describe(answer: AnswerData) -> str:
     wording = wording_of(answer)
     parts = []
     for title, table in wording.shown(answer.tables).items():
         if len(table):
-            cut = table.map(
-                lambda x: (
-                    textwrap.shorten(x, 80, placeholder="\u2026")
-                    if isinstance(x, str) and len(x) > 80
-                    else x
-                )
-            )
+            cut = shortened(table, _LONGEST_PRINTED)
             parts.append(f"{title or wording.heading}\n{text.table_text(cut, text.MOST_ROWS)}")
     return "\n\n".join([*parts, "\n".join(textwrap.fill(note, 100) for note in wording.notes())])

@@ -21,7 +21,7 @@ from pyembed.figures.fonts import NO_FONT, has_other_scripts
 from pyembed.report import journal, text
 from pyembed.report.accounts import on_validation
 from pyembed.report.answer_figure import draw_answer
-from pyembed.report.answers import wording_of
+from pyembed.report.answers import shortened, wording_of
 from pyembed.report.comparison_figure import draw_comparison
 from pyembed.report.curve_figure import draw_curve
 from pyembed.report.figure import draw_trend, point_places
@@ -32,6 +32,7 @@ from pyembed.report.references import works_cited
 from pyembed.trend.data import AnswerData, ComparisonData, RobustnessData, TrendData, key_columns
 
 _WORDS_A_POINT, _DRIVERS = 30, 5
+_LONGEST_QUOTATION = 600  # characters
 _HEADINGS = {
     "targets": "list",
     "n_documents": "documents",
@@ -164,7 +165,7 @@ def _section(
         name: x.drop(columns=result._facts.get("private", []), errors="ignore")
         for name, x in result.tables.items()
     }
-    shown = {title: _numbered_from_one(x) for title, x in wording.shown(tables).items() if len(x)}
+    shown = {title: _for_readers(x) for title, x in wording.shown(tables).items() if len(x)}
     drawn = (
         None
         if result.trend is None
@@ -173,7 +174,9 @@ def _section(
     return _Section(drawn, shown, wording.notes())
 
 
-def _numbered_from_one(table: pd.DataFrame) -> pd.DataFrame:
+def _for_readers(table: pd.DataFrame) -> pd.DataFrame:
+    """A page quotes no whole document, and counts documents from 1."""
+    table = shortened(table, _LONGEST_QUOTATION)
     return table.assign(document=table.document + 1) if "document" in table else table
 
 
@@ -184,9 +187,7 @@ def _drivers(explained: AnswerData | None, keys: pd.Series[Any]) -> dict[str, pd
     if not (tables and len(tables["table"])):
         return {}
     columns = ["document", "date", "year", "word", "part", "score", "passage"]
-    found = {
-        name: _numbered_from_one(x.filter(columns).head(_DRIVERS)) for name, x in tables.items()
-    }
+    found = {name: _for_readers(x.filter(columns).head(_DRIVERS)) for name, x in tables.items()}
     return found | {
         "table": tables["table"],
         "documents": found["documents"].filter(
