@@ -23,6 +23,7 @@ from pyembed.corpus.base import replaced
 WORK = ["work", "business", "jobs", "workers", "employment"]
 WOMEN, MEN = ["she", "her", "woman", "women"], ["he", "his", "him", "man", "men"]
 NEIGHBOURS = ["she", "her", "women"]
+GAP = 0.048
 QUIET = {"progress": False}
 
 
@@ -38,34 +39,40 @@ def mix(texts: pd.DataFrame, trials: int, running: dict[str, object]) -> None:
     )
     corpus = pe.as_corpus(texts[["text", "genre", "speaker"]].assign(year=2000), **QUIET)
     study = pe.train_study(corpus, 10, cluster=False, checks=True, **running)
+    # The words for work differ little between the genres. So a second list differs by GAP.
+    others = [word for word in study.words[200:400] if word not in (*WORK, *WOMEN, *MEN)]
+    by_genre = pe.bias_over_time(study, others, WOMEN, MEN, by="genre", checks=False, **QUIET)
+    gaps = (
+        by_genre.estimate_contrast(by=("Speech", "Interview"), per="word")
+        .set_index("word")
+        .estimate
+    )
+    lists = {"work": WORK, "differing": (gaps - GAP).abs().nsmallest(len(WORK)).index.tolist()}
     random, rows = np.random.default_rng(0), []
+    print(lists, flush=True)
     for trial in range(trials):
         is_late = random.random(len(texts)) < np.where(texts.genre == "Speech", 0.2, 0.8)
-        dealt = dated(study, 2000 + 10 * is_late)
-        change = pe.bias_over_time(
-            dealt, WORK, WOMEN, MEN, 10, adjust="genre", checks=False, **QUIET
-        ).change.iloc[0]
-        row = {"adjusted": change.p_value < 0.05, "raw": False, "flagged": np.nan}
-        if abs(change.unadjusted) > 1.9 * change.unadjusted_error:
-            raw = pe.bias_over_time(dealt, WORK, WOMEN, MEN, 10, **QUIET).summary().iloc[0]
-            if raw.p_value < 0.05:
-                row |= {"raw": True, "flagged": "composition (genre)" in raw.flagged}
-        rows.append(
-            row
-            | {
-                "estimate": change.estimate,
-                "error": change.std_error,
-                "unadjusted": change.unadjusted,
-            }
-        )
-        if (trial + 1) % 20 == 0:
-            found = pd.DataFrame(rows).astype(float)
-            print(
-                trial + 1,
-                found.mean().round(3).to_dict(),
-                f"sd {found.estimate.std():.3f}",
-                flush=True,
+        asked = dated(study, 2000 + 10 * is_late), lists, WOMEN, MEN, 10
+        own = pe.bias_over_time(*asked, adjust="genre", checks=False, **QUIET).change
+        own = own.assign(false=own.p_value < 0.05, unadjusted_false=False, flagged=np.nan)
+        if (own.unadjusted.abs() > 1.9 * own.unadjusted_error).any():
+            raw = pe.bias_over_time(*asked, **QUIET).summary()
+            own["unadjusted_false"] = raw.p_value < 0.05
+            own["flagged"] = (1.0 * raw.flagged.str.contains("composition")).where(
+                own.unadjusted_false
             )
+        rows.append(own)
+        if (trial + 1) % 20 == 0:
+            columns = [
+                "estimate",
+                "std_error",
+                "false",
+                "unadjusted",
+                "unadjusted_false",
+                "flagged",
+            ]
+            found = pd.concat(rows).groupby("targets")[columns].mean()
+            print(f"{trial + 1} trials", found.round(3).to_string(), sep="\n", flush=True)
 
 
 def planted(texts: pd.DataFrame, trials: int, running: dict[str, object]) -> None:
