@@ -156,6 +156,7 @@ def _trend_flags(parser: argparse.ArgumentParser) -> None:
         type=yes_no_or_within,
         help="must a word be in every period: yes, no or within",
     )
+    add("--adjust", metavar="COLUMNS", help="hold the mix of these the same in every period")
     add("--level", type=number, help="the intervals' confidence level (0.95)")
     add("--study", metavar="FILE", help="a study of these texts, to ask without training")
 
@@ -168,7 +169,7 @@ def _uses(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", required=True, help="save the table as CSV")
     add("--model", help="masked (the default), contextual, alc or counts")
     add("--study", metavar="FILE", help="score with this study of the texts")
-    add("--per", help="use (the default) or document")
+    add("--per", help="use (the default), document, or a column such as speaker")
     add("--time", help="the column of years or dates (year, or date), or file")
     add("--window", type=number, help="counts and alc: how far away a neighbour may be")
     add("--embedding", metavar="VECTORS", help="alc: the neighbours' vectors")
