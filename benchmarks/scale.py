@@ -93,7 +93,10 @@ def measured(label: str) -> Iterator[None]:
     yield
     is_done.set()
     seconds, of_processor = time.perf_counter() - start, time.process_time() - of_processor
-    print(f"{label}: {seconds:.1f} s, {of_processor:.1f} s of processor, {peak / 1e9:.2f} GB", flush=True)
+    print(
+        f"{label}: {seconds:.1f} s, {of_processor:.1f} s of processor, {peak / 1e9:.2f} GB",
+        flush=True,
+    )
 
 
 def main(place: str, millions: str = "1000") -> None:

@@ -147,3 +147,10 @@ class RunWithin(Run):
         self, tasks: Sequence[Callable[[Advance], Result]], label: str, unit: str, total: int | None
     ) -> list[Result]:
         return [task(lambda amount: self.advance(amount * self.passes_on)) for task in tasks]
+
+
+def on_all_cores(tasks: Sequence[Callable[[Advance], Result]]) -> list[Result]:
+    """For short tasks, where the user has no argument for the number of threads."""
+    if len(tasks) < 2:
+        return [task(lambda amount: None) for task in tasks]
+    return run_tasks(tasks, worker_count(None), lambda amount: None)

@@ -22,6 +22,7 @@ from pyembed._checks import strings
 from pyembed._errors import InputError, PyembedWarning
 from pyembed._extras import MissingExtraError, install_command, require
 from pyembed.corpus.selecting import chosen_rows
+from pyembed.corpus.weights import with_weights
 from pyembed.corpus.tidy import check_groups, grouping_columns, text_column
 from pyembed.explore.projection import map_layout
 from pyembed.figures.attention import attention_layout
@@ -105,6 +106,7 @@ _HELPERS: dict[str, Callable[..., Any]] = {
     "token_columns": _token_columns,
     "trend_layout": Layout.of,
     "columns_needed": _columns_needed,
+    "checked_weights": lambda corpus, weights: with_weights(corpus, weights).weights,
     "chosen_rows": lambda corpus, rows, name: chosen_rows(corpus, rows, name) + 1.0,
     "count_layout": CountLayout.of,
     "document_text": lambda corpus, document: corpus.text(document).replace("\0", " "),

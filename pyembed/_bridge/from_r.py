@@ -54,6 +54,7 @@ def _corpus(
     starts: Any = None,
     originals: Any = None,
     ordered: Any = None,
+    weights: Any = None,
 ) -> Corpus:
     # The metadata and the original texts stay in R, unless the call needs them.
     table = pd.DataFrame() if metadata is None else metadata.mask(metadata == "").infer_objects()
@@ -66,6 +67,7 @@ def _corpus(
         "metadata": table,
         "days": None if days is None else np.asarray(days, np.int16),
         "cluster": cluster,
+        "weights": weights,
         "rules": rules and Rules.from_json(rules),
         "originals": originals and _originals(opened, **originals),
     }

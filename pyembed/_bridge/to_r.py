@@ -112,7 +112,7 @@ def _corpus_parts(corpus: Corpus) -> dict[str, Any]:
         "words": list(corpus.words) if corpus.in_store is None else None,
         "ids": corpus.ids + 1 if store is None else None,
         "offsets": corpus.offsets.astype(np.float64),
-        **{name: getattr(corpus, name) for name in ("years", "metadata", "last_years")},
+        **{name: getattr(corpus, name) for name in ("years", "metadata", "last_years", "weights")},
         "store": store and {"folder": str(store.folder), "digest": store.digest},
         "starts": _doubles(corpus.in_store),
         "days": None if corpus.days is None else corpus.days.astype(np.int32),

@@ -214,7 +214,7 @@ def _corpus_reader(options: Options) -> Callable[[], pe.Corpus]:
     """Take the flags that say how to read, and leave the long work for later."""
     names = ("text", "time", "encoding", "format", "document", "lowercase", "stop_words")
     reading = {
-        **_take(options, *names, "metadata", "key", "store", "pattern", "day_first"),
+        **_take(options, *names, "metadata", "key", "store", "pattern", "day_first", "weights"),
         **_take(options, "language", "forms", "pos", "keep_words", "clean", "keep_text"),
         "progress": options["progress"],
     }

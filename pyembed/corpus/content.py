@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from itertools import pairwise
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from pyembed._parallel import even_cuts
+from pyembed._parallel import Advance, even_cuts, on_all_cores
 from pyembed.corpus.base import CorpusBase
 from pyembed.corpus.originals import Integers
 from pyembed.kernels.sketches import EMPTY, hash_documents, sketch_documents
@@ -59,9 +59,13 @@ def _word_hashes(corpus: CorpusBase) -> NDArray[np.uint64]:
 
 
 def _filled(kernel: Callable[..., None], corpus: CorpusBase, result: NDArray[Any]) -> NDArray[Any]:
-    for low, high in pairwise(even_cuts(corpus.offsets, _TOKENS_AT_ONCE)):
-        spans = corpus.starts[low:high], corpus.ends[low:high]
-        kernel(corpus.token_ids, *spans, _word_hashes(corpus), result[low:high])
+    ids, hashes = corpus.token_ids, _word_hashes(corpus)
+
+    def fill(own: slice, advance: Advance) -> None:
+        kernel(ids, corpus.starts[own], corpus.ends[own], hashes, result[own])
+
+    cuts = pairwise(even_cuts(corpus.offsets, _TOKENS_AT_ONCE))
+    on_all_cores([partial(fill, slice(*own)) for own in cuts])
     return result
 
 

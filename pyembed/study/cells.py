@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
 from typing import Any
 
@@ -15,6 +15,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from pyembed._errors import InputError, listing, warn
+from pyembed._parallel import Advance, on_all_cores
 from pyembed.corpus.content import date_ranks
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.grouping import UNNAMED, cluster_names, groupings_of, with_crossings
@@ -200,8 +201,13 @@ class Cells:
     @cached_property
     def counts(self) -> Any:
         """Cells by the corpus's words. Sparse, since a cell has few of them."""
-        rows = (word_counts(self.corpus, period.documents)[None] for period in self.periods)
-        return sparse.csr_array(sparse.vstack(list(map(sparse.csr_array, rows))))
+
+        def count(period: Period, advance: Advance) -> Any:
+            return sparse.csr_array(word_counts(self.corpus, period.documents, advance)[None])
+
+        return sparse.csr_array(
+            sparse.vstack(on_all_cores([partial(count, x) for x in self.periods]))
+        )
 
     @cached_property
     def sizes(self) -> dict[Period, int]:

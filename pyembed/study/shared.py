@@ -5,7 +5,7 @@ from __future__ import annotations
 import zipfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any, Self
 
 import numpy as np
@@ -13,10 +13,11 @@ import pandas as pd
 from numpy.random import Generator
 
 from pyembed._errors import InputError, collected_warnings
-from pyembed._parallel import one_blas_thread, progress_bar
+from pyembed._parallel import Advance, one_blas_thread, progress_bar
 from pyembed.bias.question import Question, Vectors
 from pyembed.corpus.content import word_ids
 from pyembed.corpus.corpus import Corpus
+from pyembed.study.backends.executor import current_executor
 from pyembed.study.cells import Cells, Division, Integers
 from pyembed.study.design import Resampling
 from pyembed.study.fits import Ends, Fits, Members
@@ -31,6 +32,7 @@ SHARES, SHUFFLES = 40, 20
 WORDS_AT_ONCE = 256
 NUDGE = 0.01  # the part of a move over which a measure's slope is taken
 _CELLS_HELD = 12  # whose sums the shuffles need again
+_CELLS_AT_ONCE = 2  # whose fits are solved on threads
 _CANDIDATES = 300  # for a word's neighbours in a cell
 
 
@@ -153,10 +155,12 @@ class SharedFit(Fits):
             places = np.union1d(places, present[np.argsort(distances, kind="stable")[:_CANDIDATES]])
         return self.solved(list(found), places)
 
-    def solved(self, cells: Sequence[int], places: Integers) -> dict[int, Embedding]:
+    def solved(
+        self, cells: Sequence[int], places: Integers, progress: bool = True
+    ) -> dict[int, Embedding]:
         """Each cell's embedding of those of the words at `places` that it has, by the first fit."""
         found: dict[int, list[tuple[Integers, Array]]] = {cell: [] for cell in cells}
-        for words in self._batches(places, progress=True):
+        for words in self._batches(places, progress):
             for cell, own in found.items():
                 chosen, vectors = words.solved(cell)
                 own += [(words.places[chosen], vectors)] * bool(len(chosen))
@@ -266,18 +270,24 @@ class Words:
         chosen, blocks, (evidence, *_) = self._in_cell(cell)
         return chosen, self.solvers[0].solved(chosen, evidence.of_blocks(blocks.ways == 0))
 
-    def estimated(self, cell: int, with_shares: bool) -> tuple[Integers, list[Solution]]:
-        """The solutions' shifts are in the order of the cell's blocks."""
-        chosen, blocks, evidence = self._in_cell(cell)
-        ways = range(1, blocks.ways.max() + 1) if with_shares else ()
-        return chosen, [
-            solver.estimated(
-                chosen,
-                own.of_blocks(blocks.ways == 0),
-                [own.of_blocks(blocks.ways == x) for x in ways],
-            )
-            for solver, own in zip(self.solvers, evidence, strict=True)
-        ]
+    def estimated(
+        self, with_shares: Mapping[int, bool]
+    ) -> Iterator[tuple[Integers, list[Solution]]]:
+        """For each of these cells. The solutions' shifts are in the order of the cell's blocks."""
+
+        def solve(cell: int, fit: int, advance: Advance) -> Solution:
+            chosen, blocks, evidence = read[cell]
+            ways = range(blocks.ways.max() + 1 if with_shares[cell] else 1)
+            runs, *shares = (evidence[fit].of_blocks(blocks.ways == x) for x in ways)
+            return self.solvers[fit].estimated(chosen, runs, shares)
+
+        cells, n_fits, run = list(with_shares), len(self.solvers), current_executor().run.quiet()
+        for first in range(0, len(cells), _CELLS_AT_ONCE):
+            read = {x: self._in_cell(x) for x in cells[first : first + _CELLS_AT_ONCE]}
+            tasks = [partial(solve, cell, fit) for cell in read for fit in range(n_fits)]
+            solutions = run(tasks, "", "", None)
+            for at, (chosen, _, _) in enumerate(read.values()):
+                yield chosen, solutions[at * n_fits : (at + 1) * n_fits]
 
     def release(self) -> None:
         """Free the cells' sums, once no more will be solved."""

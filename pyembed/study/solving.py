@@ -146,7 +146,7 @@ class Solver:
         wanted, inverses = runs.means - self._offsets[chosen], self._inverses[chosen]
         gaps = wanted - per_rate * runs.rates @ self._contexts
         residuals = self._residuals(per_rate, runs, gaps)
-        noise = np.einsum("wbd,wbd->w", residuals @ inverses, residuals)
+        noise = np.einsum("wbd,wbd->w", _each_times(residuals, inverses), residuals)
         noise *= (
             1 - runs.weights.sum(1) / self._whole_weights[chosen]
         )  # the whole includes the cell
@@ -159,15 +159,15 @@ class Solver:
             moves[far] = self._moves(
                 chosen[far], per_rate[far] * rates, part[far, None] * gaps[far]
             )
-        per_rate = per_rate * np.exp(moves @ self._contexts.T)
+        per_rate[far] *= np.exp(moves[far] @ self._contexts.T)
         inverses = self._inverse_curvatures(per_rate * rates, pulls)
         rest = wanted - per_rate * runs.rates @ self._contexts - pulls[:, None] * moves
         shifts = [residuals[:, :0], *(self._residuals(per_rate, x, gaps) for x in shares)]
         return Solution(
             self.vectors[chosen] + moves,
             _times(inverses, rest),
-            np.swapaxes(residuals @ inverses, 0, 1),
-            np.swapaxes(np.concatenate(shifts, axis=1) @ inverses, 0, 1),
+            np.swapaxes(_each_times(residuals, inverses), 0, 1),
+            np.swapaxes(_each_times(np.concatenate(shifts, axis=1), inverses), 0, 1),
         )
 
     def _clear_rates(self, runs: Evidence) -> Array:
@@ -265,6 +265,11 @@ def _line_search(
 
 def _dots(one: Array, other: Array) -> Array:
     return np.asarray(np.einsum("wd,wd->w", one, other))
+
+
+def _each_times(rows: Array, matrices: Array) -> Array:
+    """In the matrices' single precision, since converting them would take most of the time."""
+    return np.asarray(rows.astype(np.float32) @ matrices, float)
 
 
 def _times(matrices: Array, vectors: Array) -> Array:

@@ -16,8 +16,8 @@
 #'   `"tsv"`, `"excel"`, `"parquet"`, `"jsonl"`, `"json"`, `"stata"`, `"spss"` and `"rds"`; the
 #'   documents `"text"`, `"word"`, `"html"`, `"xml"`, `"pdf"` and `"subtitles"`; and the corpora
 #'   `"tei"`, `"parlamint"`, `"conllu"`, `"coha"`, `"coca"`, `"wlp"`, `"hein"`, `"nexis"`,
-#'   `"proquest"`, `"alceste"` and `"gutenberg"`. Your own reader is a function from a file's path
-#'   to a text, or to a data frame with a column of texts.
+#'   `"proquest"`, `"alceste"`, `"gutenberg"` and Google Books' `"ngrams"`. Your own reader is a
+#'   function from a file's path to a text, or to a data frame with a column of texts.
 #' @param document What one document is. In plain text, a `"line"` or a `"file"`: by default, a line
 #'   when `path` is one file. In XML and HTML, an element, such as `"speech"` or `"div.story"`;
 #'   there `text` and `time` name elements or attributes too.
@@ -43,6 +43,8 @@
 #'   [passages()].
 #' @param day_first Whether 01/02/1950 is in February. It is needed only for months and quarters,
 #'   and only if no other date settles it.
+#' @param weights The column that says how much each document counts, such as a survey's weights,
+#'   or one number a document. A corpus can be given new ones, or `FALSE` for none.
 #' @return A corpus: a list with `n_documents`, `n_tokens`, `metadata` (every column but the text),
 #'   `years`, `words`, and the tokens as `ids` into `words`, cut into documents by `offsets`. The
 #'   tokens of a `store` stay on disk, so a saved corpus needs that folder.
@@ -56,8 +58,10 @@ read_corpus <- function(path, text = "text", time = NULL, lowercase = TRUE, stop
                         encoding = "utf-8", format = NULL, document = NULL, progress = TRUE,
                         metadata = NULL, key = NULL, store = NULL, threads = NULL, pattern = NULL,
                         language = NULL, forms = "words", pos = NULL, keep_words = NULL,
-                        tokeniser = NULL, clean = TRUE, keep_text = TRUE, day_first = NULL) {
+                        tokeniser = NULL, clean = TRUE, keep_text = TRUE, day_first = NULL,
+                        weights = NULL) {
   metadata <- variables_for_python(metadata, time)
+  weights <- if (!is.null(weights)) variable_for_python(weights, "weights")
   call_with("read_corpus", environment())
 }
 
@@ -91,7 +95,7 @@ expand <- function(path) {
 as_corpus <- function(x, text = "text", time = NULL, by = NULL, lowercase = TRUE,
                       stop_words = NULL, progress = TRUE, language = NULL, forms = "words",
                       keep_words = NULL, tokeniser = NULL, clean = TRUE, keep_text = TRUE,
-                      day_first = NULL) {
+                      day_first = NULL, weights = NULL) {
   if (inherits(x, "grouped_df") && is.null(by)) {
     warn(
       "The data frame is grouped by ", toString(utils::head(names(attr(x, "groups")), -1)),
@@ -104,7 +108,7 @@ as_corpus <- function(x, text = "text", time = NULL, by = NULL, lowercase = TRUE
   is_plain <- is.null(c(unclass(time), stop_words, language, keep_words, tokeniser, day_first)) &&
     identical(list(lowercase, forms, clean, keep_text), list(TRUE, "words", TRUE, TRUE))
   if (is_corpus && is_plain) {
-    return(check_format(x))
+    return(with_weights(check_format(x), weights))
   }
   names_column <- is.null(time) || (is.character(time) && length(time) == 1)
   source <- if (is_corpus) x else documents_for_python(x, text, if (names_column) time)
@@ -123,7 +127,18 @@ as_corpus <- function(x, text = "text", time = NULL, by = NULL, lowercase = TRUE
   if (!names_column) {
     corpus$metadata$time <- time
   }
-  corpus
+  with_weights(corpus, weights)
+}
+
+with_weights <- function(x, weights) {
+  if (!is.null(weights)) {
+    x[["weights"]] <- call_core(
+      "checked_weights",
+      corpus = whole_corpus(x, originals = NULL), weights = variable_for_python(weights, "weights")
+    )
+    x$format_version <- corpus_version
+  }
+  x
 }
 
 documents_for_python <- function(x, text, time) {
@@ -213,7 +228,8 @@ print.pyembed_corpus <- function(x, ...) {
   span <- if (!all(is.na(x$years))) paste(range(x$years, na.rm = TRUE), collapse = " to ")
   sizes <- Map(counted, c(x$n_documents, x$n_tokens), c("document", "token"))
   words <- if (is.null(x[["starts"]])) counted(length(x$words), "distinct word")
-  cat("<Corpus: ", toString(c(sizes, words, span)), ">\n", sep = "")
+  weighted <- if (!is.null(x[["weights"]])) "weighted"
+  cat("<Corpus: ", toString(c(sizes, words, span, weighted)), ">\n", sep = "")
   invisible(x)
 }
 

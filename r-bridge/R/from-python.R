@@ -1,11 +1,11 @@
 # The core's results as plain R data.
 
 # Saved objects carry a version. Raise it, and migrate in `check_format`, when their parts change.
-# A corpus of version 1 lacks `store` and `last_years`, and one of version 2 the parts after those,
-# which reads as NULL. The rest are at 1. A trend's `state` has a version of its own, and one of
-# version 1 goes with no `slope` or `matches`.
+# A corpus of version 1 lacks `store` and `last_years`, one of version 2 the parts after those,
+# and one of version 3 `weights`, which all read as NULL. The rest are at 1. A trend's `state` has a
+# version of its own, and one of version 1 goes with no `slope` or `matches`.
 format_version <- 1L
-corpus_version <- 3L
+corpus_version <- 4L
 
 check_format <- function(x) {
   newest <- if (inherits(x, "pyembed_corpus")) corpus_version else format_version

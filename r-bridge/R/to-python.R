@@ -170,7 +170,7 @@ corpus_for_python <- function(x) {
   check_format(x)
   text <- if (is.null(x$store)) list(words = as_sequence(x$words), ids = as.array(x$ids))
   parts <- unclass(x)
-  arrays <- c("offsets", "years", "last_years", "days", "starts")
+  arrays <- c("offsets", "years", "last_years", "days", "starts", "weights")
   arrays <- lapply(stats::setNames(nm = arrays), function(name) {
     if (!is.null(parts[[name]])) as.array(parts[[name]])
   })

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from pyembed._parallel import Advance
 from pyembed.bias.intervals import Values
@@ -123,8 +124,12 @@ class Batch:
     def scored(self, counts: Values, checks: bool, advance: Advance) -> Scored:
         study = self._study
         found = Scored({}, {}, {})
-        for cell in np.flatnonzero(study.has_text).tolist():
-            self._score_cell(cell, counts, found)
+        with_shares = {
+            cell: study.n_fits > 1 and study.periods.n_units[cell] > 1
+            for cell in np.flatnonzero(study.has_text).tolist()
+        }
+        for cell, solved in zip(with_shares, self._words.estimated(with_shares), strict=True):
+            self._score_cell(cell, *solved, counts, found)
             advance(1)
         subgroups = subgroup_numbers(study)
         for subgroup in np.unique(subgroups) if checks else ():
@@ -135,10 +140,10 @@ class Batch:
         self._words.release()
         return found
 
-    def _score_cell(self, cell: int, counts: Values, found: Scored) -> None:
+    def _score_cell(
+        self, cell: int, chosen: Integers, solutions: list[Solution], counts: Values, found: Scored
+    ) -> None:
         study = self._study
-        with_shares = study.n_fits > 1 and study.periods.n_units[cell] > 1
-        chosen, solutions = self._words.estimated(cell, with_shares)
         has = self._is_kept.copy()
         has[has] = np.isin(self._rows, chosen)
         pooling = self._pooling_of(has, self._counts[cell])[:, chosen] * self._used[cell, :, None]
@@ -181,7 +186,9 @@ class Batch:
         A group word that the cell lacks moves as the rest of its group does. Leaving it out would
         move the group's mean.
         """
-        moves = pooling @ np.concatenate([solution.steps[None], solution.noise, solution.shifts])
+        of_words = np.concatenate([solution.steps[None], solution.noise, solution.shifts])
+        adding = sparse.csr_array(pooling)  # most terms are one word
+        moves = np.array([adding @ own for own in of_words])
         anchors, has = pooling @ solution.anchors, np.asarray(pooling.any(axis=1))
         for own in self._groups:
             if len(present := own[has[own]]) and len(absent := own[~has[own]]):

@@ -30,6 +30,7 @@ from pyembed.wordlists.patterns import forms_of
 
 _CONTROL_WORDS = 50  # about, in all their sets
 _TOP_CANDIDATES = 30  # for each group, by the whole corpus
+_MOST_TOP_USES = 500_000  # commoner candidates would take longer than the question itself
 
 
 class SharedEngine(Engine):
@@ -101,10 +102,16 @@ class SharedEngine(Engine):
 
     def embeddings(self) -> Iterable[tuple[int, Embedding]]:
         study = self.cells
-        tied = most_tied(study.whole_embedding(), self.question, _TOP_CANDIDATES)
         grouped = [form for term in self.question.group_words for form in forms_of(term)]
+        is_offered = (study.totals <= _MOST_TOP_USES) | pd.Index(study.words).isin(grouped)
+        is_offered[-len(grouped) - 2 * _TOP_CANDIDATES :] = True  # in case all words are common
+        words = [word for word, is_kept in zip(study.words, is_offered, strict=True) if is_kept]
+        offered = Embedding(study.vectors[0, is_offered], words, counts=study.totals[is_offered])
+        tied = most_tied(offered, self.question, _TOP_CANDIDATES)
         places = np.unique(study.places_of([*(word for _, _, word, _ in tied), *grouped]))
-        return study.solved(np.flatnonzero(study.has_text).tolist(), places[places >= 0]).items()
+        return study.solved(
+            np.flatnonzero(study.has_text).tolist(), places[places >= 0], False
+        ).items()
 
     def coherence(self, seed: int) -> pd.DataFrame:
         return self._coherence_in(self.cells.whole_embedding(), {"period": "all"}, seed)
