@@ -53,7 +53,7 @@ nav:
       - guide/classifying_texts.md
   - Studies:
       [choosing.md, study.md, questions.md, who-when.md, labels.md, uses.md, intervals.md, measures.md, dictionaries.md, dimensions.md, paper.md]
-  - Data: [corpus.md, files.md, clusters.md, gpu.md]
+  - Data: [corpus.md, files.md, large.md, clusters.md, gpu.md]
   - Models: [models.md, meaning.md, neural.md, evaluation.md]
   - Look up: [troubleshooting.md, r.md, compatibility.md, command-line.md, api.md, changelog.md]
   - Background: [validation.md, performance.md, contributing.md, storage.md]

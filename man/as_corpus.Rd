@@ -18,7 +18,8 @@ as_corpus(
   tokeniser = NULL,
   clean = TRUE,
   keep_text = TRUE,
-  day_first = NULL
+  day_first = NULL,
+  weights = NULL
 )
 }
 \arguments{
@@ -59,6 +60,9 @@ to mend entities, escapes and garbled accents.}
 
 \item{day_first}{Whether 01/02/1950 is in February. It is needed only for months and quarters,
 and only if no other date settles it.}
+
+\item{weights}{The column that says how much each document counts, such as a survey's weights,
+or one number a document. A corpus can be given new ones, or \code{FALSE} for none.}
 }
 \value{
 A corpus: a list with \code{n_documents}, \code{n_tokens}, \code{metadata} (every column but the text),

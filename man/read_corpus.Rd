@@ -26,7 +26,8 @@ read_corpus(
   tokeniser = NULL,
   clean = TRUE,
   keep_text = TRUE,
-  day_first = NULL
+  day_first = NULL,
+  weights = NULL
 )
 }
 \arguments{
@@ -50,8 +51,8 @@ or their folders'. One sheet of a workbook is named like \code{"book.xlsx/Sheet1
 \code{"tsv"}, \code{"excel"}, \code{"parquet"}, \code{"jsonl"}, \code{"json"}, \code{"stata"}, \code{"spss"} and \code{"rds"}; the
 documents \code{"text"}, \code{"word"}, \code{"html"}, \code{"xml"}, \code{"pdf"} and \code{"subtitles"}; and the corpora
 \code{"tei"}, \code{"parlamint"}, \code{"conllu"}, \code{"coha"}, \code{"coca"}, \code{"wlp"}, \code{"hein"}, \code{"nexis"},
-\code{"proquest"}, \code{"alceste"} and \code{"gutenberg"}. Your own reader is a function from a file's path
-to a text, or to a data frame with a column of texts.}
+\code{"proquest"}, \code{"alceste"}, \code{"gutenberg"} and Google Books' \code{"ngrams"}. Your own reader is a
+function from a file's path to a text, or to a data frame with a column of texts.}
 
 \item{document}{What one document is. In plain text, a \code{"line"} or a \code{"file"}: by default, a line
 when \code{path} is one file. In XML and HTML, an element, such as \code{"speech"} or \code{"div.story"};
@@ -92,6 +93,9 @@ to mend entities, escapes and garbled accents.}
 
 \item{day_first}{Whether 01/02/1950 is in February. It is needed only for months and quarters,
 and only if no other date settles it.}
+
+\item{weights}{The column that says how much each document counts, such as a survey's weights,
+or one number a document. A corpus can be given new ones, or \code{FALSE} for none.}
 }
 \value{
 A corpus: a list with \code{n_documents}, \code{n_tokens}, \code{metadata} (every column but the text),

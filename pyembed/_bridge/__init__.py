@@ -22,8 +22,8 @@ from pyembed._checks import strings
 from pyembed._errors import InputError, PyembedWarning
 from pyembed._extras import MissingExtraError, install_command, require
 from pyembed.corpus.selecting import chosen_rows
-from pyembed.corpus.weights import with_weights
 from pyembed.corpus.tidy import check_groups, grouping_columns, text_column
+from pyembed.corpus.weights import with_weights
 from pyembed.explore.projection import map_layout
 from pyembed.figures.attention import attention_layout
 from pyembed.figures.count_layout import CountLayout

@@ -134,7 +134,8 @@ _INSTEAD = {
     "threads": " Use `workers`.",
     "method": " Use `model`.",
     **dict.fromkeys(
-        ["text", "time", "stop_words", "lowercase"], " Give it to `as_corpus`, and pass the result."
+        ["text", "time", "stop_words", "lowercase", "weights"],
+        " Give it to `as_corpus`, and pass the result.",
     ),
 }
 

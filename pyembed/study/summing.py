@@ -108,9 +108,9 @@ class Adder:
 
     def finished(self) -> tuple[Array, Array]:
         _, _, surprise, contexts = self._asked
-        with one_blas_thread():
-            for fit in range(contexts.shape[1] if len(self._common) else 0):
-                own = contexts[:, fit].astype(float)
+        for fit in range(contexts.shape[1] if len(self._common) else 0):
+            own = contexts[:, fit].astype(float)
+            with one_blas_thread():
                 for word, counts in zip(self._common, self._counts, strict=True):
                     self._sums[word, :, fit] = counts * surprise[word, :, fit] @ own
         return self._sums, self._weights

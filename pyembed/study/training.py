@@ -92,7 +92,8 @@ def train_study(
     budget : int, optional
         The tokens that every fit is trained on, so that a small period makes more passes than a
         large one. By default five passes over the largest period (ten for GloVe), raised towards
-        10 million. SVD, ALC and your own model have no budget.
+        10 million. SVD, ALC and your own model have no budget. A shared fit's default stops at 100
+        million, and it is trained on a sample of a corpus that is larger than its budget.
     epochs : int, optional
         The passes over the corpus or, for separate fits, over the largest period.
     equal_budget : bool

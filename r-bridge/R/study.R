@@ -37,7 +37,8 @@
 #'   fit, and 13 a period for separate fits.
 #' @param budget The tokens that every fit is trained on, so that a small period makes more passes
 #'   than a large one. By default five passes over the largest period (ten for GloVe), raised
-#'   towards 10 million. SVD, ALC and your own model have no budget.
+#'   towards 10 million. SVD, ALC and your own model have no budget. A shared fit's default stops
+#'   at 100 million, and it is trained on a sample of a corpus that is larger than its budget.
 #' @param epochs The passes over the corpus or, for separate fits, over the largest period.
 #' @param equal_budget `FALSE` gives each period `epochs` passes over its own text. Size alone can
 #'   then make a trend.

@@ -106,6 +106,14 @@ def test_store_version_2():
     assert (list(map(str, corpus.dates)), corpus.cluster) == (["1950-03-31"] * 2, "parent")
 
 
+def test_store_version_3():
+    corpus = pe.read_corpus(ROOT / "tests/formats/version-3.store")
+    assert [corpus.tokens(n) for n in (0, 2)] == [["she", "flies"], ["he", "flies"]]
+    assert (corpus.years.tolist(), corpus.weights.tolist()) == ([1950, 1951, 1950], [40, 2, 7])
+    assert corpus.store.positions_of(np.array([1]), 10).tolist() == [1, 3, 5]
+    assert corpus.is_of_ngrams
+
+
 def test_pickles_of_version_0_1():
     corpus, embedding, trend, comparison = pickle.loads(
         (ROOT / "tests/formats/objects-0.1.pickle").read_bytes()

@@ -50,6 +50,14 @@ test_that("corpora saved in format version 3 still work", {
   }
 })
 
+test_that("corpora saved in format version 4 still work", {
+  saved <- readRDS(test_path("..", "formats", "version-4-corpora.rds"))
+  saved$stored$store$folder <- normalizePath(test_path("..", "formats", "version-3.store"))
+  for (corpus in saved) {
+    expect_identical(count_by_period(corpus, "she")$count, c(40, 2))
+  }
+})
+
 test_that("an object from a later version says so", {
   corpus <- as_corpus("a b")
   corpus$format_version <- 99L
