@@ -137,7 +137,10 @@ class SharedFit(Fits):
             "saved": None,
             "laid": cells,
         }
-        return replace(self, **laid.tallied, **anew)
+        divided = replace(self, **laid.tallied, **anew)
+        if isinstance(self.sums, CorpusSums):
+            vars(divided)["sums"] = self.sums.divided(laid.documents, cells.weights, laid.shares)
+        return divided
 
     def whole_embedding(self, fit: int = 0) -> Embedding:
         return Embedding(self.vectors[fit], self.words, counts=self.totals)

@@ -10,7 +10,8 @@ from __future__ import annotations
 import zipfile
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from copy import copy
+from functools import cache, cached_property, lru_cache, partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -75,6 +76,25 @@ class Sums(ABC):
         """For the words at these `places` in the study, and as many fits as `vectors` has."""
 
 
+class _Memory:
+    """Sums by cell and word, since the next question mostly has the same groups."""
+
+    def __init__(self) -> None:
+        self.known: dict[tuple[int, int], tuple[Array, Array]] = {}
+        self._n_bytes = 0
+
+    def add(self, cell: int, places: Integers, sums: Array, weights: Array) -> None:
+        """When room runs out, the rarest words go. They are the quickest to find again."""
+        for place, own, its_weights in zip(places.tolist(), sums, weights, strict=True):
+            self.known[cell, place] = own.copy(), its_weights.copy()
+        self._n_bytes += sums.nbytes
+        if self._n_bytes > _MOST_REMEMBERED:
+            known = sorted(self.known.items(), key=lambda pair: pair[0][1])
+            sizes = np.cumsum([own.nbytes for _, (own, _) in known])
+            n = int(np.searchsorted(sizes, _MOST_REMEMBERED // 2))
+            self.known, self._n_bytes = dict(known[:n]), int(sizes[:n][-1:].sum())
+
+
 class CorpusSums(Sums):
     """`weights` are those of each cell's `documents`, where they are not just the corpus's."""
 
@@ -87,8 +107,7 @@ class CorpusSums(Sums):
         shares: Integers,
         settings: dict[str, Any],
     ) -> None:
-        self._corpus, self._documents, self._shares = corpus, documents, shares
-        self._weights, self._window, ids = weights, settings["window"], word_ids(corpus)
+        self._corpus, self._window, ids = corpus, settings["window"], word_ids(corpus)
         self._ids = np.array([ids[word] for word in words], np.int64)
         trained = shared_vocabulary(corpus, self._ids, settings)
         self._n_contexts, noise = min(len(trained), N_CONTEXTS), noise_weights(trained.counts)
@@ -97,11 +116,27 @@ class CorpusSums(Sums):
         self._keeping = np.zeros(len(ids), np.float32)
         self._keeping[trained.ids] = keeping_chances(trained.counts, settings["sample"])
         self._reading = Reading(self._keeping, self._rows, self._window)
-        self._counted = lru_cache(64)(self._count)
-        # By cell and word. The next question mostly has the same groups, whose words are commonest.
-        self._known: dict[tuple[int, int], tuple[Array, Array]] = {}
-        self._n_bytes = 0
         self._found: Positions | None = None
+        self._whole = cache(partial(self._count, WHOLE))
+        self._of_whole = _Memory()
+        self._divide(documents, weights, shares)
+
+    def _divide(
+        self, documents: Sequence[Documents], weights: Sequence[Array] | None, shares: Integers
+    ) -> None:
+        self._documents, self._weights, self._shares = documents, weights, shares
+        self._of_cells, self._in_cell = _Memory(), lru_cache(64)(self._count)
+
+    def divided(
+        self, documents: Sequence[Documents], weights: Sequence[Array] | None, shares: Integers
+    ) -> CorpusSums:
+        """For other cells. What is known of the whole corpus serves both."""
+        other = copy(self)
+        other._divide(documents, weights, shares)
+        return other
+
+    def _counted(self, cell: int) -> tuple[Blocks, Dealt]:
+        return self._whole() if cell == WHOLE else self._in_cell(cell)
 
     @property
     def negatives(self) -> Array:
@@ -129,29 +164,19 @@ class CorpusSums(Sums):
             # In single precision as a saved study has them, so that it gives the same numbers.
             sums = np.zeros((len(chosen), dealt.n_blocks, *shape), np.float32)
             weights, new = np.zeros(sums.shape[:2]), []
+            memory = self._of_whole if cell == WHOLE else self._of_cells
             for row, place in enumerate(places[chosen].tolist()):
-                known = self._known.get((cell, place))
+                known = memory.known.get((cell, place))
                 if known is None or known[0].shape[1] < len(vectors):
                     new.append(row)
                 else:
                     sums[row], weights[row] = known[0][:, : len(vectors)], known[1]
             if new:
                 sums[new], weights[new] = summed(dealt, chosen[new])
-                self._remember(cell, places[chosen[new]], sums[new], weights[new])
+                memory.add(cell, places[chosen[new]], sums[new], weights[new])
             return sums, weights
 
         return read
-
-    def _remember(self, cell: int, places: Integers, sums: Array, weights: Array) -> None:
-        """When room runs out, the rarest words go. They are the quickest to find again."""
-        for place, own, its_weights in zip(places.tolist(), sums, weights, strict=True):
-            self._known[cell, place] = own.copy(), its_weights.copy()
-        self._n_bytes += sums.nbytes
-        if self._n_bytes > _MOST_REMEMBERED:
-            known = sorted(self._known.items(), key=lambda pair: pair[0][1])
-            sizes = np.cumsum([own.nbytes for _, (own, _) in known])
-            n = int(np.searchsorted(sizes, _MOST_REMEMBERED // 2))
-            self._known, self._n_bytes = dict(known[:n]), int(sizes[:n][-1:].sum())
 
     def _asked(self, places: Integers, vectors: Array, contexts: Array) -> Asked:
         by_fit = [surprise(own, contexts[:, fit]) for fit, own in enumerate(vectors)]
@@ -260,7 +285,7 @@ class CorpusSums(Sums):
         counts, kept = self._counts(
             dealt := Dealt(documents, np.ascontiguousarray(blocks), scales, len(labels))
         )
-        if self._weights is None and corpus.weights is None and corpus.n_tokens < 2**31:
+        if is_plain and corpus.weights is None and corpus.n_tokens < 2**31:
             counts = counts.astype(np.int32)
         return Blocks(labels // width, labels % width, counts, kept), dealt
 
