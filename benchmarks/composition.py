@@ -72,6 +72,7 @@ def mix(texts: pd.DataFrame, trials: int, running: dict[str, object]) -> None:
                 "flagged",
             ]
             found = pd.concat(rows).groupby("targets")[columns].mean()
+            found["spread"] = pd.concat(rows).groupby("targets").estimate.std()
             print(f"{trial + 1} trials", found.round(3).to_string(), sep="\n", flush=True)
 
 

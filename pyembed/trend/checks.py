@@ -438,15 +438,15 @@ def _composition(claim: Claim) -> Finding | None:
         return None
     if not claim.is_clear:
         return Finding("The documents' variables were not searched for one.", is_moot=True)
-    found = dict(accounted(source, claim.contrast.side, claim.parts))
-    level = 1 - (1 - claim.inference.settings["level"]) / max(len(found), 1)
+    found, level = (
+        dict(accounted(source, claim.contrast.side, claim.parts)),
+        claim.inference.settings["level"],
+    )
+    alpha, error = (1 - level) / max(len(found), 1), claim.result.estimate.error[0]
     shares = {
-        name: part.value / claim.value
+        name: Estimate(part.value / claim.value, part.error / abs(claim.value), part.degrees)
         for name, part in found.items()
-        if part is not None
-        and (
-            part.error <= claim.result.estimate.error[0] or part.interval(level).p_value < 1 - level
-        )
+        if part is not None and (part.error <= error or part.interval(level).p_value < alpha)
     }
     unknown = ""
     if names := [name for name in source.remembered(variables_of) if name not in shares]:
@@ -455,14 +455,22 @@ def _composition(claim: Claim) -> Finding | None:
         )
     if not shares:
         return Finding(unknown)
-    share = shares[name := max(shares, key=shares.__getitem__)]
-    within = claim.value * (1 - share)
+
+    def could_be_half(share: Estimate) -> bool:
+        """Or it clearly adds to the estimate, and half is within its interval."""
+        is_real = share.interval(2 * level - 1).low > 0
+        return bool(share.value > 0.5 or (is_real and share.interval(level).high > 0.5))
+
+    name = max(shares, key=lambda x: (could_be_half(shares[x]), shares[x].value))
+    share, bounds = shares[name].value, np.ravel(shares[name].interval(level)[1:3])
+    spread = "" if np.isnan(bounds).any() else f" ({bounds[0]:z.0%} to {bounds[1]:z.0%})"
+    within, explains = claim.value * (1 - share), could_be_half(shares[name])
     sentence = (
-        f"The mix of '{name}' accounts for {max(share, 0):.0%} of it: within its values, "
+        f"The mix of '{name}' accounts for {share:z.0%} of it{spread}: within its values, "
         f"{claim.becomes(within)}."
     )
-    advice = "See `decompose`, and `adjust`." if share > 0.5 else ""
-    return Finding(" ".join(filter(None, [sentence, advice, unknown])), within, share > 0.5)
+    advice = "See `decompose`, and `adjust`." * explains
+    return Finding(" ".join(filter(None, [sentence, advice, unknown])), within, explains)
 
 
 _WITH_OWN_FITS = "separate", "ready"
