@@ -132,7 +132,7 @@ def as_corpus(
         )
     dates = None if metadata is None else dated(metadata, time, source, place, None, day_first)
     with progress_bar("Tokenising", "documents", flag(progress, "progress"), items=values) as bar:
-        texts = map(mended, bar) if rules.clean else bar
+        texts = (mended(x, place, row) for row, x in enumerate(bar)) if rules.clean else bar
         add_documents(encoder, checked_documents(texts, place), source)
     corpus = assemble(encoder, metadata, dates, source, place)
     if dates is not None:  # without them it is for a trainer, whom copies do not mislead

@@ -4,19 +4,31 @@ from __future__ import annotations
 
 import ast
 import html
+import quopri
 import re
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
+from urllib.parse import unquote_plus
 
+from pyembed._errors import InputError
 from pyembed.reading.readers.markup import page_of, text_of_page
 
 _BYTES = re.compile(r"""b(?:'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*")""")
 # Not in a formula or a path, where \nu and C:\new are no escapes.
-_ESCAPE, _NO_ESCAPE = (
-    re.compile(r"\\(?:n|u[0-9a-f]{4}|x[89a-f][0-9a-f])"),
-    re.compile(r"\\[^nrtux'\"\\/]|\$\\|\\\w+\{|\b[A-Z]:\\"),
+_ESCAPE = re.compile(r"\\(?:[nt]|u[0-9a-f]{4}|x[89a-f][0-9a-f])")
+_NO_ESCAPE = re.compile(r"\\[^nrtux'\"\\/]|\$\\|\\\w+\{|\b[A-Z]:\\|\\t(?:imes|heta|au|o)\b")
+# Prose has n=20 and 5%20, so an escape counts only beside a letter or another escape.
+_PERCENT = re.compile(r"[A-Za-z]%(?:2[0-9A-F]|0[AD])|%[C-F][0-9A-F]%[89AB][0-9A-F]")
+QUOTED_PRINTABLE = re.compile(
+    r"(?m)\A(?!(?s:.*)(?:=(?![0-9A-F]{2}|\r?$)|[?&]\w+=(?!3D|\r?$)))"  # no plain =, as of a link
+    r"(?s:.*?)(?:=[C-F][0-9A-F]=[89AB][0-9A-F]|=0D=0A"
+    r"|[a-z]=(?:20|9[2-7]|[EF][0-9A-F])[a-z]|[a-z]{3}=E[0-9]\b|[.,]=20|^(?=.* ).{70,75}=\r?\n\S)"
 )
+_BB_NAME = "(?:[bius]|url|img|quote|code|colou?r|size|font|list|center|spoiler|email|youtube)"
+BBCODE_END = re.compile(rf"(?i)\[/{_BB_NAME}(?::\w+)?\]")  # prose has [b], but never closes it
+_BBCODE = re.compile(rf"(?i)\[/?{_BB_NAME}(?:(?:[=:]| \w+=)[^][\n]*)?\]")
 # R on Windows writes <U+0416> or <d0><96>, and Excel _x000D_.
 _CODE_POINT = re.compile(r"<U\+(000[0-9A-F]{5}|[0-9A-CEF][0-9A-F]{3})>|_x(00[01][0-9A-F])_")
 _R_BYTES = re.compile(r"<[c-f][0-9a-f]>(?:<[89ab][0-9a-f]>)+")
@@ -31,10 +43,12 @@ _HTML = re.compile(
 _NO_TAG = re.compile(rf"<(?!/?[A-Za-z]\w*(?::\w+)?{_TAG}|!)")
 
 
-def mended(text: Any) -> Any:
+def mended(text: Any, place: Callable[[int], str], row: int) -> Any:
     """The cheap tests come first, since nearly every text needs nothing."""
     if not isinstance(text, str):
         return text
+    if text.lstrip().startswith("{\\rtf"):
+        raise InputError(f"{place(row)} is RTF. Convert it to plain text, as with striprtf.")
     if text.startswith("b") and _BYTES.fullmatch(text):
         with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
             text = ast.literal_eval(text).decode()
@@ -43,6 +57,14 @@ def mended(text: Any) -> Any:
 
         with suppress(UnicodeError):
             text = fix_surrogates(decode_escapes(text))
+    if "=" in text and text.isascii() and QUOTED_PRINTABLE.match(text):
+        import ftfy.bad_codecs  # noqa: F401
+
+        text = quopri.decodestring(text.encode()).decode("sloppy-windows-1252")  # UTF-8: below
+    if "%" in text and _PERCENT.search(text):
+        text = re.sub(r"\S+", _unquoted, text)
+    if "[/" in text and BBCODE_END.search(text):
+        text = _BBCODE.sub(" ", text)
     if "<U+" in text or "_x00" in text:
         text = _CODE_POINT.sub(lambda found: chr(int(found[1] or found[2], 16)), text)
     if "><" in text:
@@ -58,3 +80,8 @@ def mended(text: Any) -> Any:
         with suppress(UnicodeError):  # broken characters are refused later, with their place
             text = text_of_page(page_of(_NO_TAG.sub("&lt;", text), "A text"))
     return "" if text in ("[deleted]", "[removed]") else text  # Reddit's marks for no text
+
+
+def _unquoted(word: re.Match[str]) -> str:
+    is_link = "/" in word[0] or "www." in word[0]
+    return unquote_plus(word[0]) if _PERCENT.search(word[0]) and not is_link else word[0]

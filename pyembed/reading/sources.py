@@ -97,8 +97,9 @@ class Sources:
                         "files need it, read those apart and use `combine_corpora`, or save them "
                         "all as UTF-8."
                     )
+                is_mended = format.is_table and self._options.rules.clean
+                yield mended(value, file.place, n_documents) if is_mended else value
                 unchecked, n_documents = False, n_documents + 1
-                yield mended(value) if format.is_table and self._options.rules.clean else value
             self._starts.append(self._starts[-1] + n_documents)
         self._check_tags()
         if notes := [f"{file.path} {note}" for file in self._files for note in file.notes]:

@@ -260,7 +260,7 @@ def _read(source: Any, text: str, rules: dict[str, Any], progress: bool) -> Corp
         return read_corpus(source, progress=progress)
     if isinstance(rules.get("tokeniser"), str):
         raise _lacks(["tokeniser"])
-    given = {name: x for name, x in rules.items() if x != []}
+    given = {name: x for name, x in rules.items() if x != [] and name != "inclusive"}
     if "stop_words" not in given and given.get("forms") == "words":
         given.pop("keep_words", None)
     if not is_path:

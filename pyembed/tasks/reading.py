@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -44,13 +43,13 @@ class Lexicon:
         listed = [texts] if isinstance(texts, str) else texts
         if self._rules is None:
             return as_corpus(listed, lowercase=self._lowercase, progress=progress)
-        rules = json.loads(self._rules)
-        if (own := rules.pop("tokeniser")) is not None:
+        rules: Any = Rules.from_json(self._rules)
+        if (own := rules.tokeniser) is not None:
             raise InputError(
                 f"The model's texts were split by your function {own}. Give it a corpus that "
                 "`as_corpus` has made with the same `tokeniser`."
             )
-        return as_corpus(listed, **rules, progress=progress)
+        return as_corpus(listed, language=rules, progress=progress)
 
     def renumbering(self, corpus: Corpus) -> NDArray[np.int32]:
         words = (word.lower() if self._lowercase else word for word in corpus.words)

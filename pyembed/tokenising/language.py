@@ -33,6 +33,14 @@ _ELIDED = {
     "ca": "d l m n s t",
 }
 _ENCLITIC = {"ca": "l ls m n ns s t"}
+# Forms for both genders, which would count as the masculine if they were cut. Model-labelled.
+_FEMININE = "(?:e|ne|t?rice|euse|ère|ive)"
+_INCLUSIVE = {
+    "de": r"(?i:au(?:ß|ss)en)|\pL{4}(?:/-?(?i:innen\pL*|in)|\(-?(?i:innen|in)\))",
+    "fr": rf"\pL(?:[·‧•⋅]\pL+)+|\pL{{2}}(?:\((?i:{_FEMININE}|[lstv]e)s?\)(?:s|\(s\))?"
+    rf"|\pL[./]{_FEMININE}(?:[./]?s)?|\pL-e(?:-?s)?)",
+    "es": r"(?i:\pL{2}[aolnrs](?:/-?[ao]s|\([ao]s?\))|\pL{2}[olnr]/-?a|\pL{2}a/-?o|\pL@s?)",
+}
 _UNSPACED_LANGUAGES = ("zh", "ja", "th", "lo", "km", "my")
 _DOTLESS_LANGUAGES, _DOTLESS = ("tr", "az"), str.maketrans("I\u0130", "\u0131i")
 
@@ -47,6 +55,7 @@ class Rules:
     clean: bool = True
     tokeniser: str | None = None  # the name of a user's own
     pos: tuple[str, ...] = ()  # the parts of speech that were kept of tagged files
+    inclusive: bool = False  # whether Lehrer/innen is one word; not in what was stored earlier
 
     @classmethod
     def of(
@@ -59,6 +68,8 @@ class Rules:
         clean: Any,
         tokeniser: Any,
     ) -> Rules:
+        if isinstance(language, Rules):  # a stored model's, which no arguments may give today
+            return language
         code = _language_code(language)
         if tokeniser is not None and not callable(tokeniser):
             raise InputError("`tokeniser` must be a function from a text to a list of its words.")
@@ -77,6 +88,7 @@ class Rules:
             tuple(sorted(kept)),
             flag(clean, "clean"),
             tokeniser and function_name(tokeniser),
+            inclusive=code in _INCLUSIVE,
         )
         is_uneven = code and (stop_words is True or forms != "words")
         if is_uneven and keep_words is None and not gendered_words(code).words:
@@ -109,7 +121,8 @@ class Rules:
         return found | ({"forms": self.forms} if self.language or self.forms != "words" else {})
 
     def json(self) -> str:
-        return json.dumps({name: x for name, x in asdict(self).items() if x or name != "pos"})
+        parts = asdict(self).items()
+        return json.dumps({name: x for name, x in parts if x or name not in ("pos", "inclusive")})
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Rules.from_json, (self.json(),)  # without the stemmer, which cannot be pickled
@@ -127,6 +140,15 @@ class Rules:
         if words := _ENCLITIC.get(self.language or "", "").replace(" ", "|"):
             found.append(rf"(?i)()(\pL)[{APOSTROPHES}]((?:{words})(?:$|[^\pL\pM]))")
         return found
+
+    @property
+    def whole_forms(self) -> tuple[str, str]:
+        """The marks that may stand within a word, and a pattern whose groups are where they do."""
+        starred = r"\pL[*:](?:innen\pL*|in\b)" if self.language == "de" else r"\z."
+        if not self.inclusive:
+            return "*:" * (self.language == "de"), f"({starred})()"
+        forms, end = _INCLUSIVE[self.language or ""], rf"(?:$|[^\pL\pM\pN{APOSTROPHES}_])"
+        return r"*:/().@·‧•⋅\-", f"({starred})|({forms}){end}"
 
     def folded(self, spelling: str) -> str:
         if self.language in _DOTLESS_LANGUAGES:

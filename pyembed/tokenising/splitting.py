@@ -68,12 +68,13 @@ def split_texts(batch: list[str], rules: Rules) -> Split:
     for elision in rules.elisions:
         spaced = pc.replace_substring_regex(spaced, elision, r"\1\2 \3")
     joiners = _JOINERS + (_MIDDLE_DOT if rules.language == "ca" else "")
-    if rules.language == "de":  # or the inclusive Lehrer*innen would count as the masculine
-        spaced = pc.replace_substring_regex(spaced, r"(\pL[*:](?:innen\pL*|in\b))|[*:]", r"\1 ")
-        joiners += "*:"
+    marks, forms = rules.whole_forms
+    if marks:  # all become spaces, but for those of Lehrer*innen and its like
+        spaced = pc.replace_substring_regex(spaced, f"{forms}|[{marks}]", r"\1\2 ")
     # Marks count as letters, or Devanagari's vowel signs would split its words. Variation selectors
     # are marks too, but belong to emoji.
-    separator = rf"[^\pL\pM\p{{Nd}}{joiners}]+|[\x{{FE00}}-\x{{FE0F}}]|[{APOSTROPHES}_]{{2,}}"
+    within = joiners + marks
+    separator = rf"[^\pL\pM\p{{Nd}}{within}]+|[\x{{FE00}}-\x{{FE0F}}]|[{APOSTROPHES}_]{{2,}}"
     parts = pc.split_pattern_regex(spaced, separator)
     words = pc.utf8_trim(parts.flatten(), joiners).dictionary_encode()
     expanded = pa.LargeListArray.from_arrays(parts.offsets, words.indices).take(distinct.indices)

@@ -20,6 +20,7 @@ from pyembed.vectors.selection import Selection
 
 Row = tuple[int, str, list[str]]  # its line, its word and its other cells
 
+_INDEX_HEADINGS = ("words", "index", "unnamed: 0", "id", "key", "name", "label", "vocab")
 _MOST_TITLES = 2  # lines above the header
 _WORD_HEADINGS = "word", "term", "token"
 
@@ -113,7 +114,9 @@ def _faulty(file: Path, line: int, dim: int | None, cells: list[str]) -> InputEr
 
 
 def _is_header(word: str, cells: list[str]) -> bool:
-    """pandas numbers the columns from 0."""
+    """pandas numbers the columns from 0. But a short row such as she,1,2 is a word's."""
     numbers = [cell for cell in cells if re.match(r"-?[\d.]", cell)]
     counted_up = [list(map(str, range(first, first + len(numbers)))) for first in (0, 1)]
-    return not word or numbers in counted_up
+    is_heading = word.lower() in (*_WORD_HEADINGS, *_INDEX_HEADINGS)
+    may_be_vector = len(numbers) == len(cells) < 10 and not is_heading
+    return not word or (numbers in counted_up and not may_be_vector)

@@ -33,6 +33,7 @@ _TOTAL = re.compile("(Grand )?(Total|TOTAL|Sum|SUM):?")  # a spreadsheet's last 
 _SCORE = re.compile(r"[-+]?[\d.,]*\d(?:[eE][-+]\d+)?")
 _BULLET_OR_COMMENT = re.compile(r"^\s*(?:[-*\u2022]|\d+[.)]) +(?=[^\W\d])|\s+# .*|^// .*")
 _IN_CODE = re.compile(r"""(?s)\s*(?:\w+ *(?:<-|=) *)?(?:c\(|\[)\s*(["'].*)[])]\s*""")
+_BAR = re.compile(r"(?:(?<!\S)\||\|(?!\S))(?![^(]*\))")
 _POOLED = re.compile(r"\|[^(]*\)")  # the bar of (nurse|nurses) is no separator
 
 
@@ -148,7 +149,7 @@ def _refuse_scores(rows: list[list[str]], file: Path) -> None:
 
 
 def listed_items(file: Path, encoding: str) -> list[str]:
-    rows = _filled_rows(file, encoding)
+    rows = _filled_rows(file, encoding, is_list=True)
     _refuse_scores(rows, file)
     # A space parts a score only if some have a sign or decimals, since "article 5" is a phrase.
     if any(re.search(r" (?:[-+]|\d\.)\d", row[0]) for row in rows):
@@ -206,11 +207,12 @@ def _without_titles(items: list[str], file: Path) -> list[str]:
     return words
 
 
-def _filled_rows(file: Path, encoding: str) -> list[list[str]]:
-    return [x for x in _rows(file, encoding) if any(x) and not x[0].startswith(("#", "```"))]
+def _filled_rows(file: Path, encoding: str, is_list: bool = False) -> list[list[str]]:
+    rows = _rows(file, encoding, is_list)
+    return [x for x in rows if any(x) and not x[0].startswith(("#", "```"))]
 
 
-def _rows(file: Path, encoding: str) -> list[list[str]]:
+def _rows(file: Path, encoding: str, is_list: bool) -> list[list[str]]:
     if is_workbook(file):
         sheets = filled_sheets(file)
         sheet = sheets[only_sheet(file, list(sheets))]
@@ -231,10 +233,23 @@ def _rows(file: Path, encoding: str) -> list[list[str]]:
     ):
         lines = [line for line in lines if not line.startswith(";")]
     lines = [x for x in lines if not _bare(x).startswith(("#", "```"))]
+    if is_list:
+        lines = _without_comments(lines, file)
     if file.suffix.lower() in (".csv", ".tsv") and any(line.count('"') % 2 for line in lines):
         rows = rows_of(file, Dialect(_separator(lines) or ","), encoding)  # a cell of several lines
         return [list(map(_bare, cells)) for _, cells in rows if cells[0] != "sep="]
     return _split([line if '"' in line else _BULLET_OR_COMMENT.sub("", line) for line in lines])
+
+
+def _without_comments(lines: list[str], file: Path) -> list[str]:
+    """Snowball's lists have comments after a bar. One word after each bar is a second column."""
+    parts = [_BAR.split(line.strip()) for line in lines if line.strip()]
+    comments = [x[1].strip() for x in parts if len(x) == 2]
+    is_column = len(comments) == len(parts) and not any(" " in x for x in comments)
+    if len(parts) < 2 or not comments or is_column or any(len(x) > 2 for x in parts):
+        return lines
+    warn(f"{file}: took what follows each | for a comment, such as {comments[0]!r}.")
+    return [x[0] for x in parts]
 
 
 def _separator(lines: list[str]) -> str | None:

@@ -16,7 +16,8 @@
 #' @export
 subset.pyembed_corpus <- function(x, rows, ...) {
   refuse_others(..., .function = "subset")
-  taken(x, chosen_rows(x, substitute(rows), parent.frame(), "rows"))
+  condition <- substitute(rows)
+  taken(x, chosen_rows(x, condition, parent.frame(), strtrim(deparse1(condition), 60)))
 }
 
 #' @rdname subset.pyembed_corpus
@@ -28,7 +29,7 @@ subset.pyembed_corpus <- function(x, rows, ...) {
   if (is.character(i) && all(i %in% names(x))) { # the parts of the list
     return(unclass(x)[i])
   }
-  taken(x, chosen_rows(x, i, emptyenv(), "i"))
+  taken(x, chosen_rows(x, i, emptyenv(), strtrim(deparse1(substitute(i)), 60)))
 }
 
 #' @rdname subset.pyembed_corpus

@@ -1,11 +1,14 @@
 """Further inputs of the kinds in test_exports.py."""
 
+import pickle
+
 import pandas as pd
 import pytest
 from documents import word_file, word_xml
 from support import documents_of
 
 import pyembed as pe
+from pyembed.tasks.reading import Lexicon
 
 
 @pytest.fixture
@@ -61,6 +64,10 @@ def test_only_the_text_is_read(saved, name, content, options):
     [
         ("0:01\nshe is\n0:04\nhere\n1:12\nnow\n", "time codes"),
         ("Ann Lee  0:01\nshe is\n\n" * 3, "time codes"),
+        ("[00:00:01] She flies\n[00:00:04] He cooks", "time codes"),
+        ("0:01 she\n" + "flies\n" * 9 + "0:40 he\n", "time codes"),
+        ("[b]She[/b] flies\n", "BBCode"),
+        ("She=E2=80=99s here\n", "quoted-printable"),
         ("---\ntitle: A\n---\nShe flies.\n", "YAML"),
         ("{'text': 'She flies', 'year': 1950}\n", "Python"),
         ("\\documentclass{article}\n", "LaTeX"),
@@ -209,3 +216,105 @@ def test_parlamint_in_conllu_is_joined_to_its_table(saved):
 def test_a_name_must_fit_its_pattern_in_one_way(saved, name, message):
     with pytest.raises(pe.InputError, match=message):
         pe.read_corpus(saved(name, "She flies").parent, pattern="{author}_{title}.*")
+
+
+@pytest.mark.parametrize(
+    ("cell", "words"),
+    [
+        ('[quote="Ann"][b]She[/b][/quote][url=http://a.org/b]flies[/url]', "she flies"),
+        ("[COLOR=red]She[/COLOR] [size=2]flies [sic][/size]", "she flies sic"),
+        ("She=E2=80=99s at the caf=C3=A9, fly=\ning", "she's at the café flying"),
+        ("She=92s at the caf=E9", "she's at the café"),
+        ("She%20flies%2C%20too", "she flies too"),
+        ("She+flies%2C+too", "she flies too"),
+        ("A caf%C3%A9 at http://a.org/b%20c", "a café at"),
+        (r"She\tflies", "she flies"),
+    ],
+)
+def test_markup_and_escapes_in_a_cell(saved, cell, words):
+    table = pd.DataFrame({"text": [cell]})
+    assert documents_of(pe.read_corpus(saved("a.csv", table.to_csv(index=False)))) == [words]
+    assert documents_of(pe.as_corpus(table)) == [words]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "She flys [sic], as [a] and [b] say",
+        "See https://a.org/my%20file?id=E9a and a.org/caf%C3%A9",
+        "From 10%20 people, or 5%-20%, with n=20\nand age=45",
+        r"Take 2 \times 3, or C:\temp",
+    ],
+)
+def test_prose_that_resembles_them_stays(saved, text):
+    assert pe.as_corpus([text]).text(0) == text
+    assert pe.read_corpus(saved("a.txt", text), document="file").text(0) == text
+
+
+def test_rtf_in_a_cell_is_refused_with_its_place(saved):
+    file = saved("a.csv", "text\nShe flies\n{\\rtf1\\ansi He cooks\\par}\n")
+    with pytest.raises(pe.InputError, match=r"a.csv, line 3.* is RTF"):
+        pe.read_corpus(file)
+    with pytest.raises(pe.InputError, match="is RTF"):
+        pe.as_corpus(pd.read_csv(file))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "she | a pronoun, common\nher | another\nday care | a phrase\n",
+        " | Our list\nshe    | subject\nher\n\nday care\n",
+    ],
+)
+def test_a_comment_after_a_bar_holds_no_word(saved, content):
+    with pytest.warns(pe.PyembedWarning, match="for a comment"):
+        assert pe.read_words(saved("a.txt", content)) == ["she", "her", "day care"]
+
+
+def test_a_bar_that_starts_no_comment(saved):
+    assert pe.read_words(saved("a.txt", "she | her | day care")) == ["she", "her", "day care"]
+    assert pe.read_words(saved("a.txt", "(she | her)\nhe\n")) == ["(she | her)", "he"]
+    with pytest.raises(pe.InputError, match="several columns"):
+        pe.read_words(saved("a.txt", "she | he\nher | him\n"))
+
+
+@pytest.mark.parametrize("header", ["", "word,0,1\n", "Unnamed: 0,1,2\n", ",0,1\n"])
+def test_a_first_vector_that_counts_up_is_no_header(saved, header):
+    found = pe.read_embedding(saved("a.csv", header + "she,1,2\nhe,0.5,-1\n"))
+    assert (found.words, found.vectors.tolist()) == (["she", "he"], [[1, 2], [0.5, -1]])
+
+
+INCLUSIVE = {
+    "de": "Lehrer/innen Lehrer/-innen Lehrer(innen) Lehrer/in Lehrer(-in) Lehrer*innen",
+    "fr": "étudiant·e·s étudiant(e)s étudiant.e.s étudiant-e-s ami(e) acteur·rice acteur/trice",
+    "es": "niños/as niñ@s niño/a niños(as) profesor/a los/as niñas/os",
+}
+
+
+@pytest.mark.parametrize("language", INCLUSIVE)
+def test_a_form_for_both_genders_is_one_word(language):
+    forms = INCLUSIVE[language].lower().split()
+    text = "({}).".format(INCLUSIVE[language].replace(" ", ", "))
+    corpus = pe.as_corpus([text], language=language)
+    assert corpus.tokens(0) == forms
+    for form in forms[:-1]:
+        assert pe.passages(corpus, form).passage.tolist() == [text]
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "words"),
+    [
+        ("de", "außen/innen an/in Haus(intern) Nord-Süd", "außen innen an in haus intern nord süd"),
+        ("fr", "prends-le i.e. fin.Ne livre(s) il/elle", "prends le i e fin ne livre s il elle"),
+        ("es", "y/o de/a ana@sol.es (niños)", "y o de a ana sol es niños"),
+    ],
+)
+def test_the_same_marks_still_part_other_words(language, text, words):
+    assert documents_of(pe.as_corpus([text], language=language)) == [words]
+
+
+def test_what_was_stored_earlier_keeps_its_rules():
+    text, earlier = "Die Lehrer/innen und Lehrer*innen.", '{"language": "de"}'
+    corpus = Lexicon(["lehrer"], earlier).corpus(text, progress=False)
+    assert documents_of(corpus) == ["die lehrer innen und lehrer*innen"]
+    assert pe.passages(pickle.loads(pickle.dumps(corpus)), "und").passage.tolist() == [text]

@@ -4,7 +4,7 @@ test_that("a condition compares numbers as numbers, and text as `by` does", {
   ))
   x <- suppressWarnings(read_corpus(path))
   expect_identical(subset(x, sold > 5000)$years, 1960)
-  expect_warning(expect_identical(subset(x, age > 18)$years, 1960), "missing for 1")
+  expect_warning(expect_identical(subset(x, age > 18)$years, 1960), "`age > 18` is missing")
   expect_warning(expect_identical(subset(x, year < 1955)$years, 1950), "missing for 1")
   expect_error(subset(x, size > 2), "`size > 2` compares a number with text, such as \"large\"")
   spaced <- as_corpus(data.frame(text = c("a", "b"), party = c("left", "left ")))

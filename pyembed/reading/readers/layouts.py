@@ -94,7 +94,7 @@ def _unknown_text(parts: list[Any], file: SourceFile) -> Any:
             block.tail = block.tail if block.tag in _INLINE else markup.PARAGRAPH
     texts = (x if isinstance(x, str) else tei.text_in([x], file) for x in parts)
     text = "\n\n".join(x for x in texts if isinstance(x, str))
-    return mended(text) if file.options.rules.clean else text
+    return mended(text, lambda _: f"A text of {file.path}", 0) if file.options.rules.clean else text
 
 
 def _spell_out(page: Any) -> None:

@@ -9,6 +9,7 @@ from pyembed._errors import InputError, quoted
 from pyembed._files import format_suffix, open_text
 from pyembed.reading.columns import has_name
 from pyembed.reading.delimited import cells_of, separators_for
+from pyembed.reading.mending import BBCODE_END, QUOTED_PRINTABLE
 from pyembed.reading.readers.exports import ALCESTE_START, CUE, PROQUEST_START
 from pyembed.reading.readers.formats import FORMAT_OF_SUFFIX, FORMATS
 from pyembed.reading.readers.nexis import NEXIS_START
@@ -25,7 +26,12 @@ _HEADING = re.compile(r"[^\W\d][\w.]{0,30}")
 _ADVICE = {".doc": "as .docx", ".rtf": "as .docx", ".rdata": "with saveRDS", ".rda": "with saveRDS"}
 _AS_PROSE = "To read all of it as prose, set `format` to text."
 _OWN = "Give a reader of your own as `format`"
-_OTHERS = {
+_IN_CELLS = "Give its texts to `as_corpus`, which mends them"
+_TIME_CODE = (
+    r"^[\[(]?(?:[\d./-]{6,10},? )?(?:\d\d?:\d\d:\d\d|(?<=[ \[(])\d\d?:\d\d|0?0:\d\d"
+    r"|(?:.{1,40}  )?\d\d?:\d\d *$)"
+)
+_OTHERS: dict[str, tuple[str | re.Pattern[str], str]] = {
     "RTF": (r"\A\{\\rtf", "Save it as .docx"),
     "records in markup": (
         r"(?s)\A<(?!s>)(\w+)(?:[ >].*</\1>| \w+=|>\s*\n<\w)",
@@ -47,10 +53,11 @@ _OTHERS = {
     ),
     "a transcript of CHAT or Praat": (r'\A(?:@UTF8|@Begin|File type = "ooTextFile")', _OWN),
     "a chat or transcript with time codes": (
-        r"(?m)(?:^[\[(]?(?:[\d./-]{6,10},? )?(?:\d\d?:\d\d:\d\d|(?<= )\d\d?:\d\d|(?<=\[)\d\d:\d\d"
-        r"|(?:.{1,40}  )?\d\d?:\d\d *$).*\n(?:.*\n){0,3}?){3}",
+        rf"(?m)(?:\A{_TIME_CODE}(?s:.*?)|{_TIME_CODE}.*\n(?:.*\n){{0,3}}?){_TIME_CODE}",
         _OWN,
     ),
+    "BBCode": (BBCODE_END, _IN_CELLS),
+    "quoted-printable mail": (QUOTED_PRINTABLE, _IN_CELLS),
     "records with named fields": (
         r"(?im)(?:^(?:date|year): .*\d{4}.*\n(?:.*\n){0,4}?"
         r"(?:title|headline|text|body): (?s:.*?)){2}",
