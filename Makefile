@@ -28,7 +28,7 @@ IN_ENV := env PATH="$(TEST_ENV)/bin:$$PATH" RETICULATE_PYTHON="$(TEST_ENV)/bin/p
 IN_TEST := $(IN_ENV) OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE=
 
 .PHONY: demo demo-r test lint test-python test-core test-examples test-r check-r benchmark r-help
-.PHONY: docs vignettes check-install test-newest test-lowest lock
+.PHONY: docs outputs vignettes check-install test-newest test-lowest lock
 .PHONY: demo-env test-env r-package r-tarball browser
 
 demo: demo-env
@@ -95,6 +95,9 @@ check-r: r-tarball
 docs: test-env
 	$(IN_ENV) zensical build --clean --strict
 	@echo "The manual starts at output/site/index.html"
+
+outputs: r-package
+	$(IN_TEST) pytest -q --rewrite tests/python/test_manual.py pyembed
 
 vignettes: r-package
 	$(IN_ENV) python tests/python/run_vignettes.py output/vignettes $(NAMES)

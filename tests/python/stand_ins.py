@@ -9,7 +9,7 @@ from xml.sax.saxutils import escape
 
 import numpy as np
 import pandas as pd
-from support import DATA, ROOT
+from support import CASES, DATA, ROOT
 
 import pyembed as pe
 
@@ -20,6 +20,11 @@ COLUMNS = {
     "author_gender": "author-gender",
     "year": "reference-year",
 }
+WORDS = """she her he him man woman king queen nurse pilot doctor teacher soldier clerk judge work
+wages labor mother father son broadcast immigration new york city civil rights was a the tiger cat
+math algebra poetry art
+"""
+NOVEL_WORDS = "governess girl lady boy gentleman home family children business office money"
 
 
 def write_eltec(path, novels, bodies):
@@ -77,6 +82,7 @@ def make_up_cache(folder):
     words += [x for test in range(1, 11) for own in pe.load_weat(test).values() for x in own]
     rows = (" ".join([x, *map(str, random.normal(size=20))]) for x in dict.fromkeys(words))
     write_glove(folder, "\n".join(rows) + "\n")
+    write_published(folder)
     reviews = {"x": random.integers(1, 20, (4, 5)), "y": np.arange(4) % 2}
     parts = {f"{part}_{name}": reviews[part] for part, name in product("xy", ("train", "test"))}
     np.savez(folder / "imdb.npz", **parts)
@@ -94,3 +100,50 @@ def make_up_sitting(folder):
         + "".join(f"<u><seg>{speech}.</seg></u>" for speech in speeches)
         + "</body></text></TEI>"
     )
+
+
+def make_up_files(folder):
+    """The files that the manual's examples name."""
+    random = np.random.default_rng(0)
+    words = [*WORDS.split(), *(f"w{number}" for number in range(100))]
+    parties = ["left", "left", "right", "right"] * 10
+    table = pd.DataFrame({"year": [1941, 1961] * 20, "party": parties})
+    table = table.assign(text=[" ".join(random.choice(words, 250)) for _ in range(40)])
+    table = table.assign(speaker=range(40), author=range(40))
+    table.to_csv(folder / "speeches.csv", index=False)
+    (folder / "hansard").mkdir()
+    names = [f"{year}_{number}.txt" for number, year in enumerate(table.year)]
+    for name, text in zip(names, table.text, strict=True):
+        (folder / "hansard" / name).write_text(text)
+    shutil.copytree(folder / "hansard", folder / "novels")
+    shutil.make_archive(folder / "hansard", "zip", folder / "hansard")
+    pd.DataFrame({"file": names, "published": 1950}).to_excel(folder / "authors.xlsx")
+    rows = [("FRA", 25, 1970, "Europe"), ("FJI", 26, 1971, "Oceania"), ("KEN", 40, 1985, "Africa")]
+    for name in ("debates", "letters"):
+        (folder / name).mkdir()
+    for country, session, year, _ in rows:
+        (folder / "debates" / f"{country}_{session}_{year}.txt").write_text(f"Women of {country}.")
+        (folder / "letters" / f"{country}.txt").write_text(f"{year}\nDear {country}")
+    speakers = pd.DataFrame(rows, columns=["country", "session", "year", "region"])
+    speakers.drop(columns="session").to_excel(folder / "speakers.xlsx", index=False)
+    (folder / "gender.dic").write_text("%\n1\tfemale\n2\tmale\n%\nshe\t1\nhe\t2\n")
+    (folder / "ratings.csv").write_text("tiger,cat,7\nking,queen,8\nnurse,city,1\n")
+    for name, listed in (("family.txt", "mother\nson\n"), ("jobs.txt", "nurse\npilot\n")):
+        (folder / name).write_text(listed)
+    (folder / "debates.xml").write_text(
+        '<all><speech date="1950-03-31"><content>She flies.</content></speech></all>'
+    )
+    texts = [" ".join(random.choice(words + NOVEL_WORDS.split(), 250)) for _ in range(40)]
+    novels = table.assign(text=texts, year=table.year - 70, author_gender=list("FFMM") * 10)
+    novels.to_csv(folder / "novels.csv", index=False)
+    rated = pd.DataFrame({"word": words, "VAL_M": random.normal(size=len(words))})
+    rated.to_csv(folder / "glasgow.csv", index=False)
+
+
+def write_published(folder):
+    """Small copies of two sets of published vectors."""
+    with zipfile.ZipFile(folder / "glove.6B.zip", "w") as archive:
+        archive.write(CASES / "measures.txt", "glove.6B.100d.txt")
+    with zipfile.ZipFile(folder / "coha-word_sgns.zip", "w") as archive:
+        for file in (CASES / "histwords").iterdir():
+            archive.write(file, f"sgns/{file.name}")
