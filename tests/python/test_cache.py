@@ -1,3 +1,4 @@
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -39,6 +40,12 @@ def test_a_study_resumes_and_more_replicates_reuse_the_earlier(planted, stored, 
     assert_same_trend(more, study(planted, replicates=4, level=0.9))
 
 
+@pytest.fixture(scope="module")
+def filled(planted, tmp_path_factory):
+    study(planted, cache=(folder := tmp_path_factory.mktemp("filled")), targets="nurse")
+    return folder
+
+
 @pytest.mark.parametrize(
     "change",
     [
@@ -60,8 +67,8 @@ def test_a_study_resumes_and_more_replicates_reuse_the_earlier(planted, stored, 
         {"checks": False},
     ],
 )
-def test_no_setting_gets_a_stale_fit(planted, tmp_path, change):
-    study(planted, cache=tmp_path, targets="nurse")
+def test_no_setting_gets_a_stale_fit(planted, filled, tmp_path, change):
+    shutil.copytree(filled, tmp_path, dirs_exist_ok=True)
     change = {"targets": "nurse", **change}
     assert_same_trend(study(planted, cache=tmp_path, **change), study(planted, **change))
 

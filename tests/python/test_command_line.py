@@ -108,8 +108,10 @@ def test_a_usage_mistake_gets_one_line(capsys):
     assert "--output" in line
 
 
-def test_the_demo(folder, capsys):
-    assert main(["demo", "--replicates", "2", "--budget", "6e5"]) == 0
+def test_the_demo(folder, capsys, monkeypatch):
+    addresses = pe.load_sotu()[::2]  # R's tests run it on all
+    monkeypatch.setattr(pe, "load_sotu", lambda: addresses)
+    assert main(["demo", "--replicates", "2", "--budget", "3e5"]) == 0
     printed = capsys.readouterr().out
     assert printed.count("1990-2026") == 3
     assert "Above zero" in printed
