@@ -30,7 +30,7 @@ from pyembed.report.methods import with_validation
 from pyembed.report.methods_file import write_methods
 from pyembed.report.tables import write_table
 from pyembed.report.text import require_trend
-from pyembed.trend.data import AnswerData, TrendData
+from pyembed.trend.data import AnswerData, TrendData, shareable
 from pyembed.trend.saving import write_trend
 
 FORMAT, VERSION = "pyembed replication", 3
@@ -150,7 +150,7 @@ def tables_of(name: str, result: Any, include_text: bool = False) -> dict[str, p
     if isinstance(result, pd.DataFrame):
         return {name: result}
     if isinstance(result, AnswerData):
-        tables = result.tables if include_text else result.without_texts()
+        tables = shareable(result, include_text)
     else:
         tables = {x: getattr(result, x) for x in COMPARED[:-1]}
     return {name if x == "table" else f"{name}.{x}": table for x, table in tables.items()}

@@ -29,7 +29,14 @@ from pyembed.report.findings import findings
 from pyembed.report.methods import methods_paragraph
 from pyembed.report.reference import Reference
 from pyembed.report.references import works_cited
-from pyembed.trend.data import AnswerData, ComparisonData, RobustnessData, TrendData, key_columns
+from pyembed.trend.data import (
+    AnswerData,
+    ComparisonData,
+    RobustnessData,
+    TrendData,
+    key_columns,
+    shareable,
+)
 
 _WORDS_A_POINT, _DRIVERS = 30, 5
 _LONGEST_QUOTATION = 600  # characters
@@ -161,10 +168,7 @@ def _section(
             text.flags(result),
         )
     wording = wording_of(result)
-    tables = {
-        name: x.drop(columns=result._facts.get("private", []), errors="ignore")
-        for name, x in result.tables.items()
-    }
+    tables = shareable(result, with_passages=True)
     shown = {title: _for_readers(x) for title, x in wording.shown(tables).items() if len(x)}
     drawn = (
         None

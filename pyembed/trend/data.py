@@ -123,10 +123,11 @@ class AnswerData:
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self.tables]
 
-    def without_texts(self) -> dict[str, pd.DataFrame]:
-        """Its tables with neither quotations nor any variable that the user did not ask about."""
-        private = ["passage", *self._facts.get("private", [])]
-        return {name: x.drop(columns=private, errors="ignore") for name, x in self.tables.items()}
+
+def shareable(answer: AnswerData, with_passages: bool) -> dict[str, pd.DataFrame]:
+    """Its tables, without any variable that the user did not ask about."""
+    private = [*answer._facts.get("private", []), *["passage"] * (not with_passages)]
+    return {name: x.drop(columns=private, errors="ignore") for name, x in answer.tables.items()}
 
 
 def flag_name(check: str, verdict: str) -> str:

@@ -5,6 +5,7 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.linalg
 
 import pyembed as pe
 from pyembed.corpus.base import replaced
@@ -61,9 +62,9 @@ def slow_squared_norms(x, y, clusters):
     left = np.eye(len(x)) - x @ loadings
     total = ((loadings @ y) ** 2).sum(axis=1)
     for each in set(clusters):
-        own = loadings * (clusters == each)
-        shrinking = (own**2).sum(axis=1) / ((own @ left) ** 2).sum(axis=1)
-        total -= shrinking * ((own @ left @ y) ** 2).sum(axis=1)
+        own = np.asarray(clusters == each)
+        root = scipy.linalg.fractional_matrix_power(left[np.ix_(own, own)], -0.5).real
+        total -= ((loadings[:, own] @ root @ left[own] @ y) ** 2).sum(axis=1)
     return total[1:]
 
 

@@ -157,14 +157,14 @@ def test_yearly_and_subgroup_references(trend, tmp_path):
 
 
 def test_a_correlations_interval_agrees_with_its_p_value():
-    from pyembed.results.comparison import _correlation
+    from pyembed.results.comparison import correlation_of
 
     random = np.random.default_rng(0)
     for n in (3, 4, 5, 30):
         for _ in range(100):
             x = random.normal(size=n)
             points = pd.DataFrame({"estimate": x, "reference": x + random.normal(0, n / 10, n)})
-            found = _correlation(points, 0.95)
+            found = correlation_of(points, 0.95)
             assert (found.p_value < 0.05) == (found.low > 0 or found.high < 0)
 
 
