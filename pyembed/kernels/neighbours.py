@@ -153,8 +153,7 @@ def add_tokens(
 ) -> None:
     """Add up `values` (token's id, column) over each piece, into its row of `sums`."""
     for piece in range(len(pieces)):
-        for column in range(values.shape[1]):
-            total = 0.0
-            for position in range(pieces[piece, 1], pieces[piece, 2]):
-                total += values[np.uint32(ids[np.uint64(position)]), np.uint64(column)]
-            sums[piece, column] = total
+        for position in range(pieces[piece, 1], pieces[piece, 2]):
+            token = np.uint32(ids[np.uint64(position)])
+            for column in range(values.shape[1]):
+                sums[piece, np.uint64(column)] += values[token, np.uint64(column)]

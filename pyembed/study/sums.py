@@ -20,7 +20,7 @@ import pandas as pd
 from scipy import sparse
 
 from pyembed._archive import read_array, reporting_damage
-from pyembed._parallel import even_cuts
+from pyembed._parallel import Advance, even_cuts
 from pyembed.corpus.content import date_ranks, word_ids
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.positions import Positions
@@ -248,8 +248,11 @@ class CorpusSums(Sums):
         padded = np.vstack([values, np.zeros(values.shape[1])])[self._rows]
         by_id, pieces = np.column_stack([padded, self._keeping]), self._pieces(documents)
         by_id, sums = by_id.astype(np.float32), np.zeros((len(documents), by_id.shape[1]))
-        for own in _slices(pieces):
+
+        def add(own: slice, advance: Advance) -> None:
             add_tokens(self._corpus.token_ids, pieces[own], by_id, sums[own])
+
+        current_executor().run.quiet()([partial(add, x) for x in _slices(pieces)], "", "", None)
         return sums[:, :-1], sums[:, -1]
 
     def counted(self, documents: Integers, weights: Array) -> Array:

@@ -92,9 +92,9 @@ def test_gutenberg_s_licence_is_no_part_of_the_book():
     assert read("gutenberg", format="text").n_tokens > 50
 
 
-def test_n_grams_are_refused():
-    with pytest.raises(pe.InputError, match="counts of n-grams.*HistWords"):
-        read("googlebooks-eng-all-5gram-20120701-sh.gz")
+def test_n_grams_are_weighted_by_their_counts():
+    corpus = read("googlebooks-eng-all-5gram-20120701-sh.gz")
+    assert pe.count_by_period(corpus, "she")["count"].tolist() == [40, 9]
 
 
 def test_french_needs_its_language():

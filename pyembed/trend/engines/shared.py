@@ -30,7 +30,7 @@ from pyembed.wordlists.patterns import forms_of
 
 _CONTROL_WORDS = 50  # about, in all their sets
 _TOP_CANDIDATES = 30  # for each group, by the whole corpus
-_MOST_TOP_USES = 500_000  # commoner candidates would take longer than the question itself
+_MOST_TOP_USES = 200_000  # commoner candidates would take longer than the question itself
 
 
 class SharedEngine(Engine):

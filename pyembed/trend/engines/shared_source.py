@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from pyembed._parallel import one_blas_thread
+from pyembed._parallel import Advance, one_blas_thread
 from pyembed.bias.intervals import Values
+from pyembed.study.backends.executor import current_executor
 from pyembed.study.cells import Cells
 from pyembed.study.resampling import Purpose
 from pyembed.study.shared import SharedFit
@@ -29,6 +30,9 @@ class _Uses(NamedTuple):
     positions: Integers
     words: Integers  # among those asked for
     weights: Values  # their documents'
+
+    def slices(self) -> Iterator[slice]:
+        return (slice(x, x + _USES_AT_ONCE) for x in range(0, len(self.words), _USES_AT_ONCE))
 
 
 class SharedSource(Source):
@@ -84,11 +88,9 @@ class SharedSource(Source):
     def _uses_in(self, cell: int, places: Integers) -> _Uses:
         return _Uses(*self._sums.uses_in(cell, places))
 
-    def _neighbours(self, uses: _Uses, n_words: int) -> Iterator[tuple[slice, Any]]:
-        for first in range(0, len(uses.words), _USES_AT_ONCE):
-            own = slice(first, first + _USES_AT_ONCE)
-            places = uses.documents[own], uses.positions[own], uses.words[own]
-            yield own, self._sums.neighbours(*places, n_words)
+    def _neighbours(self, uses: _Uses, own: slice, n_words: int) -> Any:
+        places = uses.documents[own], uses.positions[own], uses.words[own]
+        return self._sums.neighbours(*places, n_words)
 
     def _uses(self, side: int, part: Part) -> Ledger:
         tangent = self._tangent(side, part)
@@ -96,8 +98,12 @@ class SharedSource(Source):
         values = np.pad(tangent.of_neighbours, [(0, 0), (0, 1), (0, 0)]).astype(np.float32)
         values = values.reshape(-1, values.shape[2])
         sums, totals = np.empty((len(uses.words), values.shape[1])), np.empty(len(uses.words))
-        for own, neighbours in self._neighbours(uses, n_words):
+
+        def add(own: slice, advance: Advance) -> None:
+            neighbours = self._neighbours(uses, own, n_words)
             sums[own], totals[own] = neighbours @ values, neighbours.sum(axis=1)
+
+        current_executor().run.quiet()([partial(add, x) for x in uses.slices()], "", "", None)
         is_near = totals > 0
         documents, positions, words, weights = _Uses._make(x[is_near] for x in uses)
         of_word, scores = _centred(words, weights, sums[is_near], totals[is_near])
@@ -126,7 +132,7 @@ class SharedSource(Source):
 
     def _neighbour_sums(self, uses: _Uses, weights: Values, n_words: int) -> Values:
         """Weighting, word, context. The last context stands for all other words."""
-        sums = sum(weights[:, own] @ x for own, x in self._neighbours(uses, n_words))
+        sums = sum(weights[:, x] @ self._neighbours(uses, x, n_words) for x in uses.slices())
         return np.reshape(sums, (len(weights), n_words, -1))
 
     @cached_property
