@@ -35,7 +35,7 @@ def genre_corpus(n=400, seed=0, planted=()):
             weights = np.exp(side * (gender + lean * is_job * (not planted)))
             ids.append(random.choice(40, 20, p=weights / weights.sum()))
             if document in planted:
-                ids[-1][:] = np.tile([0, 4, 1, 0, 5, 1, 0, 6, 1, 39], 2)
+                ids[-1][:10] = [0, 4, 1, 0, 5, 1, 0, 6, 1, 39]
     table = pd.DataFrame(
         {"genre": np.where(is_letter, "letter", "report"), "odd": np.arange(n) % 2}
     )
