@@ -20,6 +20,9 @@ from pyembed._checks import whole_number
 
 Result = TypeVar("Result")
 Advance = Callable[[int], object]
+Stage = Sequence[Callable[[], None]]  # tasks that can run in any order, or at once
+
+_this_thread = threading.local()  # one of `run_tasks` knows its `pool`
 
 
 def worker_count(workers: Any, name: str = "workers") -> int:
@@ -102,7 +105,10 @@ def run_tasks(
         with lock:
             unreported += amount
 
-    pool = ThreadPoolExecutor(workers, thread_name_prefix="pyembed")
+    def join() -> None:
+        _this_thread.pool = pool
+
+    pool = ThreadPoolExecutor(workers, "pyembed", join)
     try:
         futures = [pool.submit(task, advance) for task in tasks]
         pending = set(futures)
@@ -117,6 +123,55 @@ def run_tasks(
     finally:
         stopped.set()
         pool.shutdown(cancel_futures=True)
+
+
+def run_stages(stages: Iterator[Stage], most_threads: int) -> None:
+    """Finish each stage before asking for the next.
+
+    Within `run_tasks`, workers that have no task of their own left come to help.
+    """
+    crew = _Crew(stages)
+    if pool := getattr(_this_thread, "pool", None):
+        for _ in range(most_threads - 1):
+            pool.submit(crew.work)
+    crew.work()
+    if crew.error is not None:
+        raise crew.error
+
+
+class _Crew:
+    def __init__(self, stages: Iterator[Stage]) -> None:
+        self._stages: Iterator[Stage] | None = stages  # a late helper must not keep their arrays
+        self._waiting: list[Callable[[], None]] = []
+        self._n_running, self._changed = 0, threading.Condition()
+        self.error: BaseException | None = None
+
+    def work(self) -> None:
+        try:
+            task = self._next_task(n_finished=0)
+            while task is not None:
+                task()
+                task = self._next_task(n_finished=1)
+        except BaseException as error:
+            with self._changed:
+                self.error, self._stages = self.error or error, None
+                self._changed.notify_all()
+
+    def _next_task(self, n_finished: int) -> Callable[[], None] | None:
+        with self._changed:
+            self._n_running -= n_finished
+            while self._stages is not None:
+                if self._waiting:
+                    self._n_running += 1
+                    return self._waiting.pop()
+                if self._n_running:
+                    self._changed.wait()
+                    continue
+                stages, self._stages = self._stages, None  # which ends the work if they raise
+                if (stage := next(stages, None)) is not None:
+                    self._stages, self._waiting = stages, list(stage)
+                self._changed.notify_all()
+            return None
 
 
 @dataclass(frozen=True)

@@ -14,18 +14,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from pyembed.kernels.blocks import add_multiple
 from pyembed.kernels.jit import kernel
-from pyembed.kernels.simd import (
-    WIDE,
-    load_wide,
-    multiply_add,
-    opaque,
-    shifted,
-    splat_wide,
-    start,
-    total,
-)
+from pyembed.kernels.rows import add_multiple, dot
+from pyembed.kernels.simd import shifted, start
 
 # Of the context vectors' sum of squares along the mean vector to the input vectors'. In gensim it
 # is 1.1 to 1.8, rising with the learning rate and the epochs; blocks leave it at 2 to 10.
@@ -43,11 +34,8 @@ def _stretch(matrix: NDArray[np.float32], direction: NDArray[np.float32], factor
     """Stretch each row along a unit `direction`; return the sum of squares along it before."""
     width, unit, squares = len(direction), start(direction), 0.0
     for number in range(len(matrix)):
-        row, products, column = shifted(start(matrix), number * width), splat_wide(0.0), 0
-        while column < width:
-            products = multiply_add(load_wide(row, column), load_wide(unit, column), products)
-            column = opaque(column + WIDE)
-        along = total(products)
+        row = shifted(start(matrix), number * width)
+        along = dot(row, unit, width)
         squares += along * along
         add_multiple(row, unit, along * (factor - 1), width)
     return squares

@@ -12,8 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pyembed.kernels.blocks import Layout, Room, block_steps
+from pyembed.kernels.blocks import Layout, Room
 from pyembed.kernels.cbow import cbow_steps
+from pyembed.kernels.cbow_blocks import cbow_blocks
 from pyembed.kernels.jit import inline, kernel, subroutine
 from pyembed.kernels.matrices import padded_zeros
 from pyembed.kernels.sampling import BlockPlan, Plan, Steps
@@ -32,6 +33,7 @@ from pyembed.kernels.simd import (
     store_wide,
 )
 from pyembed.kernels.skipgram import skipgram_steps
+from pyembed.kernels.skipgram_blocks import skipgram_blocks
 
 # Words that share an n-gram do not see each other's changes within a run, so it is kept short.
 RUN = 64  # tokens
@@ -159,7 +161,7 @@ def fasttext_blocks(
     layout: Layout,
     room: Room,
 ) -> tuple[float, float]:
-    """`block_steps`, on the means of each run's words."""
+    """`cbow_blocks` or `skipgram_blocks`, on the means of each run's words."""
     local, length = np.zeros(len(plan.words), np.int32), layout.length
     run = RUN // length
     loss, n_predictions = 0.0, 0.0
@@ -171,9 +173,8 @@ def fasttext_blocks(
         )
         n_members = _enrol(start(plan.words), places, means, 0, start(local))
         _form_means(start(table), ngrams, means, n_members)
-        outcome = block_steps(
-            means.trained, contexts, local, plan, (first, end), rates, layout, room
-        )
+        taken = means.trained, contexts, local, plan, (first, end), rates, layout, room
+        outcome = cbow_blocks(*taken) if layout.cbow else skipgram_blocks(*taken)
         loss, n_predictions = loss + outcome[0], n_predictions + outcome[1]
         _pass_on_gains(start(table), ngrams, means, n_members)
     return loss, n_predictions

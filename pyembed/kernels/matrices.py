@@ -22,11 +22,10 @@ def padded_zeros(n_rows: int, dim: int, lanes: int = LANES) -> NDArray[np.float3
     return buffer[first : first + n_rows * width].reshape(n_rows, width)
 
 
-def padded_noise(
-    n_rows: int, dim: int, reach: float, random: np.random.Generator, lanes: int = LANES
+def fill_with_noise(
+    matrix: NDArray[np.float32], dim: int, reach: float, random: np.random.Generator
 ) -> NDArray[np.float32]:
-    """Return a padded matrix of numbers between -`reach` and `reach`."""
-    matrix = padded_zeros(n_rows, dim, lanes)
+    """Put numbers between -`reach` and `reach` in a padded matrix, and return it."""
     random.random(dtype=np.float32, out=matrix)
     matrix -= 0.5
     matrix *= 2 * reach

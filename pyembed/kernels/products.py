@@ -6,7 +6,7 @@ the speed, but never a bit of the result.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from itertools import product
 from typing import Any
@@ -22,11 +22,12 @@ from pyembed.kernels.simd import (
     emit_address,
     emit_multiply_add,
     emit_opaque,
+    emit_prefetch,
     emit_shuffle,
-    emit_splat,
 )
 
-ROWS = 4  # of a result, made together
+ROWS = 4  # of a result, made together: a tile
+_PART = 4  # adjacent numbers of a row that stay together in a packed tile
 
 
 def _registers() -> tuple[int, int]:
@@ -41,11 +42,12 @@ def _registers() -> tuple[int, int]:
 
 
 REGISTER_LANES, _MOST_COLUMNS = _registers()
-# Eight sums keep the multipliers busy, which with AVX-512 takes two panels or two tiles.
-PANELS_AT_ONCE = 2 if REGISTER_LANES == WIDE else 1
+# Eight sums keep the multipliers busy, which with AVX-512 takes two tiles.
+TILES_AT_ONCE = 2 if REGISTER_LANES == WIDE else 1
 
 _INDEX = ir.IntType(64)
 _REGISTER = ir.VectorType(ir.FloatType(), REGISTER_LANES)
+_ONE_PART, _LINE = (ir.VectorType(ir.FloatType(), lanes) for lanes in (_PART, WIDE))
 _FLOATS, _IDS = types.CPointer(types.float32), types.CPointer(types.int32)
 _ROWS = types.Tuple([_FLOATS, _IDS])  # a matrix, and the numbers of some of its rows
 
@@ -66,6 +68,13 @@ def _load(builder: Any, pointer: Any, register: int = 0) -> Any:
     return builder.load(_address(builder, pointer, register), align=4)
 
 
+def _repeated(builder: Any, pointer: Any, offset: Any, count: int) -> Any:
+    """Fill a register with `count` adjacent numbers, over and over."""
+    kind = ir.VectorType(ir.FloatType(), count)
+    numbers = builder.load(emit_address(builder, pointer, offset, kind), align=4)
+    return emit_shuffle(builder, numbers, numbers, [x % count for x in range(REGISTER_LANES)])
+
+
 def _row(builder: Any, rows: Any, index: Any, width: Any, column: Any) -> Any:
     matrix, ids = cgutils.unpack_tuple(builder, rows, 2)
     number = builder.sext(builder.load(builder.gep(ids, [index])), _INDEX)
@@ -75,7 +84,10 @@ def _row(builder: Any, rows: Any, index: Any, width: Any, column: Any) -> Any:
 def _sums(
     builder: Any, count: Any, n_rows: int, n_columns: int, term: Callable[[Any], Any]
 ) -> list[list[Any]]:
-    """Emit the sums of weights[row] * registers[column] over `count` terms, at least one."""
+    """Emit the sums of weights[row] * registers[column] over `count` terms, at least one.
+
+    `term` gives the registers, and for each row a function that loads its weight.
+    """
     before = builder.block
     loop, after = builder.append_basic_block("terms"), builder.append_basic_block("summed")
     builder.branch(loop)
@@ -85,7 +97,7 @@ def _sums(
     weights, registers = term(index)
     sums: list[list[Any]] = []
     for weight, row in zip(weights, running, strict=True):
-        spread = emit_splat(builder, builder.load(weight), REGISTER_LANES)
+        spread = weight()
         sums.append([])
         for register, so_far in zip(registers, row, strict=True):
             sums[-1].append(emit_multiply_add(builder, spread, register, so_far))
@@ -100,7 +112,7 @@ def _sums(
 
 
 def _emit_add_products(
-    builder: Any, targets: Any, sources: Any, count: Any, weights: Any, strides: Any, shape: Any
+    builder: Any, targets: Any, sources: Any, count: Any, weights: Any, strides: Any, shape: Any, upcoming: Any
 ) -> None:
     per_target, per_source = cgutils.unpack_tuple(builder, strides, 2)
     dim, width = cgutils.unpack_tuple(builder, shape, 2)
@@ -108,14 +120,20 @@ def _emit_add_products(
 
     def add_columns(first: Any, n_columns: int) -> None:
         column = builder.mul(first, _INDEX(REGISTER_LANES))
+        ahead = []
+        if upcoming.type == targets.type:
+            ahead = [_row(builder, upcoming, _INDEX(x), width, column) for x in range(ROWS)]
+        pace = builder.udiv(builder.add(count, _INDEX(n_columns * REGISTER_LANES - 1)), count)
 
         def term(index: Any) -> tuple[list[Any], list[Any]]:
+            for row in ahead:
+                emit_prefetch(builder, row, builder.mul(index, pace))
             source, at = (
                 _row(builder, sources, index, width, column),
                 builder.mul(index, per_source),
             )
             registers = [_load(builder, source, x) for x in range(n_columns)]
-            return [builder.gep(row, [at]) for row in weight_rows], registers
+            return [partial(_repeated, builder, row, at, 1) for row in weight_rows], registers
 
         # One row after another, so that a word that is two of the targets gets both changes.
         for number, sums in enumerate(_sums(builder, count, ROWS, n_columns, term)):
@@ -150,94 +168,77 @@ def _emit_add_products(
 
 @intrinsic  # type: ignore[untyped-decorator]
 def add_products(
-    _: Any, targets: Any, sources: Any, count: Any, weights: Any, strides: Any, shape: Any
+    _: Any, targets: Any, sources: Any, count: Any, weights: Any, strides: Any, shape: Any, upcoming: Any
 ) -> Any:
     """To each of `ROWS` targets, add a weighted sum of `count` sources.
 
     The weight of source s for target t is `weights[t * strides[0] + s * strides[1]]`. `shape` is
-    the numbers in use in a row, and its padded width.
+    the numbers in use in a row, and its padded width. Unless they are None, `ROWS` `upcoming` rows
+    are fetched meanwhile, a little with each term: asking for whole rows at once stalls the sums.
     """
     pair = types.UniTuple(types.intp, 2)
-    return _typed(_emit_add_products, _ROWS, _ROWS, types.intp, _FLOATS, pair, pair)
+    return _typed(_emit_add_products, _ROWS, _ROWS, types.intp, _FLOATS, pair, pair, upcoming)
 
 
-def _emit_score_panels(
-    builder: Any,
-    rows: Any,
-    shape: Any,
-    columns: Any,
-    stride: Any,
-    panels: Any,
-    scores: Any,
-    n_panels: int,
-) -> None:
+def _emit_pack(builder: Any, rows: Any, width: Any, copies: Any, packed: Any) -> None:
+    own = [_row(builder, rows, _INDEX(x), width, _INDEX(0)) for x in range(ROWS)]
+    with cgutils.for_range_slice(builder, _INDEX(0), width, _INDEX(WIDE)) as (column, _):
+        column = emit_opaque(builder, column)
+        lines = [builder.load(emit_address(builder, x, column, _LINE), align=4) for x in own]
+        for number, line in enumerate(lines):
+            at = builder.add(builder.mul(width, _INDEX(number)), column)
+            builder.store(line, emit_address(builder, copies, at, _LINE), align=4)
+        for _ in range(2):  # dealing out the even and the odd parts twice transposes them
+            lines = [
+                emit_shuffle(builder, a, b, [x for x in range(2 * WIDE) if x // _PART % 2 == odd])
+                for odd in (0, 1)
+                for a, b in (lines[:2], lines[2:])
+            ]
+        first = builder.gep(packed, [builder.mul(column, _INDEX(ROWS))])
+        for number, line in enumerate(lines):
+            builder.store(line, emit_address(builder, first, _INDEX(number * WIDE), _LINE), align=4)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def pack(_: Any, rows: Any, width: Any, copies: Any, packed: Any) -> Any:
+    """Copy `ROWS` rows, and interleave them: the first four numbers of each, then the next four."""
+    return _typed(_emit_pack, _ROWS, types.intp, _FLOATS, _FLOATS)
+
+
+def _folded(builder: Any, a: Any, b: Any, lanes: list[int]) -> Any:
+    """In each part, add to `lanes` those that lie two further on. `b`'s are numbered from 4."""
+    parts = range(0, REGISTER_LANES, _PART)
+    low = [part + x % _PART + x // _PART * REGISTER_LANES for part in parts for x in lanes]
+    return builder.fadd(*(emit_shuffle(builder, a, b, [x + y for x in low]) for y in (0, 2)))
+
+
+def _emit_score(builder: Any, packed: Any, columns: Any, shape: Any, scores: Any, stride: Any) -> None:
     dim, width = cgutils.unpack_tuple(builder, shape, 2)
-    starts = cgutils.unpack_tuple(builder, panels, 2)[:n_panels]
-    n_rows = ROWS * PANELS_AT_ONCE // n_panels
-    places = list(product(starts, range(WIDE // REGISTER_LANES)))
-    own = [builder.gep(rows, [builder.mul(width, _INDEX(x))]) for x in range(n_rows)]
+    own = [_row(builder, columns, _INDEX(x), width, _INDEX(0)) for x in range(_PART)]
+    tiles = [builder.gep(packed, [builder.mul(width, _INDEX(x * ROWS))]) for x in range(TILES_AT_ONCE)]
+    places, rows_in_one = list(product(tiles, range(WIDE // REGISTER_LANES))), REGISTER_LANES // _PART
 
     def term(index: Any) -> tuple[list[Any], list[Any]]:
-        line = builder.gep(columns, [builder.mul(index, stride)])
-        registers = [_load(builder, builder.gep(line, [start]), x) for start, x in places]
-        return [builder.gep(row, [index]) for row in own], registers
+        at = builder.mul(index, _INDEX(_PART))
+        line = builder.mul(at, _INDEX(ROWS))
+        registers = [_load(builder, builder.gep(tile, [line]), x) for tile, x in places]
+        return [partial(_repeated, builder, row, at, _PART) for row in own], registers
 
-    for number, sums in enumerate(_sums(builder, dim, n_rows, len(places), term)):
-        line = builder.gep(scores, [builder.mul(stride, _INDEX(number))])
-        for (start, register), value in zip(places, sums, strict=True):
-            builder.store(value, _address(builder, builder.gep(line, [start]), register), align=4)
+    n_parts = builder.udiv(builder.add(dim, _INDEX(_PART - 1)), _INDEX(_PART))
+    for a, b, c, d in zip(*_sums(builder, n_parts, _PART, len(places), term), strict=True):
+        halves = (_folded(builder, x, y, [0, 4, 1, 5]) for x, y in ((a, b), (c, d)))
+        totals = _folded(builder, next(halves), next(halves), [0, 1, 4, 5])
+        for row in range(rows_in_one):
+            part = emit_shuffle(builder, totals, totals, range(row * _PART, (row + 1) * _PART))
+            builder.store(part, emit_address(builder, scores, _INDEX(0), _ONE_PART), align=4)
+            scores = builder.gep(scores, [stride])
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def score_panels(
-    _: Any, rows: Any, shape: Any, columns: Any, stride: Any, panels: Any, scores: Any
-) -> Any:
-    """Write the dot products of `ROWS` adjacent rows with the first `PANELS_AT_ONCE` `panels`.
+def score(_: Any, packed: Any, columns: Any, shape: Any, scores: Any, stride: Any) -> Any:
+    """Write the dot products of `TILES_AT_ONCE` packed tiles with `ROWS` rows, read in place.
 
-    A panel is `WIDE` adjacent columns, given by the first. `columns` and `scores` both have lines
-    of `stride` numbers, and a score goes under its column.
+    Each of the tiles' rows has a line of `scores`, and the lines are `stride` apart.
     """
     pair = types.UniTuple(types.intp, 2)
-    emit = partial(_emit_score_panels, n_panels=PANELS_AT_ONCE)
-    return _typed(emit, _FLOATS, pair, _FLOATS, types.intp, pair, _FLOATS)
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def score_tiles(
-    _: Any, rows: Any, shape: Any, columns: Any, stride: Any, panels: Any, scores: Any
-) -> Any:
-    """Like `score_panels`, for the first panel alone and `PANELS_AT_ONCE` times as many rows."""
-    pair, emit = types.UniTuple(types.intp, 2), partial(_emit_score_panels, n_panels=1)
-    return _typed(emit, _FLOATS, pair, _FLOATS, types.intp, pair, _FLOATS)
-
-
-def _transposed(builder: Any, square: Sequence[Any]) -> list[Any]:
-    """Swap the off-diagonal quarters of every square of side 2, then of side 4, and so on."""
-    square, size, side = list(square), len(square), 1
-    while side < size:
-        lower = [size + lane - side if lane & side else lane for lane in range(size)]
-        upper = [lane + side for lane in lower]
-        for top in (row for row in range(size) if not row & side):
-            a, b = square[top], square[top + side]
-            square[top] = emit_shuffle(builder, a, b, lower)
-            square[top + side] = emit_shuffle(builder, a, b, upper)
-        side *= 2
-    return square
-
-
-def _emit_transpose(builder: Any, rows: Any, shape: Any, columns: Any, stride: Any) -> None:
-    dim, width = cgutils.unpack_tuple(builder, shape, 2)
-    lanes = range(REGISTER_LANES)
-    with cgutils.for_range_slice(builder, _INDEX(0), dim, _INDEX(REGISTER_LANES)) as (first, _):
-        first = emit_opaque(builder, first)
-        square = [_load(builder, _row(builder, rows, _INDEX(x), width, first)) for x in lanes]
-        line = builder.gep(columns, [builder.mul(first, stride)])
-        for values in _transposed(builder, square):
-            builder.store(values, _address(builder, line, 0), align=4)
-            line = builder.gep(line, [stride])
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def transpose(_: Any, rows: Any, shape: Any, columns: Any, stride: Any) -> Any:
-    """Copy `REGISTER_LANES` rows to adjacent columns, whose lines hold `stride` numbers."""
-    return _typed(_emit_transpose, _ROWS, types.UniTuple(types.intp, 2), _FLOATS, types.intp)
+    return _typed(_emit_score, _FLOATS, _ROWS, pair, _FLOATS, types.intp)

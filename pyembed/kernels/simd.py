@@ -185,16 +185,21 @@ store = _instruction(types.void(_pointer, types.intp, _vector))(_store)
 store_wide = _instruction(types.void(_pointer, types.intp, _wide))(_store)
 
 
-def _prefetch(builder: Any, pointer: Any, offset: Any) -> None:
+def emit_prefetch(builder: Any, pointer: Any, offset: Any) -> None:
     address = emit_address(builder, pointer, offset, ir.IntType(8))
     read, keep_in_all_caches, data = _INT(0), _INT(3), _INT(1)
     _call(builder, "llvm.prefetch.p0", ir.VoidType(), [address, read, keep_in_all_caches, data])
 
 
-prefetch = _instruction(types.void(_pointer, types.intp))(_prefetch)
-prefetch_id = _instruction(types.void(_id_pointer, types.intp))(_prefetch)
+prefetch = _instruction(types.void(_pointer, types.intp))(emit_prefetch)
+prefetch_id = _instruction(types.void(_id_pointer, types.intp))(emit_prefetch)
 opaque = _instruction(types.intp(types.intp))(emit_opaque)
 multiply_add = _lanewise(emit_multiply_add)
+
+
+@_instruction(types.int64(types.int64))
+def count_ones(builder: Any, value: Any) -> Any:
+    return builder.ctpop(value)
 
 
 @_instruction(_vector(types.float32))

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 
 from pyembed.corpus.vocabulary import Text
 from pyembed.kernels import fasttext, simd
-from pyembed.kernels.blocks import Layout, block_steps, room_for
+from pyembed.kernels.blocks import Layout, room_for
 from pyembed.kernels.cbow import cbow_steps
+from pyembed.kernels.cbow_blocks import cbow_blocks
 from pyembed.kernels.products import ROWS
 from pyembed.kernels.sampling import (
     LONGEST_BLOCK,
@@ -24,6 +25,7 @@ from pyembed.kernels.sampling import (
     empty_plan,
 )
 from pyembed.kernels.skipgram import skipgram_steps
+from pyembed.kernels.skipgram_blocks import skipgram_blocks
 from pyembed.models.sampling import (
     EvenNegatives,
     HierarchicalSoftmax,
@@ -55,43 +57,71 @@ class Matrices(NamedTuple):
 class InBlocks:
     NAME, LANES = "blocks", simd.WIDE
 
-    def __init__(self, text: Text, settings: PredictionSettings) -> None:
-        self._ids, self._keeping = text.corpus.token_ids, keeping_table(text, settings.sample)
-        self._negatives = EvenNegatives(text.vocabulary.counts)
-        self._layout = _block_layout(text.vocabulary.counts, settings)
+    def __init__(self, text: Text, settings: PredictionSettings, budget: int) -> None:
+        self.ids, self.keeping = text.corpus.token_ids, keeping_table(text, settings.sample)
+        self.negatives = EvenNegatives(text.vocabulary.counts)
+        self.layout = _block_layout(text.vocabulary.counts, settings)
         self.most_outputs = settings.negative + 1
         # A kernel call lasts well under a second at any setting, so Ctrl-C is noticed.
-        cost = settings.dim * (self._layout.n_negatives + 2 * settings.window)
+        cost = settings.dim * (self.layout.n_negatives + 2 * settings.window)
         self.stretch_tokens = max(1, min(2**17, 2**29 // cost))
+        import os
+        self.n_lanes = int(os.environ.get("K", 1))
+        self.stretch_tokens = int(os.environ.get("T", self.stretch_tokens))
+        self.n_copies = len(text.vocabulary) * self.n_lanes * (self.n_lanes > 1)
 
-    def trainer(self, matrices: Matrices) -> Trainer:
-        layout = self._layout._replace(frozen=matrices.frozen)
-        window, length, n_negatives = layout.window, layout.length, layout.n_negatives
-        room, plan = room_for(layout), empty_block_plan(0, window, length, n_negatives)
-        means = None
+    def trainer(self, matrices: Matrices) -> BlockTrainer:
+        return BlockTrainer(self, matrices)
+
+
+class BlockTrainer:
+    """A `Trainer` whose draws can be seen, and their rows renamed, before it takes its steps."""
+
+    def __init__(self, algorithm: InBlocks, matrices: Matrices) -> None:
+        self._algorithm, self._matrices = algorithm, matrices
+        self._layout = layout = algorithm.layout._replace(frozen=matrices.frozen)
+        self._room, self._sizes = room_for(layout), (layout.window, layout.length, layout.n_negatives)
+        self.plan = empty_block_plan(0, *self._sizes)
+        self._capacity = self._n_blocks = 0
+        self._turn: np.uint64 | None = None
         if matrices.ngrams is not None:
-            means = fasttext.means_for(matrices.inputs, matrices.ngrams, window)
-        capacity, turn = 0, None
+            self._means = fasttext.means_for(matrices.inputs, matrices.ngrams, layout.window)
 
-        def train(stretch: Stretch, rates: tuple[float, float]) -> tuple[float, float]:
-            nonlocal plan, capacity, turn
-            neighbours = np.minimum(stretch.pieces[:, 1::2] - stretch.pieces[:, ::2], window)
-            if (needed := stretch.n_tokens + int(neighbours.sum())) > capacity:
-                capacity = needed + needed // 8
-                plan = empty_block_plan(capacity, window, length, n_negatives)
-            reading = self._ids, stretch.pieces, self._keeping
-            n_blocks = -(-draw_spans(*reading, window, layout.cbow, stretch.seed, plan) // length)
-            turn = ~stretch.seed if turn is None else turn
-            turn = self._negatives.fill(plan.negatives[: n_blocks * n_negatives], turn)
-            falling = rates[0], (rates[1] - rates[0]) / max(n_blocks, 1)
-            rest = plan, (0, n_blocks), falling, layout, room
-            if matrices.ngrams is None or means is None:
-                return block_steps(matrices.inputs, matrices.contexts, plan.words, *rest)
-            return fasttext.fasttext_blocks(
-                matrices.inputs, matrices.contexts, matrices.ngrams, means, *rest
-            )
+    def __call__(self, stretch: Stretch, rates: tuple[float, float]) -> tuple[float, float]:
+        self.draw(stretch)
+        return self.train(rates, self.plan.words)
 
-        return train
+    @property
+    def rows(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        """The words and the negatives that its steps may write to, if only to add zero."""
+        window, length, n_negatives = self._sizes
+        n_words = self._n_blocks * length + 2 * window + 2 * ROWS
+        return self.plan.words[:n_words], self.plan.negatives[: self._n_blocks * n_negatives]
+
+    def draw(self, stretch: Stretch) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        algorithm, (window, length, _) = self._algorithm, self._sizes
+        neighbours = np.minimum(stretch.pieces[:, 1::2] - stretch.pieces[:, ::2], window)
+        if (needed := stretch.n_tokens + int(neighbours.sum())) > self._capacity:
+            self._capacity = needed + needed // 8
+            self.plan = empty_block_plan(self._capacity, *self._sizes)
+        self.plan.words[:window] = 0  # no draw writes them, and they may have been renamed
+        reading = algorithm.ids, stretch.pieces, algorithm.keeping
+        n_words = draw_spans(*reading, window, self._layout.cbow, stretch.seed, self.plan)
+        self._n_blocks = -(-n_words // length)
+        turn = ~stretch.seed if self._turn is None else self._turn
+        self._turn = algorithm.negatives.fill(self.rows[1], turn)
+        return self.rows
+
+    def train(
+        self, rates: tuple[float, float], input_words: NDArray[np.int32]
+    ) -> tuple[float, float]:
+        inputs, contexts, _, ngrams = self._matrices
+        falling = rates[0], (rates[1] - rates[0]) / max(self._n_blocks, 1)
+        rest = self.plan, (0, self._n_blocks), falling, self._layout, self._room
+        if ngrams is None:
+            take = cbow_blocks if self._layout.cbow else skipgram_blocks
+            return take(inputs, contexts, input_words, *rest)
+        return fasttext.fasttext_blocks(inputs, contexts, ngrams, self._means, *rest)
 
 
 def _crowding(counts: NDArray[np.int64], settings: PredictionSettings) -> float:
@@ -105,7 +135,8 @@ def _block_layout(counts: NDArray[np.int64], settings: PredictionSettings) -> La
     """Return the longest blocks that train as well as single tokens do."""
     cbow = settings.method == "cbow"
     weight = settings.negative * (1 if cbow else settings.window + 1)  # of a token's negatives
-    n_negatives = simd.WIDE * math.ceil(weight / (2 * simd.WIDE))
+    group = simd.LANES if cbow else simd.WIDE
+    n_negatives = group * math.ceil(weight / (2 * group))
     longest = min(
         LONGEST_BLOCK,
         min(_MOST_WEIGHT, _MOST_STEP / settings.first_rate) * n_negatives / weight,
@@ -117,6 +148,7 @@ def _block_layout(counts: NDArray[np.int64], settings: PredictionSettings) -> La
 
 class TokenByToken:
     NAME, LANES = "tokens", simd.LANES
+    n_copies = 0
 
     def __init__(self, text: Text, settings: PredictionSettings) -> None:
         counts = text.vocabulary.counts
@@ -151,8 +183,9 @@ class TokenByToken:
         return train
 
 
-def algorithm_for(text: Text, settings: PredictionSettings) -> InBlocks | TokenByToken:
+def algorithm_for(text: Text, settings: PredictionSettings, budget: int) -> InBlocks | TokenByToken:
     """Where one word is much of the text, as in a toy corpus, no block may be short enough."""
     is_crowded = ROWS * _crowding(text.vocabulary.counts, settings) > _TOO_CROWDED
-    kind = InBlocks if settings.suits_blocks and not is_crowded else TokenByToken
-    return kind(text, settings)
+    if settings.suits_blocks and not is_crowded:
+        return InBlocks(text, settings, budget)
+    return TokenByToken(text, settings)

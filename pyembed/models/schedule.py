@@ -51,7 +51,9 @@ def stretches(
         ends = done + np.cumsum(lengths[order])
         first = 0
         while first < len(order) and done < budget:
-            last = min(int(np.searchsorted(ends, min(done + size, budget))), len(order) - 1)
+            import os
+            now = min(size, max(2048, done // int(os.environ.get("G", 1)))) if "G" in os.environ else size
+            last = min(int(np.searchsorted(ends, min(done + now, budget))), len(order) - 1)
             chosen = pieces[order[first : last + 1]]
             end = min(int(ends[last]), budget)
             chosen[-1, 2] -= ends[last] - end

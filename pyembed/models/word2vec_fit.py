@@ -12,11 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyembed._errors import InputError, counted, diverged, quoted, warn
-from pyembed._parallel import Advance
+from pyembed._parallel import Advance, run_stages
 from pyembed.corpus.vocabulary import Text
 from pyembed.kernels.balance import balance
-from pyembed.kernels.matrices import padded_noise, padded_zeros
+from pyembed.kernels.matrices import fill_with_noise, padded_zeros
 from pyembed.models.algorithms import InBlocks, Matrices, TokenByToken, algorithm_for
+from pyembed.models.rounds import Rounds
 from pyembed.models.schedule import Stretch, cut_into_pieces, stretches
 from pyembed.models.settings import PredictionSettings
 from pyembed.vectors.embedding import Embedding, non_finite_rows
@@ -25,7 +26,7 @@ _LAST_RATE_SHARE = 1e-4  # of the first rate, as in the original word2vec
 
 
 class Word2VecFit:
-    """Trains on `text` for `budget` tokens. Every thread that calls `run` shares the work."""
+    """Trains on `text` for `budget` tokens."""
 
     def __init__(
         self, text: Text, settings: PredictionSettings, budget: int, random: np.random.Generator
@@ -33,10 +34,14 @@ class Word2VecFit:
         counts, dim = text.vocabulary.counts, settings.dim
         self._text, self._settings, self._budget = text, settings, budget
         self._algorithm = self._choose_algorithm()
-        lanes = self._algorithm.LANES
-        self._inputs = padded_noise(self._n_input_rows(), dim, 1 / dim, random, lanes)
-        # The spare row fills short tiles.
-        self._contexts = padded_zeros(len(counts) + 1, dim, lanes)
+        n_inputs, n_copies = self._n_input_rows(), self._algorithm.n_copies
+        # A spare row, which fills short tiles, and the lanes' copies follow the words' rows.
+        self._tables = [
+            padded_zeros(n_rows + 1 + n_copies, dim, self._algorithm.LANES)
+            for n_rows in (n_inputs, len(counts))
+        ]
+        self._inputs = fill_with_noise(self._tables[0][:n_inputs], dim, 1 / dim, random)
+        self._contexts = self._tables[1][: len(counts) + 1]
         self._frozen = self._warm = False
         pieces = cut_into_pieces(text.corpus, text.documents)
         self._stretches = stretches(pieces, budget, self._algorithm.stretch_tokens, random)
@@ -73,11 +78,21 @@ class Word2VecFit:
             )
 
     def run(self, advance: Advance) -> None:
-        train = self._algorithm.trainer(self._matrices())
-        while (stretch := self._next_stretch()) is not None:
-            rates = self.rate(stretch.done), self.rate(stretch.done + stretch.n_tokens)
-            self._record(stretch.epoch, *train(stretch, rates))
+        def rates(stretch: Stretch) -> tuple[float, float]:
+            return self.rate(stretch.done), self.rate(stretch.done + stretch.n_tokens)
+
+        def record(stretch: Stretch, loss: float, n_predictions: float) -> None:
+            self._record(stretch.epoch, loss, n_predictions)
             advance(stretch.n_tokens)
+
+        algorithm = self._algorithm
+        if isinstance(algorithm, InBlocks) and algorithm.n_lanes > 1:
+            rounds = Rounds(algorithm, self._matrices(), len(self._inputs))
+            run_stages(rounds.stages(self._stretches, rates, record), algorithm.n_lanes)
+            return
+        train = algorithm.trainer(self._matrices())
+        while (stretch := self._next_stretch()) is not None:
+            record(stretch, *train(stretch, rates(stretch)))
 
     def embedding(self, **recorded: object) -> Embedding:
         """Return the result, with `recorded` among its settings."""
@@ -117,7 +132,7 @@ class Word2VecFit:
         return self._settings.first_rate * share
 
     def _choose_algorithm(self) -> InBlocks | TokenByToken:
-        return algorithm_for(self._text, self._settings)
+        return algorithm_for(self._text, self._settings, self._budget)
 
     def _model(self) -> str:
         return self._settings.method
@@ -126,7 +141,7 @@ class Word2VecFit:
         return len(self._text.vocabulary)
 
     def _matrices(self) -> Matrices:
-        return Matrices(self._inputs, self._contexts, self._frozen)
+        return Matrices(self._tables[0], self._tables[1], self._frozen)
 
     def _parts(self, inputs: NDArray[np.float32]) -> dict[str, Any]:
         return {"vectors": inputs[:, : self._settings.dim]}

@@ -15,10 +15,12 @@ from scipy.special import expit
 import pyembed as pe
 from pyembed.corpus.vocabulary import Text
 from pyembed.kernels.balance import balance
-from pyembed.kernels.blocks import Layout, block_steps, room_for
+from pyembed.kernels.blocks import Layout, room_for
+from pyembed.kernels.cbow_blocks import cbow_blocks
 from pyembed.kernels.fasttext import RUN, Ngrams, fasttext_blocks, means_for
 from pyembed.kernels.matrices import padded_zeros
 from pyembed.kernels.sampling import draw_spans, empty_block_plan
+from pyembed.kernels.skipgram_blocks import skipgram_blocks
 from pyembed.models.sampling import EvenNegatives, keeping_table
 from pyembed.models.schedule import cut_into_pieces
 from pyembed.models.settings import Word2VecSettings
@@ -96,12 +98,13 @@ def random_case(layout, lengths, n_extra_rows=0):
     ],
 )
 def test_blocks_agree_with_numpy(cbow, dim, length, n_negatives, negative, window, frozen):
-    layout = Layout(length, n_negatives, negative, window, dim, cbow, frozen)
+    layout = Layout(length, n_negatives // (1 + cbow), negative, window, dim, cbow, frozen)
     inputs, contexts, plan, n_blocks = random_case(layout, (37, 1, 2, 17))
     slow_inputs, slow_contexts = inputs.astype(float), contexts.astype(float)
     steps = plan, (0, n_blocks), (0.004, -0.002 / n_blocks), layout
     expected = numpy_blocks(slow_inputs, slow_contexts, *steps)
-    found = block_steps(inputs, contexts, plan.words, *steps, room_for(layout))
+    take = cbow_blocks if cbow else skipgram_blocks
+    found = take(inputs, contexts, plan.words, *steps, room_for(layout))
     assert found == pytest.approx(expected, 1e-5)
     np.testing.assert_allclose(inputs, slow_inputs, atol=2e-5)
     np.testing.assert_allclose(contexts, slow_contexts, atol=2e-5)
