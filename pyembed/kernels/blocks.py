@@ -15,7 +15,10 @@ from numpy.typing import NDArray
 from pyembed.kernels.jit import inline
 from pyembed.kernels.matrices import padded_width, padded_zeros
 from pyembed.kernels.products import ROWS
-from pyembed.kernels.simd import WIDE, Pointer
+from pyembed.kernels.rows import Rows
+from pyembed.kernels.simd import WIDE, Pointer, opaque, prefetch, prefetch_id
+
+_IDS_AHEAD = 128
 
 
 class Layout(NamedTuple):
@@ -71,3 +74,24 @@ def has_windows(spans: Pointer, length: int) -> bool:
     while token < length and spans[2 * token + 1] == 0:
         token += 1
     return token < length
+
+
+@inline
+def look_ahead(rows: Rows, first: int, count: int, width: int) -> None:
+    """Ask for the first line of some rows of the next block, and for the numbers of later rows.
+
+    Finding a rare row's page takes long. Here the processor looks for many of them at once.
+    """
+    at = first
+    while at < first + count:
+        prefetch(rows[0], rows[1][at] * width)
+        at = opaque(at + 1)
+    fetch_later(rows[1], count)
+
+
+@inline
+def fetch_later(numbers: Pointer, count: int) -> None:
+    at = 0
+    while at < count:
+        prefetch_id(numbers, _IDS_AHEAD + at)
+        at = opaque(at + WIDE)

@@ -9,7 +9,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from pyembed.kernels.blocks import Layout, Room, has_windows
+from pyembed.kernels.blocks import Layout, Room, fetch_later, has_windows, look_ahead
 from pyembed.kernels.jit import inline, kernel
 from pyembed.kernels.logistic import descend_weighted
 from pyembed.kernels.products import ROWS, TILES_AT_ONCE, pack, score
@@ -153,6 +153,10 @@ def cbow_blocks(
         inputs = start(input_matrix), shifted_ids(start(input_words), first - window)
         contexts = start(context_matrix), shifted_ids(start(plan.words), first)
         negatives = start(context_matrix), shifted_ids(start(plan.negatives), block * n_negatives)
+        fetch_later(spans, 2 * length)
+        look_ahead(inputs, length + 2 * window, length, width)
+        look_ahead(contexts, length, length, width)
+        look_ahead(negatives, n_negatives, n_negatives, width)
         _sum_along(layout, room, inputs)
         n_predictions += _score(layout, room, spans, inputs, contexts, negatives)
         loss += _descend(steps, start(room.weights), length * n_negatives, -1.0, rate)

@@ -10,7 +10,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from pyembed.kernels.blocks import Layout, Room, has_windows
+from pyembed.kernels.blocks import Layout, Room, fetch_later, has_windows, look_ahead
 from pyembed.kernels.jit import inline, kernel
 from pyembed.kernels.logistic import descend_weighted
 from pyembed.kernels.products import ROWS, TILES_AT_ONCE, pack, score
@@ -140,6 +140,10 @@ def skipgram_blocks(
         inputs = start(input_matrix), shifted_ids(start(input_words), first)
         contexts = start(context_matrix), shifted_ids(start(plan.words), first - window)
         negatives = start(context_matrix), shifted_ids(start(plan.negatives), block * n_negatives)
+        fetch_later(spans, 2 * length)
+        look_ahead(inputs, length, length, width)
+        look_ahead(contexts, length + 2 * window, length, width)
+        look_ahead(negatives, n_negatives, n_negatives, width)
         n_predictions += _weigh(layout, room, spans)
         _spare_true_words(layout, room, contexts[1], negatives[1])
         _score(layout, room, inputs, contexts, negatives)
