@@ -40,7 +40,6 @@ class Room(NamedTuple):
     packed: NDArray[np.float32]  # the predicting vectors again, interleaved tile by tile
     weights: NDArray[np.float32]  # token, column -> how much the pair counts
     steps: NDArray[np.float32]  # token, column -> the pair's score, and then its step
-    running: NDArray[np.float32]  # for CBOW: sums of rows along the block and its surroundings
     centres: NDArray[np.float32]  # for CBOW: the score or step of each token, and its weight
     taper: NDArray[np.float32]  # distance + window + ROWS -> a neighbour's weight
     reached: NDArray[np.float32]  # the sum of `taper` before each place
@@ -56,11 +55,10 @@ def room_for(layout: Layout) -> Room:
     # the reach gets to it, which costs no more here and is less noisy.
     taper = (distances > 0) * np.clip((window + 1 - distances) / window, 0, None)
     return Room(
-        hidden=padded_zeros(2 * length + 1, layout.dim, WIDE),
+        hidden=padded_zeros(2 * length, layout.dim, WIDE),
         packed=padded_zeros(length + ROWS, layout.dim, WIDE),
         weights=padded_zeros(length, n_columns),
         steps=padded_zeros(length + ROWS, n_columns),
-        running=padded_zeros(length + 2 * window + 1, layout.dim, WIDE),
         centres=padded_zeros(2, length, WIDE),
         taper=taper.astype(np.float32),
         reached=np.concatenate([[0], np.cumsum(taper)]).astype(np.float32),
