@@ -15,8 +15,19 @@ from numpy.typing import NDArray
 from pyembed.kernels.jit import inline
 from pyembed.kernels.matrices import padded_width, padded_zeros
 from pyembed.kernels.products import ROWS
-from pyembed.kernels.rows import Rows
-from pyembed.kernels.simd import WIDE, Pointer, opaque, prefetch, prefetch_id
+from pyembed.kernels.rows import Rows, add_sums, rows_from
+from pyembed.kernels.simd import (
+    WIDE,
+    Pointer,
+    between,
+    load_wide,
+    opaque,
+    prefetch,
+    prefetch_id,
+    shifted,
+    start,
+    store_wide,
+)
 
 _IDS_AHEAD = 128
 
@@ -40,7 +51,8 @@ class Room(NamedTuple):
     packed: NDArray[np.float32]  # the predicting vectors again, interleaved tile by tile
     weights: NDArray[np.float32]  # token, column -> how much the pair counts
     steps: NDArray[np.float32]  # token, column -> the pair's score, and then its step
-    centres: NDArray[np.float32]  # for CBOW: the score or step of each token, and its weight
+    neighbours: NDArray[np.float32]  # for CBOW: token, place -> 1 if in its window
+    centres: NDArray[np.float32]  # for CBOW: each token's score or step, weight, and 1 / neighbours
     taper: NDArray[np.float32]  # distance + window + ROWS -> a neighbour's weight
     reached: NDArray[np.float32]  # the sum of `taper` before each place
     numbers: NDArray[np.int32]  # 0, 1, 2 and so on
@@ -59,8 +71,9 @@ def room_for(layout: Layout) -> Room:
         packed=padded_zeros(length + ROWS, layout.dim, WIDE),
         weights=padded_zeros(length, n_columns),
         steps=padded_zeros(length + ROWS, n_columns),
-        centres=padded_zeros(2, length, WIDE),
-        taper=taper.astype(np.float32),
+        neighbours=padded_zeros(length, padded_width(length + band, WIDE)),
+        centres=padded_zeros(3, length, WIDE),
+        taper=(np.ceil(taper) if layout.cbow else taper).astype(np.float32),
         reached=np.concatenate([[0], np.cumsum(taper)]).astype(np.float32),
         numbers=np.arange(2 * length, dtype=np.int32),
     )
@@ -72,6 +85,36 @@ def has_windows(spans: Pointer, length: int) -> bool:
     while token < length and spans[2 * token + 1] == 0:
         token += 1
     return token < length
+
+
+@inline
+def weigh_neighbours(layout: Layout, room: Room, spans: Pointer, token: int, line: Pointer) -> None:
+    """Write a token's weight for each word in the band of its tile."""
+    column = tile = token & -ROWS
+    while column < tile + ROWS + 2 * layout.window:
+        weights, centre = (
+            load_wide(start(room.taper), column - token + ROWS),
+            token + layout.window - column,
+        )
+        store_wide(
+            line, column, between(weights, centre - spans[2 * token], centre + spans[2 * token + 1])
+        )
+        column = opaque(column + WIDE)
+
+
+@inline
+def add_by_column(
+    layout: Layout, targets: Rows, sources: Rows, steps: Pointer, stride: int, width: int
+) -> None:
+    """Move each word in and around a block by the tokens whose windows reach it."""
+    for column in range(0, layout.length + 2 * layout.window, ROWS):
+        first, end = max(column - 2 * layout.window, 0), min(column + ROWS, layout.length)
+        own, near, line = (
+            rows_from(targets, column),
+            rows_from(sources, first),
+            shifted(steps, first * stride + column),
+        )
+        add_sums(own, near, end - first, line, (1, stride), (layout.dim, width), None)
 
 
 @inline

@@ -1,22 +1,35 @@
 """CBOW, a block of tokens at a time.
 
-Neighbouring windows overlap, so their sums are differences of one running sum, and their changes
-are handed out by another. A wide window then costs little more than a narrow one. Both sums go
-through the block once for each cache line of a row, so that they stay in the nearest cache.
+Neighbouring windows overlap, so their sums are differences of one running sum. Handing out their
+changes in that way was slower than a product with a band of ones, as each step waited for the last.
 """
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 
-from pyembed.kernels.blocks import Layout, Room, fetch_later, has_windows, look_ahead
-from pyembed.kernels.jit import inline, kernel
+from pyembed.kernels.blocks import (
+    Layout,
+    Room,
+    add_by_column,
+    fetch_later,
+    has_windows,
+    look_ahead,
+    weigh_neighbours,
+)
+from pyembed.kernels.jit import inline, kernel, subroutine
 from pyembed.kernels.logistic import descend_weighted
 from pyembed.kernels.products import ROWS, TILES_AT_ONCE, pack, score
-from pyembed.kernels.rows import Rows, add_sums, row_of, rows_from
+from pyembed.kernels.rows import (
+    Rows,
+    add_multiple,
+    add_sums,
+    dot,
+    row_of,
+    rows_from,
+    write_multiple,
+)
 from pyembed.kernels.sampling import BlockPlan
 from pyembed.kernels.simd import (
     LANES,
@@ -24,11 +37,9 @@ from pyembed.kernels.simd import (
     Pointer,
     differs,
     load_wide,
-    multiply_add,
     opaque,
-    scratch_floats,
-    scratch_integers,
     prefetch,
+    scratch_floats,
     shifted,
     shifted_ids,
     splat_wide,
@@ -39,34 +50,18 @@ from pyembed.kernels.simd import (
 )
 
 
-class _Sums(NamedTuple):
-    """Room on the stack. A line is `WIDE` numbers."""
-
-    running: Pointer  # a line for each place in and around the block, and one more
-    own: Pointer  # a line for each place; those around the block stay zero
-    edges: Pointer  # token -> where in `running` its window starts and ends; it holds the token too
-    shares: Pointer  # token -> 1 / its neighbours
-
-
 @inline
-def _clear(numbers: Pointer, count: int) -> None:
-    at = 0
-    while at < count:
-        store_wide(numbers, at, splat_wide(0.0))
-        at = opaque(at + WIDE)
-
-
-@inline
-def _weigh(layout: Layout, room: Room, sums: _Sums, spans: Pointer, words: Pointer, negatives: Pointer) -> int:
-    """Fill the weights, `edges` and `shares`; return the number of predictions."""
+def _weigh(layout: Layout, room: Room, spans: Pointer, words: Pointer, negatives: Pointer) -> int:
+    """Fill `weights`, `neighbours` and `centres`; return the number of predictions."""
     n_negatives, n_predictions = layout.n_negatives, 0
-    each = np.float32(layout.negative / n_negatives)
+    each, stride = np.float32(layout.negative / n_negatives), room.neighbours.shape[1]
     for token in range(layout.length):
-        back, on, centre = spans[2 * token], max(spans[2 * token + 1], 1), token + layout.window
-        sums.edges[2 * token], sums.edges[2 * token + 1] = (centre - back) * WIDE, (centre + on) * WIDE
-        n_near, column = back + on - 1, 0
-        sums.shares[token] = np.float32(1) / np.float32(max(n_near, 1))
+        weigh_neighbours(
+            layout, room, spans, token, shifted(start(room.neighbours), token * stride)
+        )
+        n_near, column = spans[2 * token] + spans[2 * token + 1] - 1, 0
         weight = room.centres[1, token] = np.float32(n_near > 0)
+        room.centres[2, token] = weight / np.float32(max(n_near, 1))
         while column < n_negatives:  # the word to be predicted does not count as a negative
             others = differs(negatives, column, words[token])
             store(start(room.weights), token * n_negatives + column, others * (each * weight))
@@ -75,40 +70,43 @@ def _weigh(layout: Layout, room: Room, sums: _Sums, spans: Pointer, words: Point
     return n_predictions
 
 
-@inline
-def _form_means(layout: Layout, room: Room, sums: _Sums, inputs: Rows, contexts: Rows) -> None:
-    """Fill `hidden`, and `centres` with the scores of the tokens' own words."""
-    length, window, width = layout.length, layout.window, room.hidden.shape[1]
-    running, products = sums.running, shifted(sums.own, window * WIDE)
-    _clear(products, length * WIDE)
+@subroutine
+def _form_means(
+    sizes: tuple[int, int, int], spans: Pointer, shares: Pointer, inputs: Rows, means: Pointer
+) -> None:
+    """A line of the rows at a time, so that the running sums stay in the nearest cache."""
+    length, window, width = sizes
+    running = scratch_floats((length + 2 * window + 1) * WIDE)
     for column in range(0, width, WIDE):
-        so_far, place, band = splat_wide(0.0), 0, (shifted(inputs[0], column), inputs[1])
+        so_far, place, lines = splat_wide(0.0), 0, (shifted(inputs[0], column), inputs[1])
         store_wide(running, 0, so_far)
         while place < length + 2 * window:
-            so_far, place = so_far + load_wide(row_of(band, place, width), 0), opaque(place + 1)
+            prefetch(row_of(lines, place + length, width), 0)
+            so_far, place = so_far + load_wide(row_of(lines, place, width), 0), opaque(place + 1)
             store_wide(running, place * WIDE, so_far)
-        token, words = 0, (shifted(contexts[0], column), contexts[1])
+        token = 0
         while token < length:
-            near = load_wide(running, sums.edges[2 * token + 1]) - load_wide(running, sums.edges[2 * token])
-            mean = (near - load_wide(row_of(band, token + window, width), 0)) * sums.shares[token]
-            store_wide(start(room.hidden), token * width + column, mean)
-            word, at = load_wide(row_of(words, token, width), 0), token * WIDE
-            store_wide(products, at, multiply_add(mean, word, load_wide(products, at)))
+            here = shifted(running, (token + window) * WIDE)
+            before = load_wide(here, 0) - load_wide(here, -spans[2 * token] * WIDE)
+            after = load_wide(here, spans[2 * token + 1] * WIDE) - load_wide(here, WIDE)
+            store_wide(means, token * width + column, (before + after) * shares[token])
             token = opaque(token + 1)
-    for token in range(length):
-        room.centres[0, token] = total(load_wide(products, token * WIDE))
 
 
 @inline
-def _score_negatives(layout: Layout, room: Room, negatives: Rows) -> None:
+def _score(layout: Layout, room: Room, contexts: Rows, negatives: Rows) -> None:
     width, n_negatives, packed = room.hidden.shape[1], layout.n_negatives, start(room.packed)
+    hidden = start(room.hidden), start(room.numbers)
     for first in range(0, layout.length, ROWS * TILES_AT_ONCE):
         for tile in range(0, ROWS * TILES_AT_ONCE, ROWS):
-            means = shifted(start(room.hidden), (first + tile) * width)
-            pack((means, start(room.numbers)), width, means, shifted(packed, tile * width))
+            means = row_of(hidden, first + tile, width)
+            pack(rows_from(hidden, first + tile), width, means, shifted(packed, tile * width))
         for column in range(0, n_negatives, ROWS):
             line = shifted(start(room.steps), first * n_negatives + column)
             score(packed, rows_from(negatives, column), (layout.dim, width), line, n_negatives)
+        for token in range(first, min(first + ROWS * TILES_AT_ONCE, layout.length)):
+            mean, word = row_of(hidden, token, width), row_of(contexts, token, width)
+            room.centres[0, token] = dot(mean, word, width)
 
 
 @inline
@@ -116,45 +114,12 @@ def _descend(steps: Pointer, weights: Pointer, count: int, sign: float, rate: fl
     """Turn scores into steps; return their loss."""
     loss, at = splat_wide(0.0), 0
     while at < count:
-        found, loss = descend_weighted(load_wide(steps, at), sign, load_wide(weights, at), rate, loss)
+        found, loss = descend_weighted(
+            load_wide(steps, at), sign, load_wide(weights, at), rate, loss
+        )
         store_wide(steps, at, found)
         at = opaque(at + WIDE)
     return float(total(loss))
-
-
-@inline
-def _hand_out(layout: Layout, room: Room, sums: _Sums, inputs: Rows, contexts: Rows) -> None:
-    """Move the windows' words and the tokens' own, and clear the changes for the next block.
-
-    As in the original word2vec, each word of a window gets the whole change, not its share.
-    """
-    length, window, width = layout.length, layout.window, room.hidden.shape[1]
-    running, steps, zero = sums.running, start(room.centres), splat_wide(0.0)
-    _clear(running, (length + 2 * window) * WIDE)
-    for column in range(0, width, WIDE):
-        band, words = (shifted(inputs[0], column), inputs[1]), (shifted(contexts[0], column), contexts[1])
-        means, token = shifted(start(room.hidden), column), 0
-        while token < length:
-            prefetch(row_of(words, token + length, width), 0)
-            at, first, end = (length + token) * width, sums.edges[2 * token], sums.edges[2 * token + 1]
-            gain = multiply_add(load_wide(row_of(words, token, width), 0), steps[token], load_wide(means, at))
-            store_wide(means, at, zero)
-            store_wide(sums.own, (token + window) * WIDE, gain)
-            store_wide(running, first, load_wide(running, first) + gain)
-            store_wide(running, end, load_wide(running, end) - gain)
-            token = opaque(token + 1)
-        so_far, place = zero, 0
-        while place < length + 2 * window:
-            prefetch(row_of(band, place + length, width), 0)
-            row, so_far = row_of(band, place, width), so_far + load_wide(running, place * WIDE)
-            store_wide(running, place * WIDE, zero)
-            store_wide(row, 0, load_wide(row, 0) + (so_far - load_wide(sums.own, place * WIDE)))
-            place = opaque(place + 1)
-        token = length if layout.frozen else 0
-        while token < length:
-            row, mean = row_of(words, token, width), load_wide(means, token * width)
-            store_wide(row, 0, multiply_add(mean, steps[token], load_wide(row, 0)))
-            token = opaque(token + 1)
 
 
 @kernel
@@ -172,10 +137,7 @@ def cbow_blocks(
     length, window, n_negatives = layout.length, layout.window, layout.n_negatives
     width, steps, centres = input_matrix.shape[1], start(room.steps), start(room.centres)
     shape, hidden = (layout.dim, width), (start(room.hidden), start(room.numbers))
-    size = (length + 2 * window + 1) * WIDE
-    sums = _Sums(scratch_floats(size), scratch_floats(size), scratch_integers(2 * length), scratch_floats(length))
-    _clear(sums.own, size)
-    _clear(sums.running, size)
+    changes, shares = rows_from(hidden, length), shifted(centres, 2 * room.centres.shape[1])
     loss, n_predictions = 0.0, 0.0
     for block in range(blocks[0], blocks[1]):
         first, rate = window + block * length, rates[0] + rates[1] * block
@@ -189,17 +151,43 @@ def cbow_blocks(
         look_ahead(inputs, length + 2 * window, length, width)
         look_ahead(contexts, length, length, width)
         look_ahead(negatives, n_negatives, n_negatives, width)
-        n_predictions += _weigh(layout, room, sums, spans, contexts[1], negatives[1])
-        _form_means(layout, room, sums, inputs, contexts)
-        _score_negatives(layout, room, negatives)
+        n_predictions += _weigh(layout, room, spans, contexts[1], negatives[1])
+        _form_means((length, window, width), spans, shares, inputs, hidden[0])
+        _score(layout, room, contexts, negatives)
         loss += _descend(steps, start(room.weights), length * n_negatives, -1.0, rate)
         loss += _descend(centres, shifted(centres, room.centres.shape[1]), length, 1.0, rate)
 
         for tile in range(0, length, ROWS):
-            own, line = rows_from(hidden, length + tile), shifted(steps, tile * n_negatives)
-            add_sums(own, negatives, n_negatives, line, (n_negatives, 1), shape, None)
-        _hand_out(layout, room, sums, inputs, contexts)
-        for column in range(0, 0 if layout.frozen else n_negatives, ROWS):
+            for token in range(tile, tile + ROWS):
+                write_multiple(
+                    row_of(changes, token, width),
+                    row_of(contexts, token, width),
+                    centres[token],
+                    width,
+                )
+            own, line = rows_from(changes, tile), shifted(steps, tile * n_negatives)
+            add_sums(
+                own,
+                negatives,
+                n_negatives,
+                line,
+                (n_negatives, 1),
+                shape,
+                rows_from(contexts, length + tile),
+            )
+        # As in the original word2vec, each word gets the whole change rather than its share.
+        add_by_column(
+            layout, inputs, changes, start(room.neighbours), room.neighbours.shape[1], width
+        )
+        if layout.frozen:
+            continue
+        for column in range(0, n_negatives, ROWS):
             own, line = rows_from(negatives, column), shifted(steps, column)
-            add_sums(own, hidden, length, line, (1, n_negatives), shape, rows_from(own, n_negatives))
+            add_sums(
+                own, hidden, length, line, (1, n_negatives), shape, rows_from(own, n_negatives)
+            )
+        for token in range(length):
+            add_multiple(
+                row_of(contexts, token, width), row_of(hidden, token, width), centres[token], width
+            )
     return loss, n_predictions

@@ -15,12 +15,10 @@ from pyembed.kernels.jit import kernel
 from pyembed.kernels.rows import copy_row
 from pyembed.kernels.simd import (
     WIDE,
-    Pointer,
     count_ones,
     load_wide,
     multiply_add,
     opaque,
-    prefetch,
     scratch_floats,
     scratch_integers,
     shifted,

@@ -112,7 +112,14 @@ def _sums(
 
 
 def _emit_add_products(
-    builder: Any, targets: Any, sources: Any, count: Any, weights: Any, strides: Any, shape: Any, upcoming: Any
+    builder: Any,
+    targets: Any,
+    sources: Any,
+    count: Any,
+    weights: Any,
+    strides: Any,
+    shape: Any,
+    upcoming: Any,
 ) -> None:
     per_target, per_source = cgutils.unpack_tuple(builder, strides, 2)
     dim, width = cgutils.unpack_tuple(builder, shape, 2)
@@ -168,7 +175,14 @@ def _emit_add_products(
 
 @intrinsic  # type: ignore[untyped-decorator]
 def add_products(
-    _: Any, targets: Any, sources: Any, count: Any, weights: Any, strides: Any, shape: Any, upcoming: Any
+    _: Any,
+    targets: Any,
+    sources: Any,
+    count: Any,
+    weights: Any,
+    strides: Any,
+    shape: Any,
+    upcoming: Any,
 ) -> Any:
     """To each of `ROWS` targets, add a weighted sum of `count` sources.
 
@@ -212,11 +226,18 @@ def _folded(builder: Any, a: Any, b: Any, lanes: list[int]) -> Any:
     return builder.fadd(*(emit_shuffle(builder, a, b, [x + y for x in low]) for y in (0, 2)))
 
 
-def _emit_score(builder: Any, packed: Any, columns: Any, shape: Any, scores: Any, stride: Any) -> None:
+def _emit_score(
+    builder: Any, packed: Any, columns: Any, shape: Any, scores: Any, stride: Any
+) -> None:
     dim, width = cgutils.unpack_tuple(builder, shape, 2)
     own = [_row(builder, columns, _INDEX(x), width, _INDEX(0)) for x in range(_PART)]
-    tiles = [builder.gep(packed, [builder.mul(width, _INDEX(x * ROWS))]) for x in range(TILES_AT_ONCE)]
-    places, rows_in_one = list(product(tiles, range(WIDE // REGISTER_LANES))), REGISTER_LANES // _PART
+    tiles = [
+        builder.gep(packed, [builder.mul(width, _INDEX(x * ROWS))]) for x in range(TILES_AT_ONCE)
+    ]
+    places, rows_in_one = (
+        list(product(tiles, range(WIDE // REGISTER_LANES))),
+        REGISTER_LANES // _PART,
+    )
 
     def term(index: Any) -> tuple[list[Any], list[Any]]:
         at = builder.mul(index, _INDEX(_PART))

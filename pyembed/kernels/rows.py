@@ -34,7 +34,13 @@ def row_of(rows: Rows, index: int, width: int) -> Pointer:
 
 @subroutine
 def add_sums(
-    targets: Rows, sources: Rows, count: int, weights: Pointer, strides: Shape, shape: Shape, upcoming: Rows | None
+    targets: Rows,
+    sources: Rows,
+    count: int,
+    weights: Pointer,
+    strides: Shape,
+    shape: Shape,
+    upcoming: Rows | None,
 ) -> None:
     add_products(targets, sources, count, weights, strides, shape, upcoming)
 
@@ -45,6 +51,14 @@ def add_multiple(target: Pointer, source: Pointer, factor: float, width: int) ->
     while column < width:
         moved = multiply_add(load_wide(source, column), factor, load_wide(target, column))
         store_wide(target, column, moved)
+        column = opaque(column + WIDE)
+
+
+@inline
+def write_multiple(target: Pointer, source: Pointer, factor: float, width: int) -> None:
+    column = 0
+    while column < width:
+        store_wide(target, column, load_wide(source, column) * factor)
         column = opaque(column + WIDE)
 
 

@@ -10,7 +10,15 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from pyembed.kernels.blocks import Layout, Room, fetch_later, has_windows, look_ahead
+from pyembed.kernels.blocks import (
+    Layout,
+    Room,
+    add_by_column,
+    fetch_later,
+    has_windows,
+    look_ahead,
+    weigh_neighbours,
+)
 from pyembed.kernels.jit import inline, kernel
 from pyembed.kernels.logistic import descend_weighted
 from pyembed.kernels.products import ROWS, TILES_AT_ONCE, pack, score
@@ -20,7 +28,6 @@ from pyembed.kernels.simd import (
     WIDE,
     Pointer,
     any_matches,
-    between,
     load_wide,
     matches,
     multiply_add,
@@ -37,17 +44,12 @@ from pyembed.kernels.simd import (
 @inline
 def _weigh(layout: Layout, room: Room, spans: Pointer) -> float:
     """Fill `weights`; return the number of predictions."""
-    window, stride, taper = layout.window, room.weights.shape[1], start(room.taper)
+    window, stride = layout.window, room.weights.shape[1]
     reached, n_predictions = shifted(start(room.reached), window + ROWS), 0.0
     for token in range(layout.length):
         back, on = spans[2 * token], spans[2 * token + 1]
         line, count = shifted(start(room.weights), token * stride), reached[on] - reached[-back]
-        column = tile = token & -ROWS
-        while column < tile + ROWS + 2 * window:
-            centre = token + window - column
-            near = between(load_wide(taper, column - token + ROWS), centre - back, centre + on)
-            store_wide(line, column, near)
-            column = opaque(column + WIDE)
+        weigh_neighbours(layout, room, spans, token, line)
         column = stride - layout.n_negatives
         while column < stride:
             store_wide(line, column, splat_wide(count))
@@ -81,10 +83,21 @@ def _score(layout: Layout, room: Room, inputs: Rows, contexts: Rows, negatives: 
         own = shifted(start(room.hidden), tile * width)
         pack(rows_from(inputs, tile), width, own, shifted(start(room.packed), tile * width))
     for tile in range(0, length, ROWS * TILES_AT_ONCE):
-        packed, line = shifted(start(room.packed), tile * width), shifted(start(room.steps), tile * stride)
+        packed, line = (
+            shifted(start(room.packed), tile * width),
+            shifted(start(room.steps), tile * stride),
+        )
         for column in range(0, layout.n_negatives, ROWS):
-            score(packed, rows_from(negatives, column), shape, shifted(line, first_negative + column), stride)
-        for column in range(tile, min(tile + ROWS * TILES_AT_ONCE, length) + 2 * layout.window, ROWS):
+            score(
+                packed,
+                rows_from(negatives, column),
+                shape,
+                shifted(line, first_negative + column),
+                stride,
+            )
+        for column in range(
+            tile, min(tile + ROWS * TILES_AT_ONCE, length) + 2 * layout.window, ROWS
+        ):
             score(packed, rows_from(contexts, column), shape, shifted(line, column), stride)
 
 
@@ -154,14 +167,19 @@ def skipgram_blocks(
             near, ahead = rows_from(contexts, tile), rows_from(own, length)
             add_sums(own, near, ROWS + 2 * window, shifted(line, tile), (stride, 1), shape, ahead)
             ahead = rows_from(near, length + 2 * window)
-            add_sums(own, negatives, n_negatives, shifted(line, first_negative), (stride, 1), shape, ahead)
+            add_sums(
+                own,
+                negatives,
+                n_negatives,
+                shifted(line, first_negative),
+                (stride, 1),
+                shape,
+                ahead,
+            )
         if layout.frozen:
             continue
         for column in range(0, n_negatives, ROWS):
             own, line = rows_from(negatives, column), shifted(steps, first_negative + column)
             add_sums(own, hidden, length, line, (1, stride), shape, rows_from(own, n_negatives))
-        for column in range(0, length + 2 * window, ROWS):
-            low, high = max(column - 2 * window, 0), min(column + ROWS, length)
-            own, near = shifted(steps, low * stride + column), rows_from(hidden, low)
-            add_sums(rows_from(contexts, column), near, high - low, own, (1, stride), shape, None)
+        add_by_column(layout, contexts, hidden, steps, stride, width)
     return loss, n_predictions

@@ -66,6 +66,7 @@ class InBlocks:
         cost = settings.dim * (self.layout.n_negatives + 2 * settings.window)
         self.stretch_tokens = max(1, min(2**17, 2**29 // cost))
         import os
+
         self.n_lanes = int(os.environ.get("K", 1))
         self.stretch_tokens = int(os.environ.get("T", self.stretch_tokens))
         self.n_copies = len(text.vocabulary) * self.n_lanes * (self.n_lanes > 1)
@@ -80,7 +81,10 @@ class BlockTrainer:
     def __init__(self, algorithm: InBlocks, matrices: Matrices) -> None:
         self._algorithm, self._matrices = algorithm, matrices
         self._layout = layout = algorithm.layout._replace(frozen=matrices.frozen)
-        self._room, self._sizes = room_for(layout), (layout.window, layout.length, layout.n_negatives)
+        self._room, self._sizes = (
+            room_for(layout),
+            (layout.window, layout.length, layout.n_negatives),
+        )
         self.plan = empty_block_plan(0, *self._sizes)
         self._capacity = self._n_blocks = 0
         self._turn: np.uint64 | None = None

@@ -24,7 +24,10 @@ class Rounds:
 
     def __init__(self, algorithm: InBlocks, matrices: Matrices, n_words: int) -> None:
         n_lanes = algorithm.n_lanes
-        self._matrices, self._lanes = matrices, [algorithm.trainer(matrices) for _ in range(n_lanes)]
+        self._matrices, self._lanes = (
+            matrices,
+            [algorithm.trainer(matrices) for _ in range(n_lanes)],
+        )
         self._inputs, self._contexts = no_copies(n_lanes, n_words), no_copies(n_lanes, n_words)
         self._firsts = n_words + 1 + algorithm.n_copies // n_lanes * np.arange(n_lanes)
         self._outcomes = [(0.0, 0.0)] * n_lanes

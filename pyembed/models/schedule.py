@@ -52,7 +52,12 @@ def stretches(
         first = 0
         while first < len(order) and done < budget:
             import os
-            now = min(size, max(2048, done // int(os.environ.get("G", 1)))) if "G" in os.environ else size
+
+            now = (
+                min(size, max(2048, done // int(os.environ.get("G", 1))))
+                if "G" in os.environ
+                else size
+            )
             last = min(int(np.searchsorted(ends, min(done + now, budget))), len(order) - 1)
             chosen = pieces[order[first : last + 1]]
             end = min(int(ends[last]), budget)
