@@ -57,19 +57,14 @@ class Matrices(NamedTuple):
 class InBlocks:
     NAME, LANES = "blocks", simd.WIDE
 
-    def __init__(self, text: Text, settings: PredictionSettings, budget: int) -> None:
+    def __init__(self, text: Text, settings: PredictionSettings) -> None:
         self.ids, self.keeping = text.corpus.token_ids, keeping_table(text, settings.sample)
         self.negatives = EvenNegatives(text.vocabulary.counts)
         self.layout = _block_layout(text.vocabulary.counts, settings)
         self.most_outputs = settings.negative + 1
         # A kernel call lasts well under a second at any setting, so Ctrl-C is noticed.
         cost = settings.dim * (self.layout.n_negatives + 2 * settings.window)
-        self.stretch_tokens = max(1, min(2**17, 2**29 // cost))
-        import os
-
-        self.n_lanes = int(os.environ.get("K", 1))
-        self.stretch_tokens = int(os.environ.get("T", self.stretch_tokens))
-        self.n_copies = len(text.vocabulary) * self.n_lanes * (self.n_lanes > 1)
+        self.stretch_tokens = max(1, min(2**18, 2**31 // cost))
 
     def trainer(self, matrices: Matrices) -> BlockTrainer:
         return BlockTrainer(self, matrices)
@@ -152,7 +147,6 @@ def _block_layout(counts: NDArray[np.int64], settings: PredictionSettings) -> La
 
 class TokenByToken:
     NAME, LANES = "tokens", simd.LANES
-    n_copies = 0
 
     def __init__(self, text: Text, settings: PredictionSettings) -> None:
         counts = text.vocabulary.counts
@@ -187,9 +181,8 @@ class TokenByToken:
         return train
 
 
-def algorithm_for(text: Text, settings: PredictionSettings, budget: int) -> InBlocks | TokenByToken:
+def algorithm_for(text: Text, settings: PredictionSettings) -> InBlocks | TokenByToken:
     """Where one word is much of the text, as in a toy corpus, no block may be short enough."""
     is_crowded = ROWS * _crowding(text.vocabulary.counts, settings) > _TOO_CROWDED
-    if settings.suits_blocks and not is_crowded:
-        return InBlocks(text, settings, budget)
-    return TokenByToken(text, settings)
+    kind = InBlocks if settings.suits_blocks and not is_crowded else TokenByToken
+    return kind(text, settings)

@@ -10,6 +10,7 @@ import os
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,17 +20,47 @@ from pyembed.models.algorithms import BlockTrainer, InBlocks, Matrices
 from pyembed.models.schedule import Stretch
 
 
+# Rounds cost time and a little quality, and more so with more lanes. A short fit does without.
+_FEWEST_TOKENS, _SMALLEST_BUDGET = 2**21, 2**23
+_TEXT_A_LANE, _BUDGET_A_LANE, _MOST_LANES = 2**20, 2**25, 8
+# The vectors change fastest at first. Without this limit, 1 in 25 right analogies was lost.
+_OF_THE_WORK_DONE, _SHORTEST_STRETCH = 64, 2048  # a round is at most one part in so many
+_OF_AN_EPOCH = 32
+
+
+class Lanes(NamedTuple):
+    count: int
+    longest: int  # stretch, in tokens
+
+    def stretch_tokens(self, done: int) -> int:
+        if self.count == 1:
+            return self.longest
+        return min(max(done // (_OF_THE_WORK_DONE * self.count), _SHORTEST_STRETCH), self.longest)
+
+    def n_copies(self, n_words: int) -> int:
+        """Rows to set aside in each matrix. Those that stay unused take no memory."""
+        return n_words * self.count * (self.count > 1)
+
+
+def lanes_for(n_tokens: int, budget: int, longest: int) -> Lanes:
+    """Two, four or eight lanes, which the usual numbers of cores share evenly; or one."""
+    if n_tokens < _FEWEST_TOKENS or budget < _SMALLEST_BUDGET:
+        return Lanes(1, longest)
+    most = min(n_tokens // _TEXT_A_LANE, max(budget // _BUDGET_A_LANE, 2), _MOST_LANES)
+    count = 1 << most.bit_length() - 1
+    return Lanes(count, min(longest, n_tokens // (_OF_AN_EPOCH * count)))
+
+
 class Rounds:
     """`matrices` have room for each lane's copies below the rows of `n_words` words."""
 
-    def __init__(self, algorithm: InBlocks, matrices: Matrices, n_words: int) -> None:
-        n_lanes = algorithm.n_lanes
+    def __init__(self, algorithm: InBlocks, matrices: Matrices, n_words: int, n_lanes: int) -> None:
         self._matrices, self._lanes = (
             matrices,
             [algorithm.trainer(matrices) for _ in range(n_lanes)],
         )
         self._inputs, self._contexts = no_copies(n_lanes, n_words), no_copies(n_lanes, n_words)
-        self._firsts = n_words + 1 + algorithm.n_copies // n_lanes * np.arange(n_lanes)
+        self._firsts = 1 + n_words * np.arange(1, n_lanes + 1)
         self._outcomes = [(0.0, 0.0)] * n_lanes
 
     def stages(

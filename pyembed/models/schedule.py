@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -38,11 +38,11 @@ def cut_into_pieces(corpus: Corpus, documents: Documents) -> NDArray[np.int64]:
 
 
 def stretches(
-    pieces: NDArray[np.int64], budget: int, size: int, random: np.random.Generator
+    pieces: NDArray[np.int64], budget: int, size: Callable[[int], int], random: np.random.Generator
 ) -> Iterator[Stretch]:
     """Pass over the pieces in a new order each epoch until exactly `budget` tokens are spent.
 
-    A stretch holds fewer than `size` + `PIECE_TOKENS` tokens.
+    After `done` tokens, a stretch holds fewer than `size(done)` + `PIECE_TOKENS`.
     """
     lengths = pieces[:, 2] - pieces[:, 1]
     done = epoch = 0
@@ -51,14 +51,7 @@ def stretches(
         ends = done + np.cumsum(lengths[order])
         first = 0
         while first < len(order) and done < budget:
-            import os
-
-            now = (
-                min(size, max(2048, done // int(os.environ.get("G", 1))))
-                if "G" in os.environ
-                else size
-            )
-            last = min(int(np.searchsorted(ends, min(done + now, budget))), len(order) - 1)
+            last = min(int(np.searchsorted(ends, min(done + size(done), budget))), len(order) - 1)
             chosen = pieces[order[first : last + 1]]
             end = min(int(ends[last]), budget)
             chosen[-1, 2] -= ends[last] - end

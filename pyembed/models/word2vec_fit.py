@@ -17,9 +17,9 @@ from pyembed.corpus.vocabulary import Text
 from pyembed.kernels.balance import balance
 from pyembed.kernels.matrices import fill_with_noise, padded_zeros
 from pyembed.models.algorithms import InBlocks, Matrices, TokenByToken, algorithm_for
-from pyembed.models.rounds import Rounds
+from pyembed.models.rounds import Lanes, Rounds, lanes_for
 from pyembed.models.schedule import Stretch, cut_into_pieces, stretches
-from pyembed.models.settings import PredictionSettings
+from pyembed.models.settings import PredictionSettings, Word2VecSettings
 from pyembed.vectors.embedding import Embedding, non_finite_rows
 
 _LAST_RATE_SHARE = 1e-4  # of the first rate, as in the original word2vec
@@ -34,7 +34,10 @@ class Word2VecFit:
         counts, dim = text.vocabulary.counts, settings.dim
         self._text, self._settings, self._budget = text, settings, budget
         self._algorithm = self._choose_algorithm()
-        n_inputs, n_copies = self._n_input_rows(), self._algorithm.n_copies
+        self._lanes = Lanes(1, self._algorithm.stretch_tokens)
+        if isinstance(self._algorithm, InBlocks) and isinstance(settings, Word2VecSettings):
+            self._lanes = lanes_for(text.n_tokens, budget, self._lanes.longest)
+        n_inputs, n_copies = self._n_input_rows(), self._lanes.n_copies(len(counts))
         # A spare row, which fills short tiles, and the lanes' copies follow the words' rows.
         self._tables = [
             padded_zeros(n_rows + 1 + n_copies, dim, self._algorithm.LANES)
@@ -44,7 +47,7 @@ class Word2VecFit:
         self._contexts = self._tables[1][: len(counts) + 1]
         self._frozen = self._warm = False
         pieces = cut_into_pieces(text.corpus, text.documents)
-        self._stretches = stretches(pieces, budget, self._algorithm.stretch_tokens, random)
+        self._stretches = stretches(pieces, budget, self._lanes.stretch_tokens, random)
         self._losses: defaultdict[int, float] = defaultdict(float)
         self._predictions: defaultdict[int, float] = defaultdict(float)
         self._lock = threading.Lock()
@@ -85,10 +88,12 @@ class Word2VecFit:
             self._record(stretch.epoch, loss, n_predictions)
             advance(stretch.n_tokens)
 
-        algorithm = self._algorithm
-        if isinstance(algorithm, InBlocks) and algorithm.n_lanes > 1:
-            rounds = Rounds(algorithm, self._matrices(), len(self._inputs))
-            run_stages(rounds.stages(self._stretches, rates, record), algorithm.n_lanes)
+        algorithm, n_lanes = self._algorithm, self._lanes.count
+        if isinstance(algorithm, InBlocks) and n_lanes > 1:
+            rounds = Rounds(algorithm, self._matrices(), len(self._inputs), n_lanes)
+            run_stages(rounds.stages(self._stretches, rates, record), n_lanes)
+            # A result that was a view would keep the lanes' copies alive.
+            self._inputs, self._contexts, self._tables = self._inputs.copy(), self._contexts.copy(), []
             return
         train = algorithm.trainer(self._matrices())
         while (stretch := self._next_stretch()) is not None:
@@ -132,7 +137,7 @@ class Word2VecFit:
         return self._settings.first_rate * share
 
     def _choose_algorithm(self) -> InBlocks | TokenByToken:
-        return algorithm_for(self._text, self._settings, self._budget)
+        return algorithm_for(self._text, self._settings)
 
     def _model(self) -> str:
         return self._settings.method

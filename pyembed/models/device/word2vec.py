@@ -44,7 +44,6 @@ class _InRounds(NamedTuple):
     stretch_tokens: int
     NAME: str = "blocks"
     LANES: int = simd.WIDE
-    n_copies: int = 0
 
 
 class DeviceWord2Vec(Word2VecFit):
