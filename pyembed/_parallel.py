@@ -147,31 +147,31 @@ class _Crew:
         self.error: BaseException | None = None
 
     def work(self) -> None:
-        try:
-            task = self._next_task(n_finished=0)
-            while task is not None:
-                task()
-                task = self._next_task(n_finished=1)
-        except BaseException as error:
-            with self._changed:
-                self.error, self._stages = self.error or error, None
-                self._changed.notify_all()
-
-    def _next_task(self, n_finished: int) -> Callable[[], None] | None:
         with self._changed:
-            self._n_running -= n_finished
-            while self._stages is not None:
-                if self._waiting:
-                    self._n_running += 1
-                    return self._waiting.pop()
-                if self._n_running:
-                    self._changed.wait()
-                    continue
-                stages, self._stages = self._stages, None  # which ends the work if they raise
-                if (stage := next(stages, None)) is not None:
-                    self._stages, self._waiting = stages, list(stage)
-                self._changed.notify_all()
-            return None
+            try:
+                while self._stages is not None:
+                    if self._waiting:
+                        self._run(self._waiting.pop())
+                    elif self._n_running:
+                        self._changed.wait()
+                    elif (stage := next(self._stages, None)) is None:
+                        break
+                    else:
+                        self._waiting = list(stage)
+                        self._changed.notify_all()
+            except BaseException as error:
+                self.error = self.error or error
+            self._stages, self._waiting = None, []
+            self._changed.notify_all()
+
+    def _run(self, task: Callable[[], None]) -> None:
+        self._n_running += 1
+        self._changed.release()
+        try:
+            task()
+        finally:
+            self._changed.acquire()
+            self._n_running -= 1
 
 
 @dataclass(frozen=True)

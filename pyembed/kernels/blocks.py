@@ -36,12 +36,13 @@ class Layout(NamedTuple):
     """The sizes of a fit's blocks."""
 
     length: int  # tokens, a multiple of ROWS
-    n_negatives: int  # that they share, a multiple of WIDE, or for CBOW of LANES
+    n_negatives: int  # that they share, a multiple of WIDE
     negative: int  # what they weigh together, for one prediction
     window: int
     dim: int
     cbow: bool
     frozen: bool = False  # whether the context matrix stays as it is
+    n_groups: int = 1  # for CBOW: token t meets only group t % n_groups of the negatives
 
 
 class Room(NamedTuple):
@@ -56,6 +57,7 @@ class Room(NamedTuple):
     taper: NDArray[np.float32]  # distance + window + ROWS -> a neighbour's weight
     reached: NDArray[np.float32]  # the sum of `taper` before each place
     numbers: NDArray[np.int32]  # 0, 1, 2 and so on
+    grouped: NDArray[np.int32]  # for CBOW: the tokens of each group in turn, twice over
 
 
 def room_for(layout: Layout) -> Room:
@@ -76,6 +78,9 @@ def room_for(layout: Layout) -> Room:
         taper=(np.ceil(taper) if layout.cbow else taper).astype(np.float32),
         reached=np.concatenate([[0], np.cumsum(taper)]).astype(np.float32),
         numbers=np.arange(2 * length, dtype=np.int32),
+        grouped=np.tile(np.argsort(np.arange(length) % layout.n_groups, kind="stable"), 2).astype(
+            np.int32
+        ),
     )
 
 

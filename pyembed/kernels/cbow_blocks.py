@@ -1,5 +1,9 @@
 """CBOW, a block of tokens at a time.
 
+Adjacent tokens meet different groups of the block's negatives. That saves products, and a word
+still feels all the negatives, since it lies in several windows. If a whole block shares fewer
+negatives instead, the analogies suffer.
+
 Neighbouring windows overlap, so their sums are differences of one running sum. Handing out their
 changes in that way was slower than a product with a band of ones, as each step waited for the last.
 """
@@ -53,20 +57,23 @@ from pyembed.kernels.simd import (
 @inline
 def _weigh(layout: Layout, room: Room, spans: Pointer, words: Pointer, negatives: Pointer) -> int:
     """Fill `weights`, `neighbours` and `centres`; return the number of predictions."""
-    n_negatives, n_predictions = layout.n_negatives, 0
-    each, stride = np.float32(layout.negative / n_negatives), room.neighbours.shape[1]
-    for token in range(layout.length):
-        weigh_neighbours(
-            layout, room, spans, token, shifted(start(room.neighbours), token * stride)
-        )
-        n_near, column = spans[2 * token] + spans[2 * token + 1] - 1, 0
-        weight = room.centres[1, token] = np.float32(n_near > 0)
-        room.centres[2, token] = weight / np.float32(max(n_near, 1))
-        while column < n_negatives:  # the word to be predicted does not count as a negative
-            others = differs(negatives, column, words[token])
-            store(start(room.weights), token * n_negatives + column, others * (each * weight))
-            column = opaque(column + LANES)
-        n_predictions += n_near > 0
+    n_met, n_predictions = layout.n_negatives // layout.n_groups, 0
+    each, stride = np.float32(layout.negative / n_met), room.neighbours.shape[1]
+    size = layout.length // layout.n_groups
+    for group in range(layout.n_groups):
+        for slot in range(group * size, (group + 1) * size):
+            token = room.grouped[slot]
+            weigh_neighbours(
+                layout, room, spans, token, shifted(start(room.neighbours), token * stride)
+            )
+            n_near, column = spans[2 * token] + spans[2 * token + 1] - 1, 0
+            weight = room.centres[1, token] = np.float32(n_near > 0)
+            room.centres[2, token] = weight / np.float32(max(n_near, 1))
+            while column < n_met:  # the word to be predicted does not count as a negative
+                others = differs(negatives, group * n_met + column, words[token])
+                store(start(room.weights), slot * n_met + column, others * (each * weight))
+                column = opaque(column + LANES)
+            n_predictions += n_near > 0
     return n_predictions
 
 
@@ -95,18 +102,28 @@ def _form_means(
 
 @inline
 def _score(layout: Layout, room: Room, contexts: Rows, negatives: Rows) -> None:
-    width, n_negatives, packed = room.hidden.shape[1], layout.n_negatives, start(room.packed)
-    hidden = start(room.hidden), start(room.numbers)
-    for first in range(0, layout.length, ROWS * TILES_AT_ONCE):
-        for tile in range(0, ROWS * TILES_AT_ONCE, ROWS):
-            means = row_of(hidden, first + tile, width)
-            pack(rows_from(hidden, first + tile), width, means, shifted(packed, tile * width))
-        for column in range(0, n_negatives, ROWS):
-            line = shifted(start(room.steps), first * n_negatives + column)
-            score(packed, rows_from(negatives, column), (layout.dim, width), line, n_negatives)
-        for token in range(first, min(first + ROWS * TILES_AT_ONCE, layout.length)):
-            mean, word = row_of(hidden, token, width), row_of(contexts, token, width)
-            room.centres[0, token] = dot(mean, word, width)
+    """Score the negatives into `steps`, group by group, and the own words into `centres`."""
+    width, n_met = room.hidden.shape[1], layout.n_negatives // layout.n_groups
+    means, size = (start(room.hidden), start(room.grouped)), layout.length // layout.n_groups
+    for token in range(layout.length):
+        mean = shifted(start(room.hidden), token * width)
+        room.centres[0, token] = dot(mean, row_of(contexts, token, width), width)
+    for group in range(layout.n_groups):
+        # A tile beyond the group's end gets wrong scores, which the next group overwrites.
+        for first in range(group * size, (group + 1) * size, ROWS * TILES_AT_ONCE):
+            for tile in range(0, ROWS * TILES_AT_ONCE, ROWS):
+                pack(
+                    rows_from(means, first + tile),
+                    width,
+                    None,
+                    shifted(start(room.packed), tile * width),
+                )
+            for column in range(0, n_met, ROWS):
+                rows, line = (
+                    rows_from(negatives, group * n_met + column),
+                    shifted(start(room.steps), first * n_met + column),
+                )
+                score(start(room.packed), rows, (layout.dim, width), line, n_met)
 
 
 @inline
@@ -138,6 +155,11 @@ def cbow_blocks(
     width, steps, centres = input_matrix.shape[1], start(room.steps), start(room.centres)
     shape, hidden = (layout.dim, width), (start(room.hidden), start(room.numbers))
     changes, shares = rows_from(hidden, length), shifted(centres, 2 * room.centres.shape[1])
+    n_met, size = n_negatives // layout.n_groups, length // layout.n_groups
+    grouped_means, grouped_changes = (
+        (hidden[0], start(room.grouped)),
+        (row_of(changes, 0, width), start(room.grouped)),
+    )
     loss, n_predictions = 0.0, 0.0
     for block in range(blocks[0], blocks[1]):
         first, rate = window + block * length, rates[0] + rates[1] * block
@@ -154,38 +176,38 @@ def cbow_blocks(
         n_predictions += _weigh(layout, room, spans, contexts[1], negatives[1])
         _form_means((length, window, width), spans, shares, inputs, hidden[0])
         _score(layout, room, contexts, negatives)
-        loss += _descend(steps, start(room.weights), length * n_negatives, -1.0, rate)
+        loss += _descend(steps, start(room.weights), length * n_met, -1.0, rate)
         loss += _descend(centres, shifted(centres, room.centres.shape[1]), length, 1.0, rate)
 
-        for tile in range(0, length, ROWS):
-            for token in range(tile, tile + ROWS):
-                write_multiple(
-                    row_of(changes, token, width),
-                    row_of(contexts, token, width),
-                    centres[token],
-                    width,
+        for group in range(layout.n_groups):
+            met = rows_from(negatives, group * n_met)
+            for tile in range(group * size, (group + 1) * size, ROWS):
+                for slot in range(tile, tile + ROWS):
+                    token = room.grouped[slot]
+                    write_multiple(
+                        row_of(changes, token, width),
+                        row_of(contexts, token, width),
+                        centres[token],
+                        width,
+                    )
+                own, line = rows_from(grouped_changes, tile), shifted(steps, tile * n_met)
+                add_sums(
+                    own, met, n_met, line, (n_met, 1), shape, rows_from(contexts, length + tile)
                 )
-            own, line = rows_from(changes, tile), shifted(steps, tile * n_negatives)
-            add_sums(
-                own,
-                negatives,
-                n_negatives,
-                line,
-                (n_negatives, 1),
-                shape,
-                rows_from(contexts, length + tile),
-            )
         # As in the original word2vec, each word gets the whole change rather than its share.
         add_by_column(
             layout, inputs, changes, start(room.neighbours), room.neighbours.shape[1], width
         )
         if layout.frozen:
             continue
-        for column in range(0, n_negatives, ROWS):
-            own, line = rows_from(negatives, column), shifted(steps, column)
-            add_sums(
-                own, hidden, length, line, (1, n_negatives), shape, rows_from(own, n_negatives)
-            )
+        for group in range(layout.n_groups):
+            means = rows_from(grouped_means, group * size)
+            for column in range(0, n_met, ROWS):
+                own, line = (
+                    rows_from(negatives, group * n_met + column),
+                    shifted(steps, group * size * n_met + column),
+                )
+                add_sums(own, means, size, line, (1, n_met), shape, rows_from(own, n_negatives))
         for token in range(length):
             add_multiple(
                 row_of(contexts, token, width), row_of(hidden, token, width), centres[token], width

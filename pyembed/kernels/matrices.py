@@ -22,10 +22,11 @@ def padded_zeros(n_rows: int, dim: int, lanes: int = LANES) -> NDArray[np.float3
     return buffer[first : first + n_rows * width].reshape(n_rows, width)
 
 
-def fill_with_noise(
-    matrix: NDArray[np.float32], dim: int, reach: float, random: np.random.Generator
+def padded_noise(
+    n_rows: int, dim: int, reach: float, random: np.random.Generator, lanes: int = LANES
 ) -> NDArray[np.float32]:
-    """Put numbers between -`reach` and `reach` in a padded matrix, and return it."""
+    """Return a padded matrix of numbers between -`reach` and `reach`."""
+    matrix = padded_zeros(n_rows, dim, lanes)
     random.random(dtype=np.float32, out=matrix)
     matrix -= 0.5
     matrix *= 2 * reach

@@ -199,7 +199,7 @@ def _emit_pack(builder: Any, rows: Any, width: Any, copies: Any, packed: Any) ->
     with cgutils.for_range_slice(builder, _INDEX(0), width, _INDEX(WIDE)) as (column, _):
         column = emit_opaque(builder, column)
         lines = [builder.load(emit_address(builder, x, column, _LINE), align=4) for x in own]
-        for number, line in enumerate(lines):
+        for number, line in enumerate(lines if copies.type == packed.type else []):
             at = builder.add(builder.mul(width, _INDEX(number)), column)
             builder.store(line, emit_address(builder, copies, at, _LINE), align=4)
         for _ in range(2):  # dealing out the even and the odd parts twice transposes them
@@ -215,8 +215,11 @@ def _emit_pack(builder: Any, rows: Any, width: Any, copies: Any, packed: Any) ->
 
 @intrinsic  # type: ignore[untyped-decorator]
 def pack(_: Any, rows: Any, width: Any, copies: Any, packed: Any) -> Any:
-    """Copy `ROWS` rows, and interleave them: the first four numbers of each, then the next four."""
-    return _typed(_emit_pack, _ROWS, types.intp, _FLOATS, _FLOATS)
+    """Interleave `ROWS` rows: the first four numbers of each, then the next four, and so on.
+
+    Unless it is None, `copies` gets the rows as they are.
+    """
+    return _typed(_emit_pack, _ROWS, types.intp, copies, _FLOATS)
 
 
 def _folded(builder: Any, a: Any, b: Any, lanes: list[int]) -> Any:

@@ -10,7 +10,6 @@ from pyembed.kernels.simd import (
     load_wide,
     multiply_add,
     opaque,
-    prefetch,
     shifted,
     shifted_ids,
     splat_wide,
@@ -59,15 +58,6 @@ def write_multiple(target: Pointer, source: Pointer, factor: float, width: int) 
     column = 0
     while column < width:
         store_wide(target, column, load_wide(source, column) * factor)
-        column = opaque(column + WIDE)
-
-
-@inline
-def copy_row(target: Pointer, source: Pointer, upcoming: Pointer, width: int) -> None:
-    column = 0
-    while column < width:
-        prefetch(upcoming, column)
-        store_wide(target, column, load_wide(source, column))
         column = opaque(column + WIDE)
 
 

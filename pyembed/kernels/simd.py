@@ -197,11 +197,6 @@ opaque = _instruction(types.intp(types.intp))(emit_opaque)
 multiply_add = _lanewise(emit_multiply_add)
 
 
-@_instruction(types.int64(types.int64))
-def count_ones(builder: Any, value: Any) -> Any:
-    return builder.ctpop(value)
-
-
 @_instruction(_vector(types.float32))
 def splat(builder: Any, value: Any) -> Any:
     return emit_splat(builder, value, LANES)

@@ -45,6 +45,7 @@ _MOST_WEIGHT = 32  # on a negative, in pairs; twice as much made bias scores a f
 _MOST_STEP = 1.6  # that weight times the learning rate; near 6, fits diverged
 _MOST_CROWDING = 2  # the same for the commonest word; near 10, fits diverged
 _TOO_CROWDED = 3  # even for the shortest block
+_MOST_GROUPS = 4  # of CBOW's negatives
 
 
 class Matrices(NamedTuple):
@@ -58,91 +59,66 @@ class InBlocks:
     NAME, LANES = "blocks", simd.WIDE
 
     def __init__(self, text: Text, settings: PredictionSettings) -> None:
-        self.ids, self.keeping = text.corpus.token_ids, keeping_table(text, settings.sample)
-        self.negatives = EvenNegatives(text.vocabulary.counts)
-        self.layout = _block_layout(text.vocabulary.counts, settings)
+        self._ids, self._keeping = text.corpus.token_ids, keeping_table(text, settings.sample)
+        self._negatives = EvenNegatives(text.vocabulary.counts)
+        self._layout = _block_layout(text.vocabulary.counts, settings)
         self.most_outputs = settings.negative + 1
         # A kernel call lasts well under a second at any setting, so Ctrl-C is noticed.
-        cost = settings.dim * (self.layout.n_negatives + 2 * settings.window)
-        self.stretch_tokens = max(1, min(2**18, 2**31 // cost))
+        cost = settings.dim * (self._layout.n_negatives + 2 * settings.window)
+        self.stretch_tokens = max(1, min(2**17, 2**30 // cost))
 
-    def trainer(self, matrices: Matrices) -> BlockTrainer:
-        return BlockTrainer(self, matrices)
-
-
-class BlockTrainer:
-    """A `Trainer` whose draws can be seen, and their rows renamed, before it takes its steps."""
-
-    def __init__(self, algorithm: InBlocks, matrices: Matrices) -> None:
-        self._algorithm, self._matrices = algorithm, matrices
-        self._layout = layout = algorithm.layout._replace(frozen=matrices.frozen)
-        self._room, self._sizes = (
-            room_for(layout),
-            (layout.window, layout.length, layout.n_negatives),
-        )
-        self.plan = empty_block_plan(0, *self._sizes)
-        self._capacity = self._n_blocks = 0
-        self._turn: np.uint64 | None = None
+    def trainer(self, matrices: Matrices) -> Trainer:
+        layout = self._layout._replace(frozen=matrices.frozen)
+        window, length, n_negatives = layout.window, layout.length, layout.n_negatives
+        room, plan = room_for(layout), empty_block_plan(0, window, length, n_negatives)
+        means = None
         if matrices.ngrams is not None:
-            self._means = fasttext.means_for(matrices.inputs, matrices.ngrams, layout.window)
+            means = fasttext.means_for(matrices.inputs, matrices.ngrams, window)
+        capacity, turn = 0, None
 
-    def __call__(self, stretch: Stretch, rates: tuple[float, float]) -> tuple[float, float]:
-        self.draw(stretch)
-        return self.train(rates, self.plan.words)
+        def train(stretch: Stretch, rates: tuple[float, float]) -> tuple[float, float]:
+            nonlocal plan, capacity, turn
+            neighbours = np.minimum(stretch.pieces[:, 1::2] - stretch.pieces[:, ::2], window)
+            if (needed := stretch.n_tokens + int(neighbours.sum())) > capacity:
+                capacity = needed + needed // 8
+                plan = empty_block_plan(capacity, window, length, n_negatives)
+            reading = self._ids, stretch.pieces, self._keeping
+            n_blocks = -(-draw_spans(*reading, window, layout.cbow, stretch.seed, plan) // length)
+            turn = ~stretch.seed if turn is None else turn
+            turn = self._negatives.fill(plan.negatives[: n_blocks * n_negatives], turn)
+            falling = rates[0], (rates[1] - rates[0]) / max(n_blocks, 1)
+            rest = plan, (0, n_blocks), falling, layout, room
+            if matrices.ngrams is None or means is None:
+                take = cbow_blocks if layout.cbow else skipgram_blocks
+                return take(matrices.inputs, matrices.contexts, plan.words, *rest)
+            return fasttext.fasttext_blocks(
+                matrices.inputs, matrices.contexts, matrices.ngrams, means, *rest
+            )
 
-    @property
-    def rows(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-        """The words and the negatives that its steps may write to, if only to add zero."""
-        window, length, n_negatives = self._sizes
-        n_words = self._n_blocks * length + 2 * window + 2 * ROWS
-        return self.plan.words[:n_words], self.plan.negatives[: self._n_blocks * n_negatives]
-
-    def draw(self, stretch: Stretch) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-        algorithm, (window, length, _) = self._algorithm, self._sizes
-        neighbours = np.minimum(stretch.pieces[:, 1::2] - stretch.pieces[:, ::2], window)
-        if (needed := stretch.n_tokens + int(neighbours.sum())) > self._capacity:
-            self._capacity = needed + needed // 8
-            self.plan = empty_block_plan(self._capacity, *self._sizes)
-        self.plan.words[:window] = 0  # no draw writes them, and they may have been renamed
-        reading = algorithm.ids, stretch.pieces, algorithm.keeping
-        n_words = draw_spans(*reading, window, self._layout.cbow, stretch.seed, self.plan)
-        self._n_blocks = -(-n_words // length)
-        turn = ~stretch.seed if self._turn is None else self._turn
-        self._turn = algorithm.negatives.fill(self.rows[1], turn)
-        return self.rows
-
-    def train(
-        self, rates: tuple[float, float], input_words: NDArray[np.int32]
-    ) -> tuple[float, float]:
-        inputs, contexts, _, ngrams = self._matrices
-        falling = rates[0], (rates[1] - rates[0]) / max(self._n_blocks, 1)
-        rest = self.plan, (0, self._n_blocks), falling, self._layout, self._room
-        if ngrams is None:
-            take = cbow_blocks if self._layout.cbow else skipgram_blocks
-            return take(inputs, contexts, input_words, *rest)
-        return fasttext.fasttext_blocks(inputs, contexts, ngrams, self._means, *rest)
+        return train
 
 
 def _crowding(counts: NDArray[np.int64], settings: PredictionSettings) -> float:
     """The weight that a token puts on the commonest word, on average, times the learning rate."""
     kept = counts * keeping_chances(counts, settings.sample)
-    weight = (settings.window + 1) * (settings.negative + 1)
-    return float(kept.max() / kept.sum() * weight * settings.first_rate)
+    return float(kept.max() / kept.sum() * settings.pull)
 
 
 def _block_layout(counts: NDArray[np.int64], settings: PredictionSettings) -> Layout:
     """Return the longest blocks that train as well as single tokens do."""
     cbow = settings.method == "cbow"
     weight = settings.negative * (1 if cbow else settings.window + 1)  # of a token's negatives
-    group = simd.LANES if cbow else simd.WIDE
-    n_negatives = group * math.ceil(weight / (2 * group))
+    n_negatives = simd.WIDE * math.ceil(weight / (2 * simd.WIDE))
     longest = min(
         LONGEST_BLOCK,
         min(_MOST_WEIGHT, _MOST_STEP / settings.first_rate) * n_negatives / weight,
         _MOST_CROWDING / _crowding(counts, settings),
     )
     length = ROWS * max(int(longest / ROWS), 1)
-    return Layout(length, n_negatives, settings.negative, settings.window, settings.dim, cbow)
+    sizes = settings.negative, settings.window, settings.dim
+    n_groups = math.gcd(length // ROWS, _MOST_GROUPS) if cbow else 1
+    # A token meets at least half of the negatives that a block without groups would have.
+    return Layout(length, n_negatives * max(n_groups // 2, 1), *sizes, cbow, n_groups=n_groups)
 
 
 class TokenByToken:

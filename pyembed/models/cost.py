@@ -10,9 +10,10 @@ from pyembed._parallel import Run
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.vocabulary import Text
 from pyembed.models import settings as kinds
+from pyembed.models.rounds import count_lanes
 
 # Seconds a token, with 100 dimensions, a window of 5 and 5 negatives.
-_PREDICTING = {"skipgram": 0.17e-6, "cbow": 0.16e-6}
+_PREDICTING = {"skipgram": 0.16e-6, "cbow": 0.13e-6}
 _TOKEN_BY_TOKEN = {"skipgram": 0.45e-6, "cbow": 0.23e-6}
 _SUBWORDS = 0.45e-6  # more
 _COUNTING = 0.15e-6
@@ -35,7 +36,8 @@ def fit_cost(
             ngrams = 4 * dim * min(8 * n_words, settings.buckets)
             step += size * _SUBWORDS
             return epochs * n_tokens * step, 4 * matrix + 2 * ngrams + n_tokens
-        return epochs * n_tokens * step, 4 * matrix + n_tokens
+        n_lanes = count_lanes(settings, n_tokens, int(epochs * n_tokens), n_words)
+        return epochs * n_tokens * step, (4 + 2 * n_lanes * (n_lanes > 1)) * matrix + n_tokens
     n_cells = min(60 * (n_tokens * reach) ** 0.8, n_words**2)  # as in English Wikipedia
     counting, index = n_tokens * reach * _COUNTING, 8 * min(n_tokens, 2**25)
     if isinstance(settings, kinds.GloveSettings):
@@ -67,5 +69,10 @@ def announce_training(settings: Any, text: Text, epochs: float, run: Run) -> Non
         return  # the progress bar soon has the time
     on_disk = text.corpus.store is not None
     seconds, memory = fit_cost(settings, text.n_tokens, len(text.vocabulary), epochs, on_disk)
-    forecast = Forecast(seconds / run.threads, memory + corpus_bytes(text.corpus))
+    threads, size = run.threads, text.n_tokens
+    if isinstance(settings, kinds.Word2VecSettings):
+        threads = min(
+            threads, count_lanes(settings, size, int(epochs * size), len(text.vocabulary))
+        )
+    forecast = Forecast(seconds / threads, memory + corpus_bytes(text.corpus))
     forecast.announce("Training", run.progress)

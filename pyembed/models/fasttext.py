@@ -50,6 +50,8 @@ def train_fasttext(
         The shortest and longest n-grams, in characters, counting a mark at each end of the word.
     buckets : int
         The n-grams are hashed to this many vectors. Only those in use take memory.
+    threads : int
+        More threads update the vectors without locks. That is faster but **not repeatable**.
 
     The other arguments are those of `train_word2vec`.
 
@@ -88,6 +90,8 @@ def train_fasttext(
 
 class FastTextFit(Word2VecFit):
     """Its input matrix holds a row for each word, and then one for each bucket in use."""
+
+    IS_SHARED = True  # copies of that matrix for lanes would take too much memory
 
     def __init__(
         self, text: Text, settings: FastTextSettings, budget: int, random: np.random.Generator

@@ -1,67 +1,86 @@
 """One fit on several threads, with the same bits on any number of them.
 
-A round gives a stretch of text to each lane. No lane sees another's changes until the round ends,
-so it does not matter which thread trains it, or when. The text and the settings decide the lanes.
+Each lane has its own copy of the vectors. A round gives every lane a stretch of text, and then
+merges some rows of the copies: a common word's in each round, and a rare one's now and then. So it
+does not matter which thread trains a lane, or when. The text and the settings decide the lanes.
 """
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pyembed._parallel import Stage
-from pyembed.kernels.copies import copy_rows, meet, merge_rows, no_copies, rename
-from pyembed.models.algorithms import BlockTrainer, InBlocks, Matrices
+from pyembed.kernels.matrices import padded_zeros
+from pyembed.kernels.merging import merge_rows
+from pyembed.models.algorithms import Matrices, Trainer
 from pyembed.models.schedule import Stretch
+from pyembed.models.settings import Word2VecSettings
 
-
-# Rounds cost time and a little quality, and more so with more lanes. A short fit does without.
+# Rounds cost time and memory, and more so with more lanes. A short fit does without.
 _FEWEST_TOKENS, _SMALLEST_BUDGET = 2**21, 2**23
 _TEXT_A_LANE, _BUDGET_A_LANE, _MOST_LANES = 2**20, 2**25, 8
-# The vectors change fastest at first. Without this limit, 1 in 25 right analogies was lost.
-_OF_THE_WORK_DONE, _SHORTEST_STRETCH = 64, 2048  # a round is at most one part in so many
-_OF_AN_EPOCH = 32
+_MOST_BYTES = 2**31  # of the copies, where more than two lanes are in question
+# A round is at most one part in so many. The vectors change fastest at first.
+_OF_THE_WORK_DONE, _OF_AN_EPOCH = 64, 32
+_SHORTEST_STRETCH = 2048
+# A new word learns fastest: after n uses, its rows are merged again in about the root of n more.
+_FIRST_MERGE, _MOST_APART = 0.25, 16  # uses
 
 
 class Lanes(NamedTuple):
     count: int
     longest: int  # stretch, in tokens
 
+    @classmethod
+    def of(cls, count: int, n_tokens: int, longest: int) -> Lanes:
+        return cls(
+            count, min(longest, n_tokens // (_OF_AN_EPOCH * count)) if count > 1 else longest
+        )
+
     def stretch_tokens(self, done: int) -> int:
         if self.count == 1:
             return self.longest
         return min(max(done // (_OF_THE_WORK_DONE * self.count), _SHORTEST_STRETCH), self.longest)
 
-    def n_copies(self, n_words: int) -> int:
-        """Rows to set aside in each matrix. Those that stay unused take no memory."""
-        return n_words * self.count * (self.count > 1)
 
-
-def lanes_for(n_tokens: int, budget: int, longest: int) -> Lanes:
-    """Two, four or eight lanes, which the usual numbers of cores share evenly; or one."""
+def count_lanes(settings: object, n_tokens: int, budget: int, n_words: int) -> int:
+    """Two, four or eight, which the usual numbers of cores share evenly; or one."""
+    if not isinstance(settings, Word2VecSettings) or settings.device != "cpu":
+        return 1
     if n_tokens < _FEWEST_TOKENS or budget < _SMALLEST_BUDGET:
-        return Lanes(1, longest)
-    most = min(n_tokens // _TEXT_A_LANE, max(budget // _BUDGET_A_LANE, 2), _MOST_LANES)
-    count = 1 << most.bit_length() - 1
-    return Lanes(count, min(longest, n_tokens // (_OF_AN_EPOCH * count)))
+        return 1
+    affordable = _MOST_BYTES // max(8 * n_words * settings.dim, 1)
+    most = min(n_tokens // _TEXT_A_LANE, budget // _BUDGET_A_LANE, affordable, _MOST_LANES)
+    return 1 << max(most, 2).bit_length() - 1
 
 
 class Rounds:
-    """`matrices` have room for each lane's copies below the rows of `n_words` words."""
+    """`matrices` hold what the lanes last agreed on.
 
-    def __init__(self, algorithm: InBlocks, matrices: Matrices, n_words: int, n_lanes: int) -> None:
-        self._matrices, self._lanes = (
-            matrices,
-            [algorithm.trainer(matrices) for _ in range(n_lanes)],
-        )
-        self._inputs, self._contexts = no_copies(n_lanes, n_words), no_copies(n_lanes, n_words)
-        self._firsts = 1 + n_words * np.arange(1, n_lanes + 1)
+    `uses` is how often a token uses each row, counting a stronger pull as more uses.
+    """
+
+    def __init__(
+        self,
+        matrices: Matrices,
+        uses: NDArray[np.float64],
+        trainer: Callable[[Matrices], Trainer],
+        n_lanes: int,
+    ) -> None:
+        inputs, contexts = (_copies(x, n_lanes) for x in matrices[:2])
+        self._pairs = [(matrices.inputs, inputs), (matrices.contexts, contexts)]
+        self._trainers = [
+            trainer(matrices._replace(inputs=x, contexts=y))
+            for x, y in zip(inputs, contexts, strict=True)
+        ]
         self._outcomes = [(0.0, 0.0)] * n_lanes
+        self._uses, self._due = uses, _FIRST_MERGE / uses  # tokens
 
     def stages(
         self,
@@ -69,36 +88,31 @@ class Rounds:
         rates: Callable[[Stretch], tuple[float, float]],
         record: Callable[[Stretch, float, float], None],
     ) -> Iterator[Stage]:
-        """Drawing needs no vectors, so it shares a stage with the last round's merging."""
-        lanes = range(len(self._lanes))
-        while True:
-            dealt = list(islice(stretches, len(lanes)))
-            yield [partial(self._merge_and_draw, lane, dealt) for lane in lanes]
-            if not dealt:
-                return
-            self._inputs.copied[:] = self._contexts.copied[:] = 0
-            yield [partial(self._train, lane, rates(x)) for lane, x in enumerate(dealt)]
+        n_lanes, n_tokens = len(self._trainers), 0
+        while dealt := list(islice(stretches, n_lanes)):
+            yield [partial(self._train, lane, x, rates(x)) for lane, x in enumerate(dealt)]
             for stretch, outcome in zip(dealt, self._outcomes, strict=False):
                 record(stretch, *outcome)
+            done = dealt[-1].done + dealt[-1].n_tokens
+            rows, n_tokens = np.flatnonzero(self._due <= done), done - dealt[0].done
+            uses = self._uses[rows]
+            self._due[rows] = done + 1 / (uses / _MOST_APART + np.sqrt(uses / done))
+            yield self._merging(rows, n_tokens)
+        yield self._merging(np.arange(len(self._uses)), n_tokens)
 
-    def _merge_and_draw(self, lane: int, dealt: list[Stretch]) -> None:
-        merge_rows(self._matrices.inputs, self._inputs, lane)
-        merge_rows(self._matrices.contexts, self._contexts, lane)
-        inputs, contexts = self._inputs.met[lane], self._contexts.met[lane]
-        inputs[:] = contexts[:] = 0
-        if lane < len(dealt):
-            words, negatives = self._lanes[lane].draw(dealt[lane])
-            meet(words, inputs)
-            if not self._matrices.frozen:
-                contexts[:] = inputs
-                meet(negatives, contexts)
+    def _train(self, lane: int, stretch: Stretch, rates: tuple[float, float]) -> None:
+        self._outcomes[lane] = self._trainers[lane](stretch, rates)
 
-    def _train(self, lane: int, rates: tuple[float, float]) -> None:
-        trainer = self._lanes[lane]
-        copy_rows(self._matrices.inputs, self._inputs, lane, self._firsts[lane])
-        copy_rows(self._matrices.contexts, self._contexts, lane, self._firsts[lane])
-        (words, negatives), input_words = trainer.rows, np.zeros_like(trainer.plan.words)
-        rename(words, self._inputs, lane, input_words)
-        for rows in words, negatives:
-            rename(rows, self._contexts, lane, rows)
-        self._outcomes[lane] = trainer.train(rates, input_words)
+    def _merging(self, rows: NDArray[np.int64], n_tokens: int) -> Stage:
+        """A row that was used only a few times has not gone far enough to overshoot."""
+        n_lanes = len(self._trainers)
+        crowding = np.maximum(n_tokens * self._uses[rows] / _MOST_APART, 1)
+        slack = 1 + (n_lanes.bit_length() - 1) / crowding
+        parts = list(zip(*(np.array_split(x, n_lanes // 2) for x in (rows, slack)), strict=True))
+        return [partial(merge_rows, *pair, *part) for pair in self._pairs for part in parts]
+
+
+def _copies(matrix: NDArray[np.float32], count: int) -> NDArray[np.float32]:
+    copies = padded_zeros(count * len(matrix), matrix.shape[1]).reshape(count, *matrix.shape)
+    copies[:] = matrix
+    return copies

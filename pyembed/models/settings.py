@@ -77,6 +77,11 @@ class PredictionSettings(_Settings):
             return self.RATES[self.method]
         return fraction(self.learning_rate, "learning_rate")
 
+    @property
+    def pull(self) -> float:
+        """The pairs that a token is in, times the learning rate. It is about 1 by default."""
+        return (self.window + 1) * (self.negative + 1) * self.first_rate
+
 
 @dataclass(kw_only=True)
 class Word2VecSettings(PredictionSettings):

@@ -10,7 +10,7 @@ import numpy as np
 from pyembed._checks import flag, seed_number, whole_number
 from pyembed._errors import InputError
 from pyembed._extras import require
-from pyembed._parallel import Run
+from pyembed._parallel import Run, worker_count
 from pyembed.corpus.convert import CorpusLike, as_corpus
 from pyembed.corpus.vocabulary import Text
 from pyembed.models.cost import announce_training
@@ -34,7 +34,7 @@ def train_word2vec(
     init: Embedding | None = None,
     freeze_context: bool = False,
     seed: int = 1,
-    threads: int = 1,
+    threads: int | None = None,
     progress: bool = True,
     device: str = "cpu",
 ) -> Embedding:
@@ -70,9 +70,10 @@ def train_word2vec(
     freeze_context : bool
         Keep the context vectors of `init` fixed, so that the result shares its axes.
     seed : int
-        With one thread, the same seed, text and settings give the same vectors.
-    threads : int
-        More threads update the vectors without locks. That is faster but **not repeatable**.
+        The same seed, text and settings give the same vectors.
+    threads : int, optional
+        By default, one for each core. The result is the same with any number. A fit uses up to
+        eight, and only one if it has fewer than about two million tokens.
     progress : bool
         Whether work that lasts over two seconds shows a bar.
     device : {"cpu", "cuda", "mps", "auto", "torch-cpu"}
@@ -107,7 +108,7 @@ def train_word2vec(
         hierarchical_softmax=hierarchical_softmax,
         device=device,
     )
-    if settings.device != "cpu" and threads != 1:
+    if settings.device != "cpu" and threads not in (None, 1):
         raise InputError(f"The device {settings.device} has no `threads`. Leave that out.")
     _check_start(settings, init, flag(freeze_context, "freeze_context"))
 
@@ -144,13 +145,14 @@ def train_whole(
     progress: Any,
 ) -> Embedding:
     epochs, seed = whole_number(epochs, "epochs"), seed_number(seed)
-    run = Run(whole_number(threads, "threads", most=1024), flag(progress, "progress"))
+    run = Run(worker_count(threads, "threads"), flag(progress, "progress"))
     text = Text.whole(as_corpus(corpus, progress=progress), settings.min_count)
     announce_training(settings, text, epochs, run)
     budget = epochs * text.n_tokens
     fit = new_fit(text, budget, np.random.default_rng(seed))
-    run([fit.run] * run.threads, "Training", "tokens", budget)
-    return fit.embedding(epochs=epochs, seed=seed, threads=run.threads)
+    run([fit.run] * (run.threads if fit.IS_SHARED else 1), "Training", "tokens", budget)
+    recorded = {"threads": run.threads} if fit.IS_SHARED else {}
+    return fit.embedding(epochs=epochs, seed=seed, **recorded)
 
 
 def _check_start(settings: Word2VecSettings, init: Any, freeze_context: bool) -> None:

@@ -15,11 +15,11 @@ from pyembed._errors import InputError, counted, diverged, quoted, warn
 from pyembed._parallel import Advance, run_stages
 from pyembed.corpus.vocabulary import Text
 from pyembed.kernels.balance import balance
-from pyembed.kernels.matrices import fill_with_noise, padded_zeros
+from pyembed.kernels.matrices import padded_noise, padded_zeros
 from pyembed.models.algorithms import InBlocks, Matrices, TokenByToken, algorithm_for
-from pyembed.models.rounds import Lanes, Rounds, lanes_for
+from pyembed.models.rounds import Lanes, Rounds, count_lanes
 from pyembed.models.schedule import Stretch, cut_into_pieces, stretches
-from pyembed.models.settings import PredictionSettings, Word2VecSettings
+from pyembed.models.settings import PredictionSettings
 from pyembed.vectors.embedding import Embedding, non_finite_rows
 
 _LAST_RATE_SHARE = 1e-4  # of the first rate, as in the original word2vec
@@ -28,25 +28,21 @@ _LAST_RATE_SHARE = 1e-4  # of the first rate, as in the original word2vec
 class Word2VecFit:
     """Trains on `text` for `budget` tokens."""
 
+    IS_SHARED = False  # whether several threads may call `run`, and overwrite each other's changes
+
     def __init__(
         self, text: Text, settings: PredictionSettings, budget: int, random: np.random.Generator
     ) -> None:
         counts, dim = text.vocabulary.counts, settings.dim
         self._text, self._settings, self._budget = text, settings, budget
         self._algorithm = self._choose_algorithm()
-        self._lanes = Lanes(1, self._algorithm.stretch_tokens)
-        if isinstance(self._algorithm, InBlocks) and isinstance(settings, Word2VecSettings):
-            self._lanes = lanes_for(text.n_tokens, budget, self._lanes.longest)
-        n_inputs, n_copies = self._n_input_rows(), self._lanes.n_copies(len(counts))
-        # A spare row, which fills short tiles, and the lanes' copies follow the words' rows.
-        self._tables = [
-            padded_zeros(n_rows + 1 + n_copies, dim, self._algorithm.LANES)
-            for n_rows in (n_inputs, len(counts))
-        ]
-        self._inputs = fill_with_noise(self._tables[0][:n_inputs], dim, 1 / dim, random)
-        self._contexts = self._tables[1][: len(counts) + 1]
+        lanes = self._algorithm.LANES
+        self._inputs = padded_noise(self._n_input_rows(), dim, 1 / dim, random, lanes)
+        # The spare row fills short tiles.
+        self._contexts = padded_zeros(len(counts) + 1, dim, lanes)
         self._frozen = self._warm = False
         pieces = cut_into_pieces(text.corpus, text.documents)
+        self._lanes = self._choose_lanes()
         self._stretches = stretches(pieces, budget, self._lanes.stretch_tokens, random)
         self._losses: defaultdict[int, float] = defaultdict(float)
         self._predictions: defaultdict[int, float] = defaultdict(float)
@@ -88,14 +84,14 @@ class Word2VecFit:
             self._record(stretch.epoch, loss, n_predictions)
             advance(stretch.n_tokens)
 
-        algorithm, n_lanes = self._algorithm, self._lanes.count
-        if isinstance(algorithm, InBlocks) and n_lanes > 1:
-            rounds = Rounds(algorithm, self._matrices(), len(self._inputs), n_lanes)
+        if (n_lanes := self._lanes.count) > 1:
+            uses = self._text.vocabulary.counts * (self._settings.pull / self._text.n_tokens)
+            if self._settings.hierarchical:  # the tree's nodes are not in the order of the words
+                uses = np.ones_like(uses)
+            rounds = Rounds(self._matrices(), uses, self._algorithm.trainer, n_lanes)
             run_stages(rounds.stages(self._stretches, rates, record), n_lanes)
-            # A result that was a view would keep the lanes' copies alive.
-            self._inputs, self._contexts, self._tables = self._inputs.copy(), self._contexts.copy(), []
             return
-        train = algorithm.trainer(self._matrices())
+        train = self._algorithm.trainer(self._matrices())
         while (stretch := self._next_stretch()) is not None:
             record(stretch, *train(stretch, rates(stretch)))
 
@@ -139,6 +135,12 @@ class Word2VecFit:
     def _choose_algorithm(self) -> InBlocks | TokenByToken:
         return algorithm_for(self._text, self._settings)
 
+    def _choose_lanes(self) -> Lanes:
+        sizes = self._text.n_tokens, self._budget, len(self._text.vocabulary)
+        return Lanes.of(
+            count_lanes(self._settings, *sizes), sizes[0], self._algorithm.stretch_tokens
+        )
+
     def _model(self) -> str:
         return self._settings.method
 
@@ -146,7 +148,7 @@ class Word2VecFit:
         return len(self._text.vocabulary)
 
     def _matrices(self) -> Matrices:
-        return Matrices(self._tables[0], self._tables[1], self._frozen)
+        return Matrices(self._inputs, self._contexts, self._frozen)
 
     def _parts(self, inputs: NDArray[np.float32]) -> dict[str, Any]:
         return {"vectors": inputs[:, : self._settings.dim]}

@@ -52,9 +52,10 @@ def numpy_blocks(inputs, contexts, plan, blocks, rates, layout):
     loss, n_predictions, words = 0.0, 0.0, plan.words
     for block in range(*blocks):
         old_inputs, old_contexts, rate = inputs.copy(), contexts.copy(), rates[0] + rates[1] * block
-        negatives = plan.negatives[block * layout.n_negatives :][: layout.n_negatives]
+        drawn = plan.negatives[block * layout.n_negatives :][: layout.n_negatives]
         first = layout.window + block * layout.length
         for at, near in windows(plan, range(first, first + layout.length)):
+            negatives = np.split(drawn, layout.n_groups)[(at - first) % layout.n_groups]
             predictions = [
                 ([words[at]], words[x], 1 - (abs(x - at) - 1) / layout.window) for x in near
             ]
@@ -63,7 +64,7 @@ def numpy_blocks(inputs, contexts, plan, blocks, rates, layout):
             for sources, word, weight in predictions:
                 rows = np.array([word, *negatives[negatives != word]])
                 labels, hidden = np.arange(len(rows)) == 0, old_inputs[sources].mean(axis=0)
-                weights = weight * np.where(labels, 1, layout.negative / layout.n_negatives)
+                weights = weight * np.where(labels, 1, layout.negative / len(negatives))
                 scores = old_contexts[rows] @ hidden
                 loss += weights @ np.logaddexp(0, np.where(labels, -scores, scores))
                 steps = rate * weights * (labels - expit(scores))
@@ -87,18 +88,21 @@ def random_case(layout, lengths, n_extra_rows=0):
 @pytest.mark.parametrize("cbow", [False, True])
 @pytest.mark.parametrize("dim", [1, 8, 17, 48, 70, 100, 300])
 @pytest.mark.parametrize(
-    ("length", "n_negatives", "negative", "window", "frozen"),
+    ("length", "n_negatives", "negative", "window", "frozen", "n_groups"),
     [
-        (16, 16, 5, 5, False),
-        (32, 16, 1, 1, False),
-        (4, 32, 5, 10, False),
-        (12, 48, 15, 6, False),
-        (28, 16, 3, 23, False),
-        (16, 16, 5, 5, True),
+        (16, 16, 5, 5, False, 4),
+        (32, 16, 1, 1, False, 4),
+        (4, 32, 5, 10, False, 1),
+        (12, 48, 15, 6, False, 1),
+        (28, 16, 3, 23, False, 1),
+        (24, 16, 5, 4, False, 2),
+        (16, 16, 5, 5, True, 2),
     ],
 )
-def test_blocks_agree_with_numpy(cbow, dim, length, n_negatives, negative, window, frozen):
-    layout = Layout(length, n_negatives // (1 + cbow), negative, window, dim, cbow, frozen)
+def test_blocks_agree_with_numpy(
+    cbow, dim, length, n_negatives, negative, window, frozen, n_groups
+):
+    layout = Layout(length, n_negatives, negative, window, dim, cbow, frozen, n_groups**cbow)
     inputs, contexts, plan, n_blocks = random_case(layout, (37, 1, 2, 17))
     slow_inputs, slow_contexts = inputs.astype(float), contexts.astype(float)
     steps = plan, (0, n_blocks), (0.004, -0.002 / n_blocks), layout

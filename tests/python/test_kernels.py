@@ -194,7 +194,9 @@ def test_the_schedule_spends_exactly_its_budget_evenly(budget):
     corpus = pe.as_corpus([["a"] * length for length in (700, 3, 600)])
     pieces = cut_into_pieces(corpus, np.arange(3))
     visits = np.zeros(corpus.n_tokens, int)
-    for stretch in stretches(pieces, budget, 300, np.random.default_rng(0)):
+    for stretch in stretches(
+        pieces, budget, lambda done: 300 + done // 4, np.random.default_rng(0)
+    ):
         for _, start, end, _ in stretch.pieces:
             visits[start:end] += 1
     assert visits.sum() == budget
