@@ -45,8 +45,7 @@ train_fasttext(
 
 \item{buckets}{The n-grams are hashed to this many vectors. Only those in use take memory.}
 
-\item{seed}{With one thread, the same seed, text and settings give the same vectors.
-\code{\link[=set.seed]{set.seed()}} has no effect.}
+\item{seed}{The same seed, text and settings give the same vectors. \code{\link[=set.seed]{set.seed()}} has no effect.}
 
 \item{threads}{More threads update the vectors without locks. That is faster but \strong{not
 repeatable}.}

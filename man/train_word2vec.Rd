@@ -18,7 +18,7 @@ train_word2vec(
   init = NULL,
   freeze_context = FALSE,
   seed = 1,
-  threads = 1,
+  threads = NULL,
   progress = TRUE,
   device = "cpu"
 )
@@ -51,11 +51,10 @@ rest at random. Its other words are not in the result.}
 
 \item{freeze_context}{Keep the context vectors of \code{init} fixed, so the result shares its axes.}
 
-\item{seed}{With one thread, the same seed, text and settings give the same vectors.
-\code{\link[=set.seed]{set.seed()}} has no effect.}
+\item{seed}{The same seed, text and settings give the same vectors. \code{\link[=set.seed]{set.seed()}} has no effect.}
 
-\item{threads}{More threads update the vectors without locks. That is faster but \strong{not
-repeatable}.}
+\item{threads}{By default, one for each core. The result is the same with any number. A fit uses
+up to eight, and only one if it has fewer than about two million tokens.}
 
 \item{progress}{Whether work that lasts over two seconds shows a bar.}
 

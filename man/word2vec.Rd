@@ -46,8 +46,7 @@ kept.}
 
 \item{stopwords}{Words to remove.}
 
-\item{threads}{More threads update the vectors without locks. That is faster but \strong{not
-repeatable}.}
+\item{threads}{The result is the same with any number.}
 
 \item{split}{Two strings: the characters that end a word, and those that end a sentence.}
 

@@ -15,11 +15,26 @@ def choose_device(device: Any) -> torch.device:
     gpus = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
     found = ["cuda", *gpus] if gpus and torch.cuda.is_available() else []
     found += ["mps", "cpu"] if torch.backends.mps.is_available() else ["cpu"]
-    if str(device) not in ("auto", *found):
+    if device == "auto":
+        return torch.device(next(x for x in found if x not in gpus and not fault_of(x)))
+    if str(device) not in found:
         raise InputError(
             f"torch finds no `device` {device!r} here. Use auto, or one of: {', '.join(found)}."
         )
-    return torch.device(found[0] if device == "auto" else device)
+    if fault := fault_of(str(device)):
+        raise InputError(f"torch cannot run on the `device` {device} ({fault}). Set it to cpu.")
+    return torch.device(device)
+
+
+def fault_of(device: str) -> str | None:
+    """Try a small sum there. torch also lists GPUs that are too old for it, such as a P100."""
+    if device == "cpu":
+        return None
+    try:
+        torch.ones(2, device=device).sum().item()
+    except RuntimeError as error:
+        return str(error).strip().partition("\n")[0] or type(error).__name__
+    return None
 
 
 @contextmanager

@@ -93,15 +93,23 @@ def _mending(needs: list[Requirement]) -> str:
 def _gpu_advice() -> list[str]:
     import torch
 
+    from pyembed._device import fault_of
     from pyembed.models.device.fusing import fused_or_why_not
 
     if torch.cuda.is_available():
+        if fault := fault_of("cuda"):
+            return [
+                f"No GPU can be used: torch finds an NVIDIA GPU, but cannot run on it ({fault}).",
+                "An older GPU, such as a P100 or V100, needs a build of torch for an older CUDA.",
+            ]
         gpu = torch.cuda.get_device_properties(device := torch.device("cuda"))
         found = f"The device cuda is an {gpu.name}, with {gpu.total_memory / 1e9:.0f} GB."
         if isinstance(why := fused_or_why_not(5, 5, 32, 100, device), str):
             return [found, f"Skip-gram takes the slower step, as Triton's cannot be used ({why})."]
         return [found, "Skip-gram takes Triton's fused step."]
     if torch.backends.mps.is_available():
+        if fault := fault_of("mps"):
+            return [f"No GPU can be used: torch cannot run on this Apple GPU ({fault})."]
         return ["The device mps is this computer's Apple GPU."]
     if torch.version.cuda is None:
         return ["No GPU can be used. For an NVIDIA one, install a build of torch that has CUDA."]

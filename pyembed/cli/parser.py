@@ -75,7 +75,7 @@ def _train(parser: argparse.ArgumentParser) -> None:
     )
     _model_flags(parser)
     parser.add_argument("--seed", type=number, help="the random seed (1)")
-    parser.add_argument("--threads", type=number, help="word2vec and fastText repeat only with 1")
+    parser.add_argument("--threads", type=number, help="fastText repeats only with 1")
     parser.add_argument("--init", metavar="VECTORS", help="word2vec: start from these vectors")
     parser.add_argument(
         "--freeze-context", action="store_true", help="keep the context vectors of --init fixed"

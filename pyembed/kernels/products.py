@@ -127,14 +127,12 @@ def _emit_add_products(
 
     def add_columns(first: Any, n_columns: int) -> None:
         column = builder.mul(first, _INDEX(REGISTER_LANES))
-        ahead = []
-        if upcoming.type == targets.type:
-            ahead = [_row(builder, upcoming, _INDEX(x), width, column) for x in range(ROWS)]
-        pace = builder.udiv(builder.add(count, _INDEX(n_columns * REGISTER_LANES - 1)), count)
+        for number in range(ROWS if upcoming.type == targets.type else 0):
+            row = _row(builder, upcoming, _INDEX(number), width, column)
+            for line in range(0, n_columns * REGISTER_LANES, WIDE):
+                emit_prefetch(builder, row, _INDEX(line))
 
         def term(index: Any) -> tuple[list[Any], list[Any]]:
-            for row in ahead:
-                emit_prefetch(builder, row, builder.mul(index, pace))
             source, at = (
                 _row(builder, sources, index, width, column),
                 builder.mul(index, per_source),
@@ -188,7 +186,7 @@ def add_products(
 
     The weight of source s for target t is `weights[t * strides[0] + s * strides[1]]`. `shape` is
     the numbers in use in a row, and its padded width. Unless they are None, `ROWS` `upcoming` rows
-    are fetched meanwhile, a little with each term: asking for whole rows at once stalls the sums.
+    are fetched meanwhile, a part at a time: asking for whole rows at once stalls the sums.
     """
     pair = types.UniTuple(types.intp, 2)
     return _typed(_emit_add_products, _ROWS, _ROWS, types.intp, _FLOATS, pair, pair, upcoming)
@@ -198,19 +196,25 @@ def _emit_pack(builder: Any, rows: Any, width: Any, copies: Any, packed: Any) ->
     own = [_row(builder, rows, _INDEX(x), width, _INDEX(0)) for x in range(ROWS)]
     with cgutils.for_range_slice(builder, _INDEX(0), width, _INDEX(WIDE)) as (column, _):
         column = emit_opaque(builder, column)
-        lines = [builder.load(emit_address(builder, x, column, _LINE), align=4) for x in own]
-        for number, line in enumerate(lines if copies.type == packed.type else []):
+        # Loading the parts one by one needs no shuffle across a register, which is slow on Zen 1.
+        parts = [
+            [
+                builder.load(
+                    emit_address(builder, builder.gep(row, [column]), _INDEX(x), _ONE_PART), align=4
+                )
+                for row in own
+            ]
+            for x in range(0, WIDE, _PART)
+        ]
+        first = builder.gep(packed, [builder.mul(column, _INDEX(ROWS))])
+        for number, (a, b, c, d) in enumerate(parts):
+            halves = (emit_shuffle(builder, x, y, range(2 * _PART)) for x, y in ((a, b), (c, d)))
+            line = emit_shuffle(builder, next(halves), next(halves), range(WIDE))
+            builder.store(line, emit_address(builder, first, _INDEX(number * WIDE), _LINE), align=4)
+        for number, row in enumerate(own if copies.type == packed.type else []):
+            line = builder.load(emit_address(builder, row, column, _LINE), align=4)
             at = builder.add(builder.mul(width, _INDEX(number)), column)
             builder.store(line, emit_address(builder, copies, at, _LINE), align=4)
-        for _ in range(2):  # dealing out the even and the odd parts twice transposes them
-            lines = [
-                emit_shuffle(builder, a, b, [x for x in range(2 * WIDE) if x // _PART % 2 == odd])
-                for odd in (0, 1)
-                for a, b in (lines[:2], lines[2:])
-            ]
-        first = builder.gep(packed, [builder.mul(column, _INDEX(ROWS))])
-        for number, line in enumerate(lines):
-            builder.store(line, emit_address(builder, first, _INDEX(number * WIDE), _LINE), align=4)
 
 
 @intrinsic  # type: ignore[untyped-decorator]

@@ -12,7 +12,7 @@ from pyembed._errors import InputError
 from pyembed._limits import MAX_DIMENSIONS, MAX_NEGATIVE, MAX_NGRAM, MAX_WINDOW
 from pyembed.counts.weighting import SHIFT, SMOOTHING, checked_weighting
 from pyembed.counts.window import Weights, checked_window
-from pyembed.models.device.choice import checked_device
+from pyembed.models.device.choice import checked_device, glove_device
 from pyembed.vectors.subwords import Hashing
 
 _FASTEST_IN_BLOCKS = 0.1  # learning rate; at 0.2 blocks diverge, while single tokens still train
@@ -173,7 +173,7 @@ class GloveSettings(CountSettings):
             self.tolerance = fraction(self.tolerance, "tolerance", zero_allowed=True)
         self.vectors = one_of(self.vectors, "vectors", ("sum", "main"))
         unsupported = {f"`{x}`": getattr(self, x) is not None for x in ("tolerance", "memory")}
-        self.device = checked_device(self.device, unsupported)
+        self.device = glove_device(self.device, unsupported)
 
 
 @dataclass(kw_only=True)

@@ -17,10 +17,9 @@
 #' @param init An embedding. Words that it has start from its vectors and context vectors, and the
 #'   rest at random. Its other words are not in the result.
 #' @param freeze_context Keep the context vectors of `init` fixed, so the result shares its axes.
-#' @param seed With one thread, the same seed, text and settings give the same vectors.
-#'   [set.seed()] has no effect.
-#' @param threads More threads update the vectors without locks. That is faster but **not
-#'   repeatable**.
+#' @param seed The same seed, text and settings give the same vectors. [set.seed()] has no effect.
+#' @param threads By default, one for each core. The result is the same with any number. A fit uses
+#'   up to eight, and only one if it has fewer than about two million tokens.
 #' @param device `"cpu"`; `"cuda"` or `"mps"`, for an NVIDIA or Apple GPU; `"auto"`, for one if
 #'   there is one; or `"torch-cpu"`, which runs their code without one, slowly. Each device repeats
 #'   its own numbers.
@@ -42,7 +41,7 @@
 train_word2vec <- function(corpus, method = "skipgram", dim = 100, window = 5, negative = 5,
                            min_count = 5, sample = 1e-3, epochs = 5, learning_rate = NULL,
                            hierarchical_softmax = FALSE, init = NULL, freeze_context = FALSE,
-                           seed = 1, threads = 1, progress = TRUE, device = "cpu") {
+                           seed = 1, threads = NULL, progress = TRUE, device = "cpu") {
   call_on_corpus("train_word2vec", environment())
 }
 
@@ -54,6 +53,8 @@ train_word2vec <- function(corpus, method = "skipgram", dim = 100, window = 5, n
 #' @param learning_rate The first rate, by default 0.05.
 #' @param min_n,max_n The shortest and longest n-grams, counting a mark at each end of the word.
 #' @param buckets The n-grams are hashed to this many vectors. Only those in use take memory.
+#' @param threads More threads update the vectors without locks. That is faster but **not
+#'   repeatable**.
 #' @inheritParams train_word2vec
 #' @inherit as_embedding return
 #' @seealso [train_word2vec()], [train_study()].

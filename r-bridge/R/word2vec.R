@@ -12,6 +12,7 @@
 #' @param stopwords Words to remove.
 #' @param split Two strings: the characters that end a word, and those that end a sentence.
 #' @param encoding That of a file, or of texts that are not marked with one.
+#' @param threads The result is the same with any number.
 #' @inheritParams train_word2vec
 #' @inheritParams space_tokenizer
 #' @return A model: see [predict.pyembed_word2vec()]. Its vectors have the squared length `dim`. The

@@ -11,8 +11,10 @@ import pytest
 import torch
 from scipy.special import expit
 from support import FEMALE, MALE, assert_same_trend
+from torch.torch_version import TorchVersion
 
 import pyembed as pe
+from pyembed._device import choose_device
 from pyembed._doctor import diagnosis
 from pyembed.corpus.vocabulary import Text
 from pyembed.models.device import choice, glove
@@ -21,7 +23,7 @@ from pyembed.models.device.rounds import Dealer, Round, token_reader
 from pyembed.models.device.steps import PlainStep, Weights
 from pyembed.models.device.word2vec import DeviceWord2Vec
 from pyembed.models.sampling import keeping_chances, noise_weights
-from pyembed.models.settings import Word2VecSettings
+from pyembed.models.settings import GloveSettings, Word2VecSettings
 from pyembed.study.backends import batches
 
 DEVICE = choice.best_device().replace("cpu", "torch-cpu")
@@ -246,6 +248,65 @@ def test_without_a_gpu_auto_is_the_processor_and_cuda_is_refused(planted, monkey
     with pytest.raises(pe.InputError, match="no cuda `device` here; `pyembed doctor`"):
         pe.train_study(planted, 50, device="cuda")
     assert any(line.startswith("No GPU can be used") for line in diagnosis()[0])
+
+
+def test_a_gpu_that_is_too_old_for_torch_is_passed_over(planted, monkeypatch):
+    def ones(*shape, device="cpu", real=torch.ones):
+        if str(device).startswith("cuda"):
+            raise RuntimeError("CUDA error: no kernel image is available\nFor debugging ...")
+        return real(*shape, device=device)
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: False)
+    monkeypatch.setattr(torch, "ones", ones)
+    assert pe.train_word2vec(planted, dim=4, epochs=1, device="auto").settings["device"] == "cpu"
+    with pytest.raises(pe.InputError, match="no cuda `device` here; `pyembed doctor`"):
+        pe.train_study(planted, 50, device="cuda")
+    with pytest.raises(pe.InputError, match=r"cannot run on the `device` cuda:0 \(CUDA error"):
+        choose_device("cuda:0")
+    assert "cannot run on it (CUDA error: no kernel image is available)." in "".join(diagnosis()[0])
+
+
+def test_glove_keeps_off_an_apple_gpu_before_torch_2_9(monkeypatch):
+    monkeypatch.setattr(choice, "best_device", lambda: "mps")
+    monkeypatch.setattr(torch, "__version__", TorchVersion("2.8.0"))
+    assert GloveSettings(device="auto").device == "cpu"
+    assert Word2VecSettings(device="auto").device == "mps"
+    with pytest.raises(pe.InputError, match=r"needs torch 2\.9, and this is 2\.8\.0"):
+        GloveSettings(device="mps")
+    monkeypatch.setattr(torch, "__version__", TorchVersion("2.10.0"))
+    assert GloveSettings(device="auto").device == "mps"
+
+
+@pytest.mark.skipif(find_spec("triton") is None, reason="Triton exists only for Linux")
+def test_a_fused_step_that_needs_too_much_shared_memory_is_not_taken(monkeypatch):
+    from triton.runtime.errors import OutOfResources
+
+    from pyembed.models.device import fused, fusing
+
+    def launch(plain, *_):
+        assert (plain.window, plain.n_negatives) == (10, 192)  # the fit's own sizes are tried
+        raise OutOfResources(139_264, 101_376, "shared memory")
+
+    monkeypatch.setattr(fused, "fused_step", launch)
+    why = fusing.fused_or_why_not.__wrapped__(10, 15, 192, 100, THERE)
+    assert why.startswith("OutOfResources: out of resource: shared memory")
+
+
+def test_a_shared_fit_and_its_checks_train_on_the_device(planted, monkeypatch):
+    train, trained = DeviceWord2Vec.train_together, []
+
+    def counting(fits, advance):
+        trained.extend(fits)
+        train(fits, advance)
+
+    monkeypatch.setattr(DeviceWord2Vec, "train_together", staticmethod(counting))
+    options = {"dim": 8, "epochs": 1, "sample": 0, "learning_rate": 0.1, "device": DEVICE}
+    found = pe.train_study(planted, 50, fit="shared", **options)
+    assert len(trained) == found.settings["n_fits"] + 8
+    table = pe.bias_over_time(found, "pilot", FEMALE, MALE).table
+    assert table.high[0] < 0 < table.low[1]
 
 
 FUSED = """

@@ -257,6 +257,7 @@ def test_divergence_names_the_learning_rate():
 def test_auto_takes_a_gpu_where_torch_reports_one(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr("pyembed._device.fault_of", lambda device: None)
     assert choose_device("auto").type == "cuda"
 
 

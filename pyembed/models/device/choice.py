@@ -27,6 +27,22 @@ def checked_device(device: Any, unsupported: dict[str, bool]) -> str:
     return name
 
 
+def glove_device(device: Any, unsupported: dict[str, bool]) -> str:
+    """AdaGrad's sums are 64-bit integers, which torch adds on an Apple GPU only since 2.9."""
+    if (best_device() if device == "auto" else device) == "mps":
+        require("torch")
+        import torch
+
+        if torch.__version__ < "2.9":  # torch's string compares as a version
+            if device == "auto":
+                return "cpu"
+            raise InputError(
+                f"GloVe on an Apple GPU needs torch 2.9, and this is {torch.__version__}. "
+                "Upgrade torch, or set `device` to cpu."
+            )
+    return checked_device(device, unsupported)
+
+
 def best_device() -> str:
     if find_spec("torch") is None:
         return "cpu"
@@ -43,7 +59,7 @@ def torch_device(name: str) -> torch.device:
         return choose_device(name.removeprefix("torch-"))
     except InputError:
         raise InputError(
-            f"torch finds no {name} `device` here; `pyembed doctor` says why. Set it to cpu."
+            f"torch can use no {name} `device` here; `pyembed doctor` says why. Set it to cpu."
         ) from None
 
 
