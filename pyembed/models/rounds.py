@@ -28,9 +28,9 @@ _TEXT_A_LANE, _BUDGET_A_LANE, _MOST_LANES = 2**20, 2**25, 8
 _MOST_BYTES = 2**31  # of the copies, where more than two lanes are in question
 # A round is at most one part in so many. The vectors change fastest at first.
 _OF_THE_WORK_DONE, _OF_AN_EPOCH = 64, 32
-_SHORTEST_STRETCH = 2048
+_ALONE = 2**17  # tokens for each lane, which are trained on before the lanes part
 # A new word learns fastest: after n uses, its rows are merged again in about the root of n more.
-_FIRST_MERGE, _MOST_APART = 0.25, 16  # uses
+_MOST_APART = 16  # uses
 
 
 class Lanes(NamedTuple):
@@ -43,10 +43,13 @@ class Lanes(NamedTuple):
             count, min(longest, n_tokens // (_OF_AN_EPOCH * count)) if count > 1 else longest
         )
 
+    def has_parted(self, done: int) -> bool:
+        return self.count > 1 and done >= _ALONE * self.count
+
     def stretch_tokens(self, done: int) -> int:
         if self.count == 1:
             return self.longest
-        return min(max(done // (_OF_THE_WORK_DONE * self.count), _SHORTEST_STRETCH), self.longest)
+        return min(max(done, _ALONE * self.count) // (_OF_THE_WORK_DONE * self.count), self.longest)
 
 
 def count_lanes(settings: object, n_tokens: int, budget: int, n_words: int) -> int:
@@ -61,15 +64,13 @@ def count_lanes(settings: object, n_tokens: int, budget: int, n_words: int) -> i
 
 
 class Rounds:
-    """`matrices` hold what the lanes last agreed on.
-
-    `uses` is how often a token uses each row, counting a stronger pull as more uses.
-    """
+    """`matrices` hold what the lanes last agreed on. `shares` has each row's share of the text."""
 
     def __init__(
         self,
         matrices: Matrices,
-        uses: NDArray[np.float64],
+        shares: NDArray[np.float64],
+        pull: float,
         trainer: Callable[[Matrices], Trainer],
         n_lanes: int,
     ) -> None:
@@ -80,7 +81,9 @@ class Rounds:
             for x, y in zip(inputs, contexts, strict=True)
         ]
         self._outcomes = [(0.0, 0.0)] * n_lanes
-        self._uses, self._due = uses, _FIRST_MERGE / uses  # tokens
+        self._uses = shares * pull  # a token; a stronger pull counts as more uses
+        self._due = np.zeros(len(shares))  # tokens, after which each row is merged
+        self._most_slack = (n_lanes.bit_length() - 1) / max(pull, 1)
 
     def stages(
         self,
@@ -107,7 +110,7 @@ class Rounds:
         """A row that was used only a few times has not gone far enough to overshoot."""
         n_lanes = len(self._trainers)
         crowding = np.maximum(n_tokens * self._uses[rows] / _MOST_APART, 1)
-        slack = 1 + (n_lanes.bit_length() - 1) / crowding
+        slack = 1 + self._most_slack / crowding
         parts = list(zip(*(np.array_split(x, n_lanes // 2) for x in (rows, slack)), strict=True))
         return [partial(merge_rows, *pair, *part) for pair in self._pairs for part in parts]
 

@@ -84,16 +84,11 @@ class Word2VecFit:
             self._record(stretch.epoch, loss, n_predictions)
             advance(stretch.n_tokens)
 
-        if (n_lanes := self._lanes.count) > 1:
-            uses = self._text.vocabulary.counts * (self._settings.pull / self._text.n_tokens)
-            if self._settings.hierarchical:  # the tree's nodes are not in the order of the words
-                uses = np.ones_like(uses)
-            rounds = Rounds(self._matrices(), uses, self._algorithm.trainer, n_lanes)
-            run_stages(rounds.stages(self._stretches, rates, record), n_lanes)
-            return
         train = self._algorithm.trainer(self._matrices())
         while (stretch := self._next_stretch()) is not None:
             record(stretch, *train(stretch, rates(stretch)))
+            if self._lanes.has_parted(stretch.done + stretch.n_tokens):
+                run_stages(self._rounds().stages(self._stretches, rates, record), self._lanes.count)
 
     def embedding(self, **recorded: object) -> Embedding:
         """Return the result, with `recorded` among its settings."""
@@ -140,6 +135,12 @@ class Word2VecFit:
         return Lanes.of(
             count_lanes(self._settings, *sizes), sizes[0], self._algorithm.stretch_tokens
         )
+
+    def _rounds(self) -> Rounds:
+        shares, pull = self._text.vocabulary.counts / self._text.n_tokens, self._settings.pull
+        if self._settings.hierarchical:  # the tree's nodes are not in the order of the words
+            shares = np.ones_like(shares)
+        return Rounds(self._matrices(), shares, pull, self._algorithm.trainer, self._lanes.count)
 
     def _model(self) -> str:
         return self._settings.method

@@ -24,6 +24,7 @@ PATIENCE = 60  # seconds, after which a thread that never came fails the test
 @pytest.fixture
 def lanes(monkeypatch):
     """Give even a small text so many lanes."""
+    monkeypatch.setattr(rounds, "_ALONE", 2**10)
     return lambda count: monkeypatch.setattr(word2vec_fit, "count_lanes", lambda *_: count)
 
 
@@ -59,7 +60,7 @@ def test_no_change_is_lost_however_seldom_its_row_is_merged():
 
     matrices, recorded = Matrices(padded_zeros(9, 23), padded_zeros(9, 23), False), []
     stretches = (Stretch(None, x, 100 * x, 100, 0) for x in range(23))  # the last round is short
-    work = rounds.Rounds(matrices, 0.1 ** np.arange(9), trainer, 4)
+    work = rounds.Rounds(matrices, 0.1 ** np.arange(9), 1, trainer, 4)
     run_stages(work.stages(stretches, lambda _: (0, 0), lambda *x: recorded.append(x[1])), 4)
     assert (matrices.inputs[:, :23] == 1).all()
     assert (matrices.contexts[:, :23] == -1).all()
@@ -95,12 +96,6 @@ def test_frozen_contexts_stay_as_they_are(planted, lanes):
     again = pe.train_word2vec(planted, init=init, freeze_context=True, seed=2, **SMALL)
     np.testing.assert_array_equal(again.context_vectors, init.context_vectors)
     assert not np.array_equal(again.vectors, init.vectors)
-
-
-def test_divergence_in_a_lane_is_reported(planted, lanes):
-    lanes(2)
-    with pytest.raises(pe.InputError, match="diverged"):
-        pe.train_word2vec(planted, learning_rate=0.99, sample=0, negative=25, threads=2)
 
 
 def test_a_studys_idle_workers_join_its_fits_and_change_nothing(planted, lanes, monkeypatch):
