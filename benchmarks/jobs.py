@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 Result = dict[str, Any]
 WARM_UP = ["she flies a plane and he flies a kite"] * 50
@@ -32,10 +33,13 @@ def memory(field: str = "VmHWM") -> float:
 
 def pyembed_train(text: str, vectors: Path, model: str, **options: Any) -> Result:
     import pyembed as pe
+    from pyembed.models import rounds
     from pyembed.study.model import train_model
 
     train = train_model(model, {"threads": 1, "progress": False, **options})
-    _, compiling = timed(lambda: train(WARM_UP * 20))
+    # Only a long fit has lanes, so this short one is given some, to compile their kernel too.
+    with patch.multiple(rounds, _FEWEST_TOKENS=0, _SMALLEST_BUDGET=0, _ALONE=2**10):
+        _, compiling = timed(lambda: train(WARM_UP * 20))
     corpus = pe.read_corpus(text, progress=False)
     result = {"compile": compiling}
     if model == "glove":

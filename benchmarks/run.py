@@ -1,9 +1,12 @@
 """Run pyembed beside its peers on one text file, and print a table.
 
-python benchmarks/run.py TEXT [--only skipgram cbow ...]
+python benchmarks/run.py TEXT [--only skipgram cbow ...] [--quick]
 
 The file has one document a line, with its words in lower case and parted by spaces. It may be
 compressed. Each measurement runs alone, in a process of its own; keep the machine idle meanwhile.
+
+`--quick` compares only word2vec with gensim. gensim then trains for one epoch, which is counted five
+times, and is not scored.
 """
 
 from __future__ import annotations
@@ -22,6 +25,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from llvmlite.binding import get_host_cpu_name
 
 import pyembed as pe
 from pyembed._unpacking import open_bytes
@@ -45,7 +49,8 @@ HEADER += ["Peer, MB", "pyembed, MB", "Compiling, s"]
 
 
 class Bench:
-    def __init__(self, source: Path, folder: Path) -> None:
+    def __init__(self, source: Path, folder: Path, quick: bool) -> None:
+        self.quick = quick
         self.folder, self.text, self.short = folder, folder / "text.txt", folder / "short.txt"
         with open_bytes(source) as stream, open(self.text, "wb") as copy:
             shutil.copyfileobj(stream, copy)
@@ -71,6 +76,12 @@ class Bench:
             processor = AVX2 if avx2 else {}
             empty = {} if text == self.short else {"NUMBA_CACHE_DIR": cache}
             return self._run(label, command, scored, **empty, **processor)
+
+    def gensim(self, options: Result) -> Result:
+        if not self.quick:
+            return self.python("gensim_train", self.text, **options)
+        one = self.python("gensim_train", self.text, scored=False, **{**options, "epochs": 1})
+        return one | {"seconds": one["seconds"] * options["epochs"]}
 
     def r(self, package: str, work: str, text: Path, scored: bool = True, **options: Any) -> Result:
         if package == "pyembed" and text == self.text:
@@ -106,7 +117,7 @@ def row(work: str, peer: str, theirs: Result, ours: Result, time: str = "seconds
         work,
         peer,
         *(f"{each[time]:.1f}" for each in both),
-        f"**{theirs[time] / ours[time]:.1f}**",
+        f"**{theirs[time] / ours[time]:.3g}**",
         *(" / ".join(f"{x:.3f}" for x in each.get("quality", ())) * whole_job for each in both),
         *(f"{each['memory']:,.0f}" * whole_job for each in both),
         f"{ours['compile']:.1f}" if "compile" in ours and whole_job else "",
@@ -119,20 +130,18 @@ def options_of(model: str, epochs: int = 5, **other: Any) -> Result:
 
 def against_gensim(bench: Bench, model: str, **other: Any) -> Iterator[Row]:
     options = options_of(model, **other)
-    ours, theirs = (
-        bench.python(x, bench.text, **options) for x in ("pyembed_train", "gensim_train")
-    )
+    ours, theirs = bench.python("pyembed_train", bench.text, **options), bench.gensim(options)
     yield row(", ".join([model, describe(other)]).strip(", "), "gensim", theirs, ours)
 
 
 def skipgram(bench: Bench) -> Iterator[Row]:
     yield from against_gensim(bench, "skipgram")
     options = options_of("skipgram")
-    ours, theirs = (
-        bench.python(x, bench.text, **options) for x in ("pyembed_train", "gensim_train")
-    )
+    ours, theirs = bench.python("pyembed_train", bench.text, **options), bench.gensim(options)
     narrow = bench.python("pyembed_train", bench.text, avx2=True, **options)
     yield row(f"skipgram with AVX2 alone, {same_bits(ours, narrow)}", "gensim", theirs, narrow)
+    two = bench.python("pyembed_train", bench.text, threads=2, **options)
+    yield row(f"skipgram on two threads, {same_bits(ours, two)}", "one thread", ours, two)
 
 
 def facebook(bench: Bench) -> Iterator[Row]:
@@ -193,21 +202,26 @@ PARTS = {
     "r-word2vec": word2vec_in_r,
     "facebook": facebook,
 }
+QUICK_PARTS = "skipgram", "cbow", "skipgram-300"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("text", type=Path)
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--only", nargs="+", choices=PARTS)
+    parser.add_argument("--quick", action="store_true")
     arguments = parser.parse_args()
     if not arguments.text.is_file():
         parser.error("name a text file, as in: make benchmark TEXT=corpus.txt")
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(arguments.text, Path(folder))
+        bench = Bench(arguments.text, Path(folder), arguments.quick)
         packages = {name: version(name) for name in ("pyembed", "numba", "gensim", "fasttext")}
-        print(f"{bench.n_tokens:,} tokens; {platform.platform()}; {describe(packages)}\n")
+        processor = get_host_cpu_name()
+        print(
+            f"{bench.n_tokens:,} tokens; {platform.platform()}; {processor}; {describe(packages)}\n"
+        )
         print(f"| {' | '.join(HEADER)} |\n{'|---' * len(HEADER)}|", flush=True)
-        for part in arguments.only:
+        for part in arguments.only or (QUICK_PARTS if arguments.quick else PARTS):
             for cells in PARTS[part](bench):
                 print(f"| {' | '.join(cells)} |", flush=True)
 

@@ -83,7 +83,7 @@ class Rounds:
         self._outcomes = [(0.0, 0.0)] * n_lanes
         self._uses = shares * pull  # a token; a stronger pull counts as more uses
         self._due = np.zeros(len(shares))  # tokens, after which each row is merged
-        self._most_slack = (n_lanes.bit_length() - 1) / max(pull, 1)
+        self._most_slack = 1 / max(pull, 1)  # more made the first epoch overshoot
 
     def stages(
         self,
@@ -108,10 +108,9 @@ class Rounds:
 
     def _merging(self, rows: NDArray[np.int64], n_tokens: int) -> Stage:
         """A row that was used only a few times has not gone far enough to overshoot."""
-        n_lanes = len(self._trainers)
-        crowding = np.maximum(n_tokens * self._uses[rows] / _MOST_APART, 1)
-        slack = 1 + self._most_slack / crowding
-        parts = list(zip(*(np.array_split(x, n_lanes // 2) for x in (rows, slack)), strict=True))
+        slack = 1 + self._most_slack / np.maximum(n_tokens * self._uses[rows] / _MOST_APART, 1)
+        n_parts = len(self._trainers) // 2  # of each matrix
+        parts = list(zip(*(np.array_split(x, n_parts) for x in (rows, slack)), strict=True))
         return [partial(merge_rows, *pair, *part) for pair in self._pairs for part in parts]
 
 

@@ -109,9 +109,7 @@ class Word2VecSettings(PredictionSettings):
 
     @property
     def suits_blocks(self) -> bool:
-        # With few neighbours or long rows, gathering CBOW's block costs more than it saves.
-        is_slower = self.method == "cbow" and (self.window < 4 or self.dim > 200)
-        return self.device != "cpu" or (super().suits_blocks and not is_slower)
+        return self.device != "cpu" or super().suits_blocks
 
 
 @dataclass(kw_only=True)

@@ -238,9 +238,8 @@ def test_the_algorithm_is_chosen_and_recorded(planted):
     def chosen(train=pe.train_word2vec, **options):
         return train(planted, dim=4, **options).settings["algorithm"]
 
-    assert chosen() == chosen(pe.train_fasttext) == "blocks"
+    assert chosen() == chosen(method="cbow", window=2) == chosen(pe.train_fasttext) == "blocks"
     assert chosen(hierarchical_softmax=True) == chosen(learning_rate=0.15) == "tokens"
-    assert chosen(method="cbow", window=2) == "tokens"
     assert chosen(pe.train_fasttext, learning_rate=0.15) == "tokens"
     crowded = pe.train_word2vec(["a a a b a c"] * 50, window=10, negative=15, sample=0)
     assert crowded.settings["algorithm"] == "tokens"

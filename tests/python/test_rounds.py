@@ -73,7 +73,7 @@ def test_no_change_is_lost_however_seldom_its_row_is_merged():
         (2, {}),
         (8, {}),
         (4, {"method": "cbow"}),
-        (2, {"method": "cbow", "window": 2}),
+        (2, {"method": "cbow", "learning_rate": 0.11}),
         (4, {"hierarchical_softmax": True}),
         (4, {"window": 10, "negative": 15, "learning_rate": 0.05}),
     ],
