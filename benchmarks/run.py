@@ -5,8 +5,8 @@ python benchmarks/run.py TEXT [--only skipgram cbow ...] [--quick]
 The file has one document a line, with its words in lower case and parted by spaces. It may be
 compressed. Each measurement runs alone, in a process of its own; keep the machine idle meanwhile.
 
-`--quick` compares only word2vec with gensim. gensim then trains for one epoch, which is counted five
-times, and is not scored.
+`--quick` compares only word2vec with gensim. gensim then trains for one epoch, which is counted
+five times, and is not scored.
 """
 
 from __future__ import annotations

@@ -63,9 +63,8 @@ def _weigh(layout: Layout, room: Room, spans: Pointer, words: Pointer, negatives
     for group in range(layout.n_groups):
         for slot in range(group * size, (group + 1) * size):
             token = room.grouped[slot]
-            weigh_neighbours(
-                layout, room, spans, token, shifted(start(room.neighbours), token * stride)
-            )
+            line = shifted(start(room.neighbours), token * stride)
+            weigh_neighbours(layout, room, spans, token, line)
             n_near, column = spans[2 * token] + spans[2 * token + 1] - 1, 0
             weight = room.centres[1, token] = np.float32(n_near > 0)
             room.centres[2, token] = weight / np.float32(max(n_near, 1))
@@ -105,6 +104,7 @@ def _score(layout: Layout, room: Room, contexts: Rows, negatives: Rows) -> None:
     """Score the negatives into `steps`, group by group, and the own words into `centres`."""
     width, n_met = room.hidden.shape[1], layout.n_negatives // layout.n_groups
     means, size = (start(room.hidden), start(room.grouped)), layout.length // layout.n_groups
+    packed = start(room.packed)
     for token in range(layout.length):
         mean = shifted(start(room.hidden), token * width)
         room.centres[0, token] = dot(mean, row_of(contexts, token, width), width)
@@ -112,18 +112,11 @@ def _score(layout: Layout, room: Room, contexts: Rows, negatives: Rows) -> None:
         # A tile beyond the group's end gets wrong scores, which the next group overwrites.
         for first in range(group * size, (group + 1) * size, ROWS * TILES_AT_ONCE):
             for tile in range(0, ROWS * TILES_AT_ONCE, ROWS):
-                pack(
-                    rows_from(means, first + tile),
-                    width,
-                    None,
-                    shifted(start(room.packed), tile * width),
-                )
+                pack(rows_from(means, first + tile), width, None, shifted(packed, tile * width))
             for column in range(0, n_met, ROWS):
-                rows, line = (
-                    rows_from(negatives, group * n_met + column),
-                    shifted(start(room.steps), first * n_met + column),
-                )
-                score(start(room.packed), rows, (layout.dim, width), line, n_met)
+                rows = rows_from(negatives, group * n_met + column)
+                line = shifted(start(room.steps), first * n_met + column)
+                score(packed, rows, (layout.dim, width), line, n_met)
 
 
 @inline
@@ -131,12 +124,46 @@ def _descend(steps: Pointer, weights: Pointer, count: int, sign: float, rate: fl
     """Turn scores into steps; return their loss."""
     loss, at = splat_wide(0.0), 0
     while at < count:
-        found, loss = descend_weighted(
-            load_wide(steps, at), sign, load_wide(weights, at), rate, loss
-        )
+        scores, weight = load_wide(steps, at), load_wide(weights, at)
+        found, loss = descend_weighted(scores, sign, weight, rate, loss)
         store_wide(steps, at, found)
         at = opaque(at + WIDE)
     return float(total(loss))
+
+
+@inline
+def _find_changes(layout: Layout, room: Room, contexts: Rows, negatives: Rows) -> None:
+    """Write each mean's change into the second half of `hidden`."""
+    length, width = layout.length, room.hidden.shape[1]
+    n_met, size = layout.n_negatives // layout.n_groups, length // layout.n_groups
+    changes = shifted(start(room.hidden), length * width), start(room.grouped)
+    for group in range(layout.n_groups):
+        met = rows_from(negatives, group * n_met)
+        for tile in range(group * size, (group + 1) * size, ROWS):
+            for slot in range(tile, tile + ROWS):
+                token, change = room.grouped[slot], row_of(changes, slot, width)
+                write_multiple(
+                    change, row_of(contexts, token, width), room.centres[0, token], width
+                )
+            own, line = rows_from(changes, tile), shifted(start(room.steps), tile * n_met)
+            ahead = rows_from(contexts, length + tile)
+            add_sums(own, met, n_met, line, (n_met, 1), (layout.dim, width), ahead)
+
+
+@inline
+def _move_contexts(layout: Layout, room: Room, contexts: Rows, negatives: Rows) -> None:
+    hidden, width = start(room.hidden), room.hidden.shape[1]
+    n_met, size = layout.n_negatives // layout.n_groups, layout.length // layout.n_groups
+    for group in range(layout.n_groups):
+        means = rows_from((hidden, start(room.grouped)), group * size)
+        for column in range(0, n_met, ROWS):
+            own = rows_from(negatives, group * n_met + column)
+            line = shifted(start(room.steps), group * size * n_met + column)
+            ahead = rows_from(own, layout.n_negatives)
+            add_sums(own, means, size, line, (1, n_met), (layout.dim, width), ahead)
+    for token in range(layout.length):
+        mean = shifted(hidden, token * width)
+        add_multiple(row_of(contexts, token, width), mean, room.centres[0, token], width)
 
 
 @kernel
@@ -153,13 +180,9 @@ def cbow_blocks(
     """Like `skipgram_blocks`."""
     length, window, n_negatives = layout.length, layout.window, layout.n_negatives
     width, steps, centres = input_matrix.shape[1], start(room.steps), start(room.centres)
-    shape, hidden = (layout.dim, width), (start(room.hidden), start(room.numbers))
-    changes, shares = rows_from(hidden, length), shifted(centres, 2 * room.centres.shape[1])
-    n_met, size = n_negatives // layout.n_groups, length // layout.n_groups
-    grouped_means, grouped_changes = (
-        (hidden[0], start(room.grouped)),
-        (row_of(changes, 0, width), start(room.grouped)),
-    )
+    changes = rows_from((start(room.hidden), start(room.numbers)), length)
+    shares = shifted(centres, 2 * room.centres.shape[1])
+    neighbours, stride = start(room.neighbours), room.neighbours.shape[1]
     loss, n_predictions = 0.0, 0.0
     for block in range(blocks[0], blocks[1]):
         first, rate = window + block * length, rates[0] + rates[1] * block
@@ -174,42 +197,15 @@ def cbow_blocks(
         look_ahead(contexts, length, length, width)
         look_ahead(negatives, n_negatives, n_negatives, width)
         n_predictions += _weigh(layout, room, spans, contexts[1], negatives[1])
-        _form_means((length, window, width), spans, shares, inputs, hidden[0])
+        _form_means((length, window, width), spans, shares, inputs, start(room.hidden))
         _score(layout, room, contexts, negatives)
-        loss += _descend(steps, start(room.weights), length * n_met, -1.0, rate)
-        loss += _descend(centres, shifted(centres, room.centres.shape[1]), length, 1.0, rate)
-
-        for group in range(layout.n_groups):
-            met = rows_from(negatives, group * n_met)
-            for tile in range(group * size, (group + 1) * size, ROWS):
-                for slot in range(tile, tile + ROWS):
-                    token = room.grouped[slot]
-                    write_multiple(
-                        row_of(changes, token, width),
-                        row_of(contexts, token, width),
-                        centres[token],
-                        width,
-                    )
-                own, line = rows_from(grouped_changes, tile), shifted(steps, tile * n_met)
-                add_sums(
-                    own, met, n_met, line, (n_met, 1), shape, rows_from(contexts, length + tile)
-                )
-        # As in the original word2vec, each word gets the whole change rather than its share.
-        add_by_column(
-            layout, inputs, changes, start(room.neighbours), room.neighbours.shape[1], width
+        loss += _descend(
+            steps, start(room.weights), length * n_negatives // layout.n_groups, -1.0, rate
         )
-        if layout.frozen:
-            continue
-        for group in range(layout.n_groups):
-            means = rows_from(grouped_means, group * size)
-            for column in range(0, n_met, ROWS):
-                own, line = (
-                    rows_from(negatives, group * n_met + column),
-                    shifted(steps, group * size * n_met + column),
-                )
-                add_sums(own, means, size, line, (1, n_met), shape, rows_from(own, n_negatives))
-        for token in range(length):
-            add_multiple(
-                row_of(contexts, token, width), row_of(hidden, token, width), centres[token], width
-            )
+        loss += _descend(centres, shifted(centres, room.centres.shape[1]), length, 1.0, rate)
+        _find_changes(layout, room, contexts, negatives)
+        # As in the original word2vec, each word gets the whole change rather than its share.
+        add_by_column(layout, inputs, changes, neighbours, stride, width)
+        if not layout.frozen:
+            _move_contexts(layout, room, contexts, negatives)
     return loss, n_predictions

@@ -13,8 +13,8 @@ from pyembed.kernels.tiles import TILE
 @kernel
 def huffman_tree(
     counts: NDArray[np.int64], rarest_first: NDArray[np.int64]
-) -> tuple[NDArray[np.int64], int]:
-    """Return the tree that gives common words short paths, and its depth.
+) -> tuple[NDArray[np.int64], int, NDArray[np.int64]]:
+    """Return the tree that gives common words short paths, its depth, and its inner nodes' counts.
 
     Nodes are the words, then the inner nodes, the root last. Each holds twice its parent's number
     among the inner nodes, plus 1 if it is the second child.
@@ -34,7 +34,7 @@ def huffman_tree(
             tree[node] = 2 * inner + side
             totals[inner] += weight
             heights[inner] = max(heights[inner], height + 1)
-    return tree, heights[max(n_words - 2, 0)]
+    return tree, heights[max(n_words - 2, 0)], totals
 
 
 @kernel

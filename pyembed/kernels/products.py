@@ -197,17 +197,12 @@ def _emit_pack(builder: Any, rows: Any, width: Any, copies: Any, packed: Any) ->
     with cgutils.for_range_slice(builder, _INDEX(0), width, _INDEX(WIDE)) as (column, _):
         column = emit_opaque(builder, column)
         # Loading the parts one by one needs no shuffle across a register, which is slow on Zen 1.
-        parts = [
-            [
-                builder.load(
-                    emit_address(builder, builder.gep(row, [column]), _INDEX(x), _ONE_PART), align=4
-                )
-                for row in own
-            ]
-            for x in range(0, WIDE, _PART)
-        ]
         first = builder.gep(packed, [builder.mul(column, _INDEX(ROWS))])
-        for number, (a, b, c, d) in enumerate(parts):
+        for number in range(WIDE // _PART):
+            at = builder.add(column, _INDEX(number * _PART))
+            a, b, c, d = (
+                builder.load(emit_address(builder, x, at, _ONE_PART), align=4) for x in own
+            )
             halves = (emit_shuffle(builder, x, y, range(2 * _PART)) for x, y in ((a, b), (c, d)))
             line = emit_shuffle(builder, next(halves), next(halves), range(WIDE))
             builder.store(line, emit_address(builder, first, _INDEX(number * WIDE), _LINE), align=4)
@@ -241,10 +236,7 @@ def _emit_score(
     tiles = [
         builder.gep(packed, [builder.mul(width, _INDEX(x * ROWS))]) for x in range(TILES_AT_ONCE)
     ]
-    places, rows_in_one = (
-        list(product(tiles, range(WIDE // REGISTER_LANES))),
-        REGISTER_LANES // _PART,
-    )
+    places = list(product(tiles, range(WIDE // REGISTER_LANES)))
 
     def term(index: Any) -> tuple[list[Any], list[Any]]:
         at = builder.mul(index, _INDEX(_PART))
@@ -256,7 +248,7 @@ def _emit_score(
     for a, b, c, d in zip(*_sums(builder, n_parts, _PART, len(places), term), strict=True):
         halves = (_folded(builder, x, y, [0, 4, 1, 5]) for x, y in ((a, b), (c, d)))
         totals = _folded(builder, next(halves), next(halves), [0, 1, 4, 5])
-        for row in range(rows_in_one):
+        for row in range(REGISTER_LANES // _PART):
             part = emit_shuffle(builder, totals, totals, range(row * _PART, (row + 1) * _PART))
             builder.store(part, emit_address(builder, scores, _INDEX(0), _ONE_PART), align=4)
             scores = builder.gep(scores, [stride])

@@ -8,9 +8,9 @@ does not matter which thread trains a lane, or when. The text and the settings d
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,15 +33,16 @@ _ALONE = 2**17  # tokens for each lane, which are trained on before the lanes pa
 _MOST_APART = 16  # uses
 
 
-class Lanes(NamedTuple):
+@dataclass(frozen=True)
+class Lanes:
     count: int
     longest: int  # stretch, in tokens
 
     @classmethod
     def of(cls, count: int, n_tokens: int, longest: int) -> Lanes:
-        return cls(
-            count, min(longest, n_tokens // (_OF_AN_EPOCH * count)) if count > 1 else longest
-        )
+        if count > 1:
+            longest = min(longest, n_tokens // (_OF_AN_EPOCH * count))
+        return cls(count, longest)
 
     def has_parted(self, done: int) -> bool:
         return self.count > 1 and done >= _ALONE * self.count

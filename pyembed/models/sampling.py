@@ -63,7 +63,9 @@ class EvenNegatives:
 
 class HierarchicalSoftmax:
     def __init__(self, counts: NDArray[np.int64]) -> None:
-        self._tree, depth = huffman_tree(counts, np.argsort(counts, kind="stable"))
+        self._tree, depth, self.node_counts = huffman_tree(
+            counts, np.argsort(counts, kind="stable")
+        )
         self.most_outputs = max(depth, 1)
 
     def fill(self, plan: Plan, n_steps: int, seed: np.uint64) -> None:

@@ -19,6 +19,7 @@ _FASTEST_IN_BLOCKS = 0.1  # learning rate; at 0.2 blocks diverge, while single t
 # Scores drift, and can change sign, until about this many tokens have been trained on.
 _ENOUGH_TOKENS = 10_000_000
 _WIDEST_ON_A_DEVICE, _MOST_ON_A_DEVICE = 32, 25  # window, negatives
+_USUAL_PATH = 10  # nodes above a token in hierarchical softmax
 _MEMORY_FOR_A_STORE = 0.5  # GB
 _MOST_PASSES = 25  # reaching that on a toy corpus would only waste time
 
@@ -80,7 +81,8 @@ class PredictionSettings(_Settings):
     @property
     def pull(self) -> float:
         """The pairs that a token is in, times the learning rate. It is about 1 by default."""
-        return (self.window + 1) * (self.negative + 1) * self.first_rate
+        outputs = _USUAL_PATH if self.hierarchical else self.negative + 1
+        return (self.window + 1) * outputs * self.first_rate
 
 
 @dataclass(kw_only=True)

@@ -18,6 +18,7 @@ from pyembed.kernels.balance import balance
 from pyembed.kernels.matrices import padded_noise, padded_zeros
 from pyembed.models.algorithms import InBlocks, Matrices, TokenByToken, algorithm_for
 from pyembed.models.rounds import Lanes, Rounds, count_lanes
+from pyembed.models.sampling import HierarchicalSoftmax
 from pyembed.models.schedule import Stretch, cut_into_pieces, stretches
 from pyembed.models.settings import PredictionSettings
 from pyembed.vectors.embedding import Embedding, non_finite_rows
@@ -137,9 +138,10 @@ class Word2VecFit:
         )
 
     def _rounds(self) -> Rounds:
-        shares, pull = self._text.vocabulary.counts / self._text.n_tokens, self._settings.pull
-        if self._settings.hierarchical:  # the tree's nodes are not in the order of the words
-            shares = np.ones_like(shares)
+        counts, pull = self._text.vocabulary.counts, self._settings.pull
+        if self._settings.hierarchical:  # a row is a word in one matrix, and a node in the other
+            counts = np.maximum(counts, HierarchicalSoftmax(counts).node_counts)
+        shares = counts / self._text.n_tokens
         return Rounds(self._matrices(), shares, pull, self._algorithm.trainer, self._lanes.count)
 
     def _model(self) -> str:
