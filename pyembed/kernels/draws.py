@@ -9,6 +9,8 @@ from pyembed.kernels.jit import inline, kernel
 from pyembed.kernels.simd import start
 
 CERTAIN = 2**31 - 1  # probabilities are integers out of this
+CIRCLE = 2**53
+AT_ONCE = 4  # bounds that are compared without a branch, which could not be predicted
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _MIX_1 = np.uint64(0xBF58476D1CE4E5B9)
@@ -59,19 +61,25 @@ def alias_table(weights: NDArray[np.float64]) -> NDArray[np.int32]:
 
 
 @kernel
-def spread_draws(table: NDArray[np.int32], turn: np.uint64, words: NDArray[np.int32]) -> np.uint64:
+def spread_draws(
+    bounds: NDArray[np.int64], guide: NDArray[np.int32], turn: np.uint64, words: NDArray[np.int32]
+) -> np.uint64:
     """Fill `words` by steps of the golden ratio round a circle; return where the last one ended.
 
-    The circle is the slots of an alias table. Each word so comes up as often as independent draws
-    would bring it, but at even intervals.
+    Word w owns the arc that ends at `bounds[w]`, out of `CIRCLE`. Each word so comes up as often
+    as independent draws would bring it, but at even intervals. `guide` has the first word in each
+    of some equal arcs. The last bound is repeated `AT_ONCE` times.
+
+    An alias table would be faster, but it scatters a common word's arc, and blocks then differ
+    more in how often they draw that word.
     """
-    slots, half = start(table), np.uint64(32)
     for at in range(len(words)):
         turn += _GOLDEN
-        # The whole part of turn / 2 ** 64 * len(table) is the slot, and the fraction is the coin.
-        low = np.int64(turn << half >> half) * len(table) >> 32
-        point = np.int64(turn >> half) * len(table) + low
-        slot, coin = point >> 32, point >> 1 & CERTAIN
-        alias = slots[2 * slot + 1]
-        start(words)[at] = alias + ((slot - alias) & (coin - slots[2 * slot]) >> 63)
+        point = np.int64(turn >> np.uint64(11))
+        word = first = np.int64(start(guide)[(point >> 22) * len(guide) >> 31])
+        for step in range(AT_ONCE):
+            word += start(bounds)[first + step] <= point
+        while bounds[word] <= point:
+            word += 1
+        words[at] = word
     return turn

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyembed.corpus.vocabulary import Text
-from pyembed.kernels.draws import CERTAIN, alias_table, spread_draws
+from pyembed.kernels.draws import AT_ONCE, CERTAIN, CIRCLE, alias_table, spread_draws
 from pyembed.kernels.huffman import huffman_tree, write_paths
 from pyembed.kernels.sampling import Plan, draw_negatives
 
@@ -54,11 +54,15 @@ class EvenNegatives:
     """
 
     def __init__(self, counts: NDArray[np.int64]) -> None:
-        self._noise = alias_table(noise_weights(counts))
+        sums = np.cumsum(noise_weights(counts))
+        self._bounds = np.pad((sums / sums[-1] * CIRCLE).astype(np.int64), (0, AT_ONCE), "edge")
+        n_arcs = 1 << len(counts).bit_length()
+        arcs = np.arange(n_arcs) * (CIRCLE // n_arcs)
+        self._guide = np.searchsorted(self._bounds, arcs, "right").astype(np.int32)
 
     def fill(self, negatives: NDArray[np.int32], turn: np.uint64) -> np.uint64:
         """Return the `turn` to go on from."""
-        return np.uint64(spread_draws(self._noise, turn, negatives))
+        return np.uint64(spread_draws(self._bounds, self._guide, turn, negatives))
 
 
 class HierarchicalSoftmax:
