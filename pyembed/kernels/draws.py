@@ -6,11 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyembed.kernels.jit import inline, kernel
-from pyembed.kernels.simd import start
 
 CERTAIN = 2**31 - 1  # probabilities are integers out of this
 CIRCLE = 2**53
-AT_ONCE = 4  # bounds that are compared without a branch, which could not be predicted
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _MIX_1 = np.uint64(0xBF58476D1CE4E5B9)
@@ -68,17 +66,14 @@ def spread_draws(
 
     Word w owns the arc that ends at `bounds[w]`, out of `CIRCLE`. Each word so comes up as often
     as independent draws would bring it, but at even intervals. `guide` has the first word in each
-    of some equal arcs. The last bound is repeated `AT_ONCE` times.
-
-    An alias table would be faster, but it scatters a common word's arc, and blocks then differ
-    more in how often they draw that word.
+    of some equal arcs. An alias table would be faster, but it scatters a common word's arc, which
+    moved the estimates of a small study.
     """
     for at in range(len(words)):
         turn += _GOLDEN
         point = np.int64(turn >> np.uint64(11))
-        word = first = np.int64(start(guide)[(point >> 22) * len(guide) >> 31])
-        for step in range(AT_ONCE):
-            word += start(bounds)[first + step] <= point
+        word = guide[(point >> 22) * len(guide) >> 31]
+        word += bounds[word] <= point
         while bounds[word] <= point:
             word += 1
         words[at] = word

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyembed.corpus.vocabulary import Text
-from pyembed.kernels.draws import AT_ONCE, CERTAIN, CIRCLE, alias_table, spread_draws
+from pyembed.kernels.draws import CERTAIN, CIRCLE, alias_table, spread_draws
 from pyembed.kernels.huffman import huffman_tree, write_paths
 from pyembed.kernels.sampling import Plan, draw_negatives
 
@@ -55,7 +55,7 @@ class EvenNegatives:
 
     def __init__(self, counts: NDArray[np.int64]) -> None:
         sums = np.cumsum(noise_weights(counts))
-        self._bounds = np.pad((sums / sums[-1] * CIRCLE).astype(np.int64), (0, AT_ONCE), "edge")
+        self._bounds = (sums / sums[-1] * CIRCLE).astype(np.int64)
         n_arcs = 1 << len(counts).bit_length()
         arcs = np.arange(n_arcs) * (CIRCLE // n_arcs)
         self._guide = np.searchsorted(self._bounds, arcs, "right").astype(np.int32)
