@@ -66,7 +66,8 @@ def spread_draws(
 
     Word w owns the arc that ends at `bounds[w]`, out of `CIRCLE`. Each word so comes up as often
     as independent draws would bring it, but at even intervals. `guide` has the first word in each
-    of some equal arcs.
+    of some equal arcs. An alias table would be faster, but it scatters a common word's arc, which
+    moved the estimates of a small study.
     """
     for at in range(len(words)):
         turn += _GOLDEN

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 
 from pyembed.corpus.vocabulary import Text
 from pyembed.kernels import fasttext, simd
-from pyembed.kernels.blocks import Layout, block_steps, room_for
+from pyembed.kernels.blocks import Layout, room_for
 from pyembed.kernels.cbow import cbow_steps
+from pyembed.kernels.cbow_blocks import cbow_blocks
 from pyembed.kernels.products import ROWS
 from pyembed.kernels.sampling import (
     LONGEST_BLOCK,
@@ -24,6 +25,7 @@ from pyembed.kernels.sampling import (
     empty_plan,
 )
 from pyembed.kernels.skipgram import skipgram_steps
+from pyembed.kernels.skipgram_blocks import skipgram_blocks
 from pyembed.models.sampling import (
     EvenNegatives,
     HierarchicalSoftmax,
@@ -43,6 +45,7 @@ _MOST_WEIGHT = 32  # on a negative, in pairs; twice as much made bias scores a f
 _MOST_STEP = 1.6  # that weight times the learning rate; near 6, fits diverged
 _MOST_CROWDING = 2  # the same for the commonest word; near 10, fits diverged
 _TOO_CROWDED = 3  # even for the shortest block
+_MOST_GROUPS = 4  # of CBOW's negatives
 
 
 class Matrices(NamedTuple):
@@ -62,7 +65,7 @@ class InBlocks:
         self.most_outputs = settings.negative + 1
         # A kernel call lasts well under a second at any setting, so Ctrl-C is noticed.
         cost = settings.dim * (self._layout.n_negatives + 2 * settings.window)
-        self.stretch_tokens = max(1, min(2**17, 2**29 // cost))
+        self.stretch_tokens = max(1, min(2**17, 2**30 // cost))
 
     def trainer(self, matrices: Matrices) -> Trainer:
         layout = self._layout._replace(frozen=matrices.frozen)
@@ -86,7 +89,8 @@ class InBlocks:
             falling = rates[0], (rates[1] - rates[0]) / max(n_blocks, 1)
             rest = plan, (0, n_blocks), falling, layout, room
             if matrices.ngrams is None or means is None:
-                return block_steps(matrices.inputs, matrices.contexts, plan.words, *rest)
+                take = cbow_blocks if layout.cbow else skipgram_blocks
+                return take(matrices.inputs, matrices.contexts, plan.words, *rest)
             return fasttext.fasttext_blocks(
                 matrices.inputs, matrices.contexts, matrices.ngrams, means, *rest
             )
@@ -97,8 +101,7 @@ class InBlocks:
 def _crowding(counts: NDArray[np.int64], settings: PredictionSettings) -> float:
     """The weight that a token puts on the commonest word, on average, times the learning rate."""
     kept = counts * keeping_chances(counts, settings.sample)
-    weight = (settings.window + 1) * (settings.negative + 1)
-    return float(kept.max() / kept.sum() * weight * settings.first_rate)
+    return float(kept.max() / kept.sum() * settings.pull)
 
 
 def _block_layout(counts: NDArray[np.int64], settings: PredictionSettings) -> Layout:
@@ -112,7 +115,10 @@ def _block_layout(counts: NDArray[np.int64], settings: PredictionSettings) -> La
         _MOST_CROWDING / _crowding(counts, settings),
     )
     length = ROWS * max(int(longest / ROWS), 1)
-    return Layout(length, n_negatives, settings.negative, settings.window, settings.dim, cbow)
+    sizes = settings.negative, settings.window, settings.dim
+    n_groups = math.gcd(length // ROWS, _MOST_GROUPS) if cbow else 1
+    # A token meets at least half of the negatives that a block without groups would have.
+    return Layout(length, n_negatives * max(n_groups // 2, 1), *sizes, cbow, n_groups=n_groups)
 
 
 class TokenByToken:

@@ -12,13 +12,14 @@ from pyembed._errors import InputError
 from pyembed._limits import MAX_DIMENSIONS, MAX_NEGATIVE, MAX_NGRAM, MAX_WINDOW
 from pyembed.counts.weighting import SHIFT, SMOOTHING, checked_weighting
 from pyembed.counts.window import Weights, checked_window
-from pyembed.models.device.choice import checked_device
+from pyembed.models.device.choice import checked_device, glove_device
 from pyembed.vectors.subwords import Hashing
 
 _FASTEST_IN_BLOCKS = 0.1  # learning rate; at 0.2 blocks diverge, while single tokens still train
 # Scores drift, and can change sign, until about this many tokens have been trained on.
 _ENOUGH_TOKENS = 10_000_000
 _WIDEST_ON_A_DEVICE, _MOST_ON_A_DEVICE = 32, 25  # window, negatives
+_USUAL_PATH = 10  # nodes above a token in hierarchical softmax
 _MEMORY_FOR_A_STORE = 0.5  # GB
 _MOST_PASSES = 25  # reaching that on a toy corpus would only waste time
 
@@ -77,6 +78,12 @@ class PredictionSettings(_Settings):
             return self.RATES[self.method]
         return fraction(self.learning_rate, "learning_rate")
 
+    @property
+    def pull(self) -> float:
+        """The pairs that a token is in, times the learning rate. It is about 1 by default."""
+        outputs = _USUAL_PATH if self.hierarchical else self.negative + 1
+        return (self.window + 1) * outputs * self.first_rate
+
 
 @dataclass(kw_only=True)
 class Word2VecSettings(PredictionSettings):
@@ -104,9 +111,7 @@ class Word2VecSettings(PredictionSettings):
 
     @property
     def suits_blocks(self) -> bool:
-        # With few neighbours or long rows, gathering CBOW's block costs more than it saves.
-        is_slower = self.method == "cbow" and (self.window < 4 or self.dim > 200)
-        return self.device != "cpu" or (super().suits_blocks and not is_slower)
+        return self.device != "cpu" or super().suits_blocks
 
 
 @dataclass(kw_only=True)
@@ -168,7 +173,7 @@ class GloveSettings(CountSettings):
             self.tolerance = fraction(self.tolerance, "tolerance", zero_allowed=True)
         self.vectors = one_of(self.vectors, "vectors", ("sum", "main"))
         unsupported = {f"`{x}`": getattr(self, x) is not None for x in ("tolerance", "memory")}
-        self.device = checked_device(self.device, unsupported)
+        self.device = glove_device(self.device, unsupported)
 
 
 @dataclass(kw_only=True)
