@@ -83,6 +83,8 @@ def made_up_trial(design: str, like: pe.Corpus, random: np.random.Generator) -> 
     curve = trend(wave(table.time)).smooth().table
     event = trend(JUMP * is_late * table.treated, by="treated").estimate_event(EVENT, by=(1, 0))
     by_kind = trend(np.array([0, 0.5, -0.5, 1])[table.kind] + 0.2 * is_late).decompose("kind")
+    # The kinds' mix changes, but has nothing to do with this change, which is barely clear.
+    unrelated = trend(3 * linear.change.std_error[0] * is_late).summary()
     habits = 0.5 * random.normal(size=300)
     speakers = trend(habits[table.speaker] + 0.2 * is_late)
     return {
@@ -97,6 +99,7 @@ def made_up_trial(design: str, like: pe.Corpus, random: np.random.Generator) -> 
         "shares": holds(by_kind.table[1:2], 0.25),
         "arrivals": holds(by_kind.table[2:3], 0.2 * (1 - 0.375)),
         "departures": holds(by_kind.table[3:4], 0.2 * (0.125 + 0.5)),
+        "real change not flagged": [not x for x in unrelated.flagged[unrelated.p_value < 0.05]],
         "within 300 speakers": holds(speakers.decompose("speaker").table[:1], 0.2),
     }
 

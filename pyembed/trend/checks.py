@@ -445,8 +445,8 @@ def _composition(claim: Claim) -> Finding | None:
     alpha, error = (1 - level) / max(len(found), 1), claim.result.estimate.error[0]
     shares = {
         name: Estimate(part.value / claim.value, part.error / abs(claim.value), part.degrees)
-        for name, part in found.items()
-        if part is not None and (part.error <= error or part.interval(level).p_value < alpha)
+        for name, (part, _) in found.items()
+        if part.error <= error or part.interval(level).p_value < alpha
     }
     unknown = ""
     if names := [name for name in source.remembered(variables_of) if name not in shares]:
@@ -456,19 +456,25 @@ def _composition(claim: Claim) -> Finding | None:
     if not shares:
         return Finding(unknown)
 
-    def could_be_half(share: Estimate) -> bool:
-        """Or it clearly adds to the estimate, and half is within its interval."""
-        is_real = share.interval(2 * level - 1).low > 0
-        return bool(share.value > 0.5 or (is_real and share.interval(level).high > 0.5))
+    def could_be_half(name: str) -> bool:
+        """Or it would give over half by itself, and the data do not rule that out."""
+        is_enough = found[name].alone / claim.value > 0.5
+        return bool(
+            shares[name].value > 0.5 or (is_enough and shares[name].interval(level).high > 0.5)
+        )
 
-    name = max(shares, key=lambda x: (could_be_half(shares[x]), shares[x].value))
+    name = max(shares, key=lambda x: (could_be_half(x), shares[x].value))
     share, bounds = shares[name].value, np.ravel(shares[name].interval(level)[1:3])
     spread = "" if np.isnan(bounds).any() else f" ({bounds[0]:z.0%} to {bounds[1]:z.0%})"
-    within, explains = claim.value * (1 - share), could_be_half(shares[name])
+    within, explains = claim.value * (1 - share), could_be_half(name)
     sentence = (
         f"The mix of '{name}' accounts for {share:z.0%} of it{spread}: within its values, "
         f"{claim.becomes(within)}."
     )
+    if explains and share <= 0.5:
+        sentence += (
+            f" By themselves, its values' means would give {found[name].alone / claim.value:.0%}."
+        )
     advice = "See `decompose`, and `adjust`." * explains
     return Finding(" ".join(filter(None, [sentence, advice, unknown])), within, explains)
 

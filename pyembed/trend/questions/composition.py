@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.linalg import lsqr
 
+from pyembed._limits import MAX_LEVELS
 from pyembed.bias.intervals import Estimate, Values
 from pyembed.corpus.variables import is_measurement, kinds_of
 from pyembed.trend.ledger import Source
@@ -21,8 +22,8 @@ _MOST_DISTINCT = 0.9  # of the documents; a column with more values names them
 
 
 class Accounted(NamedTuple):
-    variable: str
-    part: Estimate | None  # None if no kind links the cells, so that it cannot be told from them
+    part: Estimate
+    alone: float  # what the kinds' own means would give, were there no change; NaN with many kinds
 
 
 def variables_of(source: Source) -> dict[str, Integers]:
@@ -36,8 +37,11 @@ def variables_of(source: Source) -> dict[str, Integers]:
     return found
 
 
-def accounted(source: Source, side: int, parts: Sequence[Part]) -> Iterator[Accounted]:
-    """The estimate, less what remains of it with a fixed effect for each value of the variable."""
+def accounted(source: Source, side: int, parts: Sequence[Part]) -> Iterator[tuple[str, Accounted]]:
+    """The estimate, less what remains of it with a fixed effect for each value of the variable.
+
+    A variable is skipped if no kind links the cells, so that it cannot be told from them.
+    """
     if not (variables := source.remembered(variables_of)):
         return
     lists = [
@@ -50,7 +54,6 @@ def accounted(source: Source, side: int, parts: Sequence[Part]) -> Iterator[Acco
             continue
         fits = [_Within.of(x, kinds[x.rows.documents]) for x in strands]
         if any(x.is_targets and not fit.is_linked for x, fit in zip(strands, fits, strict=True)):
-            yield Accounted(name, None)
             continue
         by_seed = sum(
             (x.raw - x.within) @ own.rows.scores for x, own in zip(fits, strands, strict=True)
@@ -63,7 +66,8 @@ def accounted(source: Source, side: int, parts: Sequence[Part]) -> Iterator[Acco
             ]
 
         found = clustered(np.atleast_2d(by_seed), documents, source.cells.groupings, influences)
-        yield Accounted(name, Estimate(*(float(x[0]) for x in found)))
+        alone = sum(x.alone for x in fits) if fits[0].kinds.max() < MAX_LEVELS else np.nan
+        yield name, Accounted(Estimate(*(float(x[0]) for x in found)), alone)
 
 
 def _is_clock(kinds: Integers, times: Values, documents: Integers) -> bool:
@@ -91,6 +95,7 @@ class _Within(NamedTuple):
     cells: Integers
     kinds: Integers
     sizes: Values
+    alone: float
 
     @classmethod
     def of(cls, strand: Strand, labels: Integers) -> _Within:
@@ -116,10 +121,18 @@ class _Within(NamedTuple):
         )
         within = sizes * less_kinds(solved(weights)[cells])
         if not np.allclose(np.bincount(cells, within), weights, atol=1e-6 * np.abs(weights).max()):
-            return cls(False, raw, raw, about_cells, about_cells, cells, cells, sizes)
+            return cls(False, raw, raw, about_cells, about_cells, cells, cells, sizes, 0)
         effects = solved(np.bincount(cells, sizes * less_kinds(score)))
         return cls(
-            True, raw, within, about_cells, less_kinds(score - effects[cells]), cells, kinds, sizes
+            True,
+            raw,
+            within,
+            about_cells,
+            less_kinds(score - effects[cells]),
+            cells,
+            kinds,
+            sizes,
+            float(raw @ (score - less_kinds(score))),
         )
 
     def influences(self, units: Integers) -> Values:
