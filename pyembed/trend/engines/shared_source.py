@@ -142,8 +142,10 @@ class SharedSource(Source):
     def _text(self, cell: int, tangent: Tangent) -> Ledger:
         documents, offsets = self.cells.periods[cell].documents, self.corpus.offsets
         sums, kept = self._sums.by_document(documents, tangent.of_rates)
+        has_words = kept > 0  # one with no word of the vocabulary has no mean
+        documents, sums, kept = documents[has_words], sums[has_words], kept[has_words]
         same = np.zeros(len(documents), np.int64)
-        rows = _centred(same, self.cells.weights_in(cell), sums, kept)
+        rows = _centred(same, self.cells.weights_in(cell)[has_words], sums, kept)
         spans = offsets[documents], offsets[documents + 1]
         return Ledger(same + cell, same + TEXT, same - 1, documents, *spans, kept, *rows, 0 * kept)
 
