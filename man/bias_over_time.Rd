@@ -6,13 +6,14 @@
 \usage{
 bias_over_time(
   corpus,
-  targets,
+  targets = NULL,
   a = NULL,
   b = NULL,
   periods = NULL,
   ...,
   groups = NULL,
   by = NULL,
+  adjust = NULL,
   model = NULL,
   fit = NULL,
   measure = "rnd",
@@ -39,7 +40,8 @@ bias_over_time(
 }
 \arguments{
 \item{corpus}{A study; a corpus; a data frame with a column \code{text} and one called \code{year} or
-\code{date}; or a list of embeddings named by period, which are scored as they are.}
+\code{date}; or a list of embeddings named by period, which are scored as they are. A corrected
+trend goes to \code{\link[=as_trend]{as_trend()}}, for other periods, subgroups, clusters or \code{adjust}.}
 
 \item{targets}{The words to score, or a named list of such vectors.}
 
@@ -53,6 +55,10 @@ skip-gram, CBOW and GloVe, \code{device} trains many fits at once on a GPU.}
 
 \item{groups}{In place of \code{a} and \code{b}, a named list of word vectors. Each group in turn is \code{a},
 and gets the mean of its scores against the others. Adds the column \code{group}.}
+
+\item{adjust}{Columns of the corpus, such as genre, whose mix is to be the same in every period.
+The documents of a kind that some period lacks are left out, with a warning. The \code{table},
+\code{change} and \code{slope} then also have \code{unadjusted} and \code{unadjusted_error}.}
 
 \item{model}{One of \code{\link[=train_study]{train_study()}}'s; or \code{"masked"} or \code{"counts"}, which score
 each use and have the options of \code{\link[=score_uses]{score_uses()}}. A word's score is then the mean of its uses',
@@ -172,5 +178,5 @@ Proceedings of the National Academy of Sciences 115.
 }
 \seealso{
 \code{\link[=estimate_slope]{estimate_slope()}}, \link{trend-methods}, \code{\link[=plot.pyembed_trend]{plot.pyembed_trend()}}, \code{\link[=compare]{compare()}},
-\code{\link[=report]{report()}}, \code{\link[=write_trend]{write_trend()}}
+\code{\link[=decompose]{decompose()}}, \code{\link[=smooth]{smooth()}}, \link[=explain.pyembed_trend]{explain()}, \code{\link[=validate]{validate()}}, \code{\link[=report]{report()}}, \code{\link[=write_trend]{write_trend()}}
 }

@@ -88,5 +88,5 @@ estimate_contrast(trend, period = c("1910s", "1900s"))
 test_any_change(trend)
 }
 \seealso{
-\code{\link[=check]{check()}}.
+\code{\link[=check]{check()}}, \link[=explain.pyembed_trend]{explain()}.
 }

@@ -5,15 +5,24 @@
 \alias{write_methods}
 \title{The methods of a trend}
 \usage{
-methods_paragraph(trend, groups = NULL)
+methods_paragraph(trend, groups = NULL, estimates = NULL)
 
-write_methods(trend, path, groups = NULL, bibliography = NULL)
+write_methods(
+  trend,
+  path,
+  groups = NULL,
+  bibliography = NULL,
+  estimates = NULL
+)
 }
 \arguments{
-\item{trend}{A result of \code{\link[=bias_over_time]{bias_over_time()}}.}
+\item{trend}{A result of \code{\link[=bias_over_time]{bias_over_time()}}, or one of the \link{answers} about it.}
 
 \item{groups}{What to call \code{a} and \code{b}, such as \code{c("women", "men")}. By default, their first
 words.}
+
+\item{estimates}{A named list of further results whose methods are to be stated too, such as
+those of \code{\link[=smooth]{smooth()}}, \code{\link[=validate]{validate()}} and \code{\link[=bias_regression]{bias_regression()}}.}
 
 \item{path}{A file that ends in .docx, .tex, .md or .txt. It gets the paragraph, followed by the
 works that it cites.}

@@ -11,8 +11,8 @@ report(x, ...)
 another attached package.}
 
 \item{...}{\code{path}, which ends in .html. \code{reference}, \code{groups} and \code{title}, as in
-\code{\link[=plot.pyembed_trend]{plot.pyembed_trend()}}. \code{estimates}, a named list of further tables, such as those of
-\code{\link[=estimate_break]{estimate_break()}}. And \code{robustness}, a result of \code{\link[=robustness]{robustness()}}.}
+\code{\link[=plot.pyembed_trend]{plot.pyembed_trend()}}. \code{estimates}, a named list of further results: tables such as those of
+\code{\link[=estimate_break]{estimate_break()}}, other trends, and \link{answers}. And \code{robustness}, a result of \code{\link[=robustness]{robustness()}}.}
 }
 \value{
 \code{x}, invisibly.

@@ -68,8 +68,8 @@ word. It returns a score for each target, and a list's value is their mean.}
 \item{normalize}{Whether to scale the words to unit length first. By default yes, except for
 the two RIPAs.}
 
-\item{per}{\code{"use"} for a row for each use, or \code{"document"} for each list and document, with the
-mean of its uses.}
+\item{per}{\code{"use"} for a row for each use; \code{"document"} for each list and document, with the
+mean of its uses; or columns of the corpus, such as \code{"speaker"}, for each list and value.}
 
 \item{max_uses}{A word with more uses is sampled with \code{seed}, evenly over years and documents. By
 default that is 1,000 for the encoders, and there is no limit otherwise. \code{Inf} takes all.}
@@ -85,9 +85,13 @@ not repeat it. Without one, that is kept until R ends.}
 }
 \value{
 A data frame with columns \code{targets}, \code{word} and \code{score}; for an encoder, \code{baseline} (the
-score in neutral sentences); \code{weight} (how many uses the row stands for); \code{document}, \code{year}
-and any \code{date}; the document's variables; and \code{passage}. Its attributes have the \code{settings},
-and the words that were \code{dropped}.
+score in neutral sentences); \code{weight} (how many uses the row stands for); \code{document}, \code{position}
+(of the use among its tokens, from 1), \code{year} and any \code{date}; the document's variables; and
+\code{passage}. Its attributes have the \code{settings}, and the words that were \code{dropped}.
+
+For a variable: \code{targets}, the variable, \code{estimate}, \code{std_error}, \code{low}, \code{high} (at 95\%),
+\code{p_value}, \code{shrunk} and \code{shrunk_error} (the estimate drawn towards the others, by which to
+rank), \code{n_uses} and \code{n_documents}. Each word is compared with itself.
 }
 \description{
 Scores each use of the \code{targets} by how far it leans to \code{a} or to \code{b}. Positive means \code{a}. The

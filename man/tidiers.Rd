@@ -96,7 +96,7 @@ adds the columns of \code{glance()}.
 \description{
 The methods that broom, ggplot2 and modelsummary look for. They work on trends; on the tables of
 \code{\link[=estimate_slope]{estimate_slope()}} and its like, \code{\link[=embedding_regression]{embedding_regression()}} and \code{\link[=ceat_test]{ceat_test()}}; on the results of
-\code{\link[=weat_test]{weat_test()}}, \code{\link[=compare]{compare()}} and \code{\link[=robustness]{robustness()}}; and on embeddings.
+\code{\link[=weat_test]{weat_test()}}, \code{\link[=compare]{compare()}} and \code{\link[=robustness]{robustness()}}; and on embeddings. The \link{answers} have them too.
 }
 \examples{
 toy <- function(lean) as_embedding(rbind(she = c(1, 0), he = c(0, 1), pilot = c(lean, 3)))

@@ -26,7 +26,7 @@ run_replication(
 )
 }
 \arguments{
-\item{trend}{A result of \code{\link[=bias_over_time]{bias_over_time()}}.}
+\item{trend}{A result of \code{\link[=bias_over_time]{bias_over_time()}}, or one of the \link{answers} about it.}
 
 \item{path}{A file that ends in .zip. To run it, also the folder that it was unzipped to.}
 
@@ -36,7 +36,9 @@ They may be more than the study used, and in any order.}
 
 \item{include_text}{Whether to add the corpus itself, and the trend's passages.}
 
-\item{tables}{A named list of further results to keep, such as contrasts. They are not repeated.}
+\item{tables}{A named list of further results. Trends and \link{answers} of the same study, and the
+scores of \code{\link[=score_uses]{score_uses()}} for a variable, are repeated and compared too. Other tables are only
+kept.}
 
 \item{groups}{What to call \code{a} and \code{b}, such as \code{c("women", "men")}. By default, their first
 words.}

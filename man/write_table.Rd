@@ -8,8 +8,8 @@ write_table(table, path, title = NULL, notes = character(), digits = 3)
 }
 \arguments{
 \item{table}{A trend, which gives its estimates by period, its change and its slope, with
-standard errors in parentheses and notes on the method; or a data frame or matrix, which keeps
-any names of its rows.}
+standard errors in parentheses and notes on the method; one of the \link{answers}, which gives its
+main table with notes; or a data frame or matrix, which keeps any names of its rows.}
 
 \item{path}{The file, whose ending chooses the format. A journal's table goes to .tex, .docx,
 .xlsx, .md or .html. A .csv or .tsv file gets all the digits, and no title or notes.}

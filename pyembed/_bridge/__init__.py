@@ -28,7 +28,9 @@ from pyembed.figures.attention import attention_layout
 from pyembed.figures.count_layout import CountLayout
 from pyembed.figures.senses_layout import SenseLayout
 from pyembed.reading.columns import DATA_FRAME, find_column, same_name, usual_time_column
+from pyembed.regression.terms import variables_table
 from pyembed.report.layout import Layout
+from pyembed.results.questions import source_of
 from pyembed.vectors.embedding import as_numbers
 from pyembed.vectors.margins import without_margins
 
@@ -104,6 +106,7 @@ _HELPERS: dict[str, Callable[..., Any]] = {
     ),
     "token_columns": _token_columns,
     "trend_layout": Layout.of,
+    "trend_variables": lambda trend: variables_table(source_of(trend).corpus),
     "columns_needed": _columns_needed,
     "chosen_rows": lambda corpus, rows, name: chosen_rows(corpus, rows, name) + 1.0,
     "count_layout": CountLayout.of,

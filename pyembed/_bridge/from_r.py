@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from pyembed._bridge.answers import answer_from_json
 from pyembed._bridge.state import thawed
 from pyembed._bridge.to_r import to_r
 from pyembed._errors import InputError
@@ -98,20 +99,26 @@ def _token_lists(words: list[str], ids: Any, lengths: Any) -> Iterator[list[str]
         yield vocabulary[ids[start:end]].tolist()
 
 
-def _frame(names: list[str], columns: dict[str, Any], levels: Any = ()) -> pd.DataFrame:
+def _frame(
+    names: list[str], columns: dict[str, Any], levels: Any = (), asked: str | None = None
+) -> pd.DataFrame:
     series: list[pd.Series[Any]] = [pd.Series(list(x), dtype=object) for x in columns.values()]
     for at, own in enumerate(levels):
         if own:
             series[at] = series[at].where(series[at].isin(own)).astype(pd.CategoricalDtype(own))
-    return pd.concat(series, axis="columns", keys=names)
+    table = pd.concat(series, axis="columns", keys=names)
+    if asked is not None:
+        table = table.infer_objects()
+        table.attrs["asked"] = asked
+    return table
 
 
-def _formula(variables: list[str], fixed: list[str], call: Callable[..., Any]) -> Formula:
+def _formula(variables: list[str], fixed: list[str], call: Callable[..., Any], text: str) -> Formula:
     def terms(documents: Any) -> pd.DataFrame:
         design, names = call(documents.astype(np.float64))
         return pd.DataFrame(design, columns=names)
 
-    return Formula(variables, fixed, terms)
+    return Formula(variables, fixed, terms, text)
 
 
 def _sparse(values: Any, rows: Any, bounds: Any, shape: list[int]) -> Any:
@@ -188,6 +195,7 @@ def _own_estimate(call: Callable[..., Any], name: str) -> Callable[..., Any]:
 
 
 _BUILDERS: dict[str, Callable[..., Any]] = {
+    "answer": answer_from_json,
     "model": _model,
     "sequences": _sequences,
     "corpus": _corpus,

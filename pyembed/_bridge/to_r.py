@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from pyembed._bridge.answers import answer_parts
 from pyembed._bridge.state import frozen
 from pyembed._errors import InputError
 from pyembed.bias.weat import WeatResult
@@ -24,6 +25,7 @@ from pyembed.report import text
 from pyembed.report.curve import curve_layout
 from pyembed.report.layout import Layout
 from pyembed.report.scatter import scatter_points
+from pyembed.results.answers import Answer
 from pyembed.results.comparison import Comparison
 from pyembed.results.dimensions import Dimensions
 from pyembed.results.robustness import Robustness
@@ -55,8 +57,8 @@ def to_r(value: Any) -> Any:
             table["dropped"] = to_r(dropped)
         for name in (name for name in ("checks", "matches") if name in value.attrs):
             table[name] = to_r(pd.DataFrame(value.attrs[name]))
-        if "settings" in value.attrs:
-            table["settings"] = to_r(value.attrs["settings"])
+        for name in (name for name in ("settings", "asked") if name in value.attrs):
+            table[name] = to_r(value.attrs[name])
         return table
     if isinstance(value, dict):
         return {str(name): to_r(part) for name, part in value.items()}
@@ -167,6 +169,7 @@ def _trend_parts(trend: Trend) -> dict[str, Any]:
         "text": {"heading": text.heading(trend), "footnotes": text.footnotes(trend)},
         "layout": Layout.of(trend),
         "state": trend_json(trend),
+        "held": None if trend._source is None else Handle(trend),
     }
 
 
@@ -193,6 +196,7 @@ _PARTS: dict[type, Callable[[Any], dict[str, Any]]] = {
     Embedding: _embedding_parts,
     Study: _study_parts,
     Trend: _trend_parts,
+    Answer: lambda answer: {**answer_parts(answer), "held": Handle(answer)},
     Robustness: lambda each: {**_fields(each), "curve": curve_layout(each.table, each.varied)},
     Layout: _fields,
     CountLayout: _fields,

@@ -76,10 +76,7 @@ embedding_regression <- function(corpus, word, variables, embedding = NULL, tran
                                  cluster = NULL, window = 6, dim = NULL, draws = 999, level = 0.95,
                                  seed = 1, progress = TRUE, axis = NULL, per = "term") {
   corpus <- as_corpus(corpus, progress = progress)
-  table <- Filter(function(x) is.atomic(x) && !is.matrix(x), as.list(corpus$metadata))
-  if (is.null(table[["year"]]) && !all(is.na(corpus$years))) {
-    table$year <- corpus$years
-  }
+  table <- variables_of(corpus)
   convert <- study_arguments(progress)
   convert$corpus <- function(x) {
     sent <- whole_corpus(x, NULL, NULL)
@@ -87,8 +84,7 @@ embedding_regression <- function(corpus, word, variables, embedding = NULL, tran
     sent
   }
   convert$variables <- function(x) {
-    is_typed <- is.character(x) && length(x) == 1 && grepl("~", x, fixed = TRUE)
-    if (is_typed || inherits(x, "formula")) formula_for_python(stats::as.formula(x), table) else x
+    if (is_formula(x)) formula_for_python(x, table) else x
   }
   found <- call_with("embedding_regression", environment(), convert)
   if (is.null(found[["term"]])) {
@@ -96,35 +92,4 @@ embedding_regression <- function(corpus, word, variables, embedding = NULL, tran
   }
   about <- data.frame(nobs = found$n_uses[1], n_clusters = found$n_clusters[1], conf.level = level)
   as_estimates(found, NULL, about)
-}
-
-# R works out the terms, once the core has said in which documents the word is used.
-formula_for_python <- function(formula, table) {
-  fixed <- character()
-  if (length(formula) == 2 && is.call(formula[[2]]) && identical(formula[[2]][[1]], quote(`|`))) {
-    fixed <- gsub("`", "", labels(stats::terms(stats::as.formula(call("~", formula[[2]][[3]])))))
-    formula[[2]] <- formula[[2]][[2]]
-  }
-  if (length(formula) != 2) {
-    abort("The word is the outcome, so a formula starts with ~, as in ~ party * year | speaker.")
-  }
-  variables <- intersect(names(table), all.vars(formula))
-  if (length(unknown <- setdiff(c(all.vars(formula), fixed), names(table)))) {
-    abort(
-      "The corpus has no variable ", dQuote(unknown[1], FALSE), ". It has ",
-      toString(dQuote(names(table), FALSE)), "."
-    )
-  }
-  terms <- function(documents) {
-    rows <- lapply(table[variables], function(x) {
-      x <- labelled_as_factor(x)[documents + 1]
-      x <- if (is.character(x)) factor(x, sort(unique(x), method = "radix")) else x
-      if (is.factor(x) && !all(levels(x) %in% x)) droplevels(x) else x
-    })
-    frame <- stats::model.frame(formula, list2DF(rows, length(documents)), na.action = NULL)
-    design <- stats::model.matrix(formula, frame)
-    list(unname(design), as.list(sub("^[(](Intercept)[)]$", "\\1", colnames(design))))
-  }
-  parts <- list(variables = as.list(variables), fixed = as.list(fixed), call = terms)
-  ready(c(`_kind` = "formula", parts))
 }

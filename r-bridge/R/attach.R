@@ -1,6 +1,7 @@
 # Attaching pyembed hides no other package's function, except those that it is meant to replace.
 
 replaced_packages <- c("keras", "keras3", "rsparse", "tensorflow", "text2vec", "word2vec")
+shared_with_stats <- c("decompose", "smooth")
 
 .onAttach <- function(libname, pkgname) {
   attached <- as.environment("package:pyembed")
@@ -13,6 +14,11 @@ replaced_packages <- c("keras", "keras3", "rsparse", "tensorflow", "text2vec", "
       attached[[name]] <- sharing(attached[[name]], get(name, place), name)
       shared <- c(shared, paste0(sub("package:", "", place), "::", name))
     }
+  }
+  # stats is always there, and a message about it at every start would only worry people.
+  shared <- setdiff(shared, paste0("stats::", shared_with_stats))
+  if (all(conflicts(detail = TRUE)[["package:pyembed"]] %in% shared_with_stats)) {
+    attached$.conflicts.OK <- TRUE # nolint: object_name_linter.
   }
   if (length(shared)) {
     packageStartupMessage(paste(strwrap(paste0(

@@ -79,7 +79,7 @@ plot.pyembed_dimensions <- function(x, title = NULL, ...) {
       ggplot2::labs(y = x$axis, caption = paste(strwrap(x$caption, 100), collapse = "\n"))
   } else {
     ggplot2::ggplot(rows, ggplot2::aes(.data$estimate, .data$position, colour = .data$line)) +
-      ggplot2::geom_vline(xintercept = 0, colour = grey, linetype = "dashed", linewidth = 0.3) +
+      upright_line(0) +
       ggplot2::geom_point(size = 1.8, show.legend = nlevels(rows$line) > 1) +
       ggplot2::facet_wrap("panel", nrow = 1) +
       ggplot2::scale_colour_manual(NULL, values = rep_len(line_colours, nlevels(rows$line))) +

@@ -26,7 +26,7 @@
 #'   they differ; their interval and p-value then allow for both. Words also get `p_adjusted`, which
 #'   controls the false discovery rate over the table. Lists get `flagged`, the checks that call the
 #'   estimate into question; give the table to [check()] for all the verdicts.
-#' @seealso [check()].
+#' @seealso [check()], [explain()][explain.pyembed_trend].
 #' @examples
 #' toy <- function(lean) as_embedding(rbind(she = c(1, 0), he = c(0, 1), pilot = c(lean, 3)))
 #' periods <- list(`1900s` = toy(1), `1910s` = toy(4), `1920s` = toy(2))
@@ -60,10 +60,13 @@ test_any_change <- function(x, by = NULL, targets = NULL, per = "list", adjust =
   call_on_trend("test_any_change", environment())
 }
 
-call_on_trend <- function(name, frame) {
+question_arguments <- function() {
   as_label <- function(x) if (is.object(x)) as.character(x) else x
-  convert <- list(x = trend_for_python, period = as_label, by = as_label, at = dates_as_text)
-  table <- call_with(name, frame, convert, paste0("Trend.", name))
+  list(x = trend_for_python, period = as_label, by = as_label, at = dates_as_text)
+}
+
+call_on_trend <- function(name, frame) {
+  table <- call_with(name, frame, question_arguments(), paste0("Trend.", name))
   estimand <- c(
     estimate_slope = "Slope", estimate_break = "Break", estimate_contrast = "Difference",
     test_any_change = "Largest change"

@@ -3,7 +3,7 @@
 # Saved objects carry a version. Raise it, and migrate in `check_format`, when their parts change.
 # A corpus of version 1 lacks `store` and `last_years`, and one of version 2 the parts after those,
 # which reads as NULL. The rest are at 1. A trend's `state` has a version of its own, and one of
-# version 1 goes with no `slope` or `matches`.
+# version 1 goes with no `slope` or `matches`. An answer's `state` has one too.
 format_version <- 1L
 corpus_version <- 3L
 
@@ -42,7 +42,8 @@ from_python <- function(x) {
     LanguageModel = new_trained(x, "language_model"),
     Study = new_object(x, "study"),
     Robustness = new_object(x, "robustness"),
-    Trend = new_object(x, "trend"),
+    Trend = new_object(with_holder(x), "trend"),
+    Answer = new_answer(with_holder(x)),
     Comparison = new_object(x, "comparison"),
     Dimensions = new_object(x, "dimensions"),
     WeatResult = new_object(x, "weat"),
@@ -61,7 +62,7 @@ new_table <- function(parts) {
   structure(
     list2DF(columns, parts$rows),
     dropped = parts$dropped, checks = parts$checks, matches = parts$matches,
-    settings = parts$settings
+    settings = parts$settings, asked = parts$asked
   )
 }
 

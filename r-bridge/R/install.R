@@ -52,6 +52,9 @@ is_python_decided <- function() {
 }
 
 .onLoad <- function(libname, pkgname) {
+  # marginaleffects refuses any class that it has not been told of.
+  known <- getOption("marginaleffects_model_classes")
+  options(marginaleffects_model_classes = union(known, "pyembed_regression"))
   if (!is_python_decided()) {
     reticulate::py_require(wanted_packages(), python_version = ">=3.11")
     if (!is.null(preferred_python())) {

@@ -3,7 +3,9 @@
 #' A paragraph for the methods section of a paper. It states the preprocessing, the model, the
 #' measure and its sign, the resampling with its assumptions, and the checks.
 #'
-#' @param trend A result of [bias_over_time()].
+#' @param trend A result of [bias_over_time()], or one of the [answers] about it.
+#' @param estimates A named list of further results whose methods are to be stated too, such as
+#'   those of [smooth()], [validate()] and [bias_regression()].
 #' @param groups What to call `a` and `b`, such as `c("women", "men")`. By default, their first
 #'   words.
 #' @param path A file that ends in .docx, .tex, .md or .txt. It gets the paragraph, followed by the
@@ -19,14 +21,16 @@
 #' methods_paragraph(trend, groups = c("women", "men"))
 #' write_methods(trend, tempfile(fileext = ".tex"), bibliography = tempfile(fileext = ".bib"))
 #' @export
-methods_paragraph <- function(trend, groups = NULL) {
-  call_with("methods_paragraph", environment(), list(trend = trend_for_python))
+methods_paragraph <- function(trend, groups = NULL, estimates = NULL) {
+  convert <- list(trend = result_for_python, estimates = tables_for_python)
+  call_with("methods_paragraph", environment(), convert)
 }
 
 #' @rdname methods_paragraph
 #' @export
-write_methods <- function(trend, path, groups = NULL, bibliography = NULL) {
-  call_with("write_methods", environment(), list(trend = trend_for_python, bibliography = expand))
+write_methods <- function(trend, path, groups = NULL, bibliography = NULL, estimates = NULL) {
+  convert <- list(trend = result_for_python, bibliography = expand, estimates = tables_for_python)
+  call_with("write_methods", environment(), convert)
   invisible(trend)
 }
 
@@ -41,7 +45,9 @@ write_methods <- function(trend, path, groups = NULL, bibliography = NULL) {
 #'   embeddings. To run, the texts as a path, data frame or corpus, unless the archive has them.
 #'   They may be more than the study used, and in any order.
 #' @param include_text Whether to add the corpus itself, and the trend's passages.
-#' @param tables A named list of further results to keep, such as contrasts. They are not repeated.
+#' @param tables A named list of further results. Trends and [answers] of the same study, and the
+#'   scores of [score_uses()] for a variable, are repeated and compared too. Other tables are only
+#'   kept.
 #' @param text The column of the texts.
 #' @param ... What an archive cannot hold: your own `model`, `measure` or `tokeniser`, or the
 #'   vectors that training started from. Any other setting replaces the archive's.
@@ -63,11 +69,12 @@ write_replication <- function(trend, path, corpus = NULL, include_text = FALSE, 
                               groups = NULL, progress = TRUE) {
   as_studied <- function(x) {
     x <- as_corpus(x, progress = progress)
-    by <- tolower(trimws(names(x$metadata))) %in% tolower(trimws(trend$settings[["by"]]))
+    settings <- (trend[["trend"]] %||% trend)$settings
+    by <- tolower(trimws(names(x$metadata))) %in% tolower(trimws(settings[["by"]]))
     x$metadata[by] <- lapply(x$metadata[by], with_labels)
     whole_corpus(x)
   }
-  convert <- list(trend = trend_for_python, tables = tables_for_python)
+  convert <- list(trend = result_for_python, tables = tables_for_python)
   call_with("write_replication", environment(), c(convert, corpus = if (length(corpus)) as_studied))
   invisible(trend)
 }
@@ -91,7 +98,13 @@ run_replication <- function(path, corpus = NULL, ..., text = "text", workers = N
 }
 
 tables_for_python <- function(tables) {
-  is_named_list <- is.list(tables) && !is.data.frame(tables) && !is.null(names(tables))
-  are_tables <- is_named_list && all(vapply(tables, is.data.frame, NA))
-  if (are_tables) lapply(tables, labelled_table) else tables
+  if (is.null(tables)) {
+    return(NULL)
+  }
+  kinds <- c("data.frame", "pyembed_trend", "pyembed_answer")
+  is_named_list <- is.list(tables) && !is.object(tables) && !is.null(names(tables))
+  if (is_named_list && all(vapply(tables, inherits, NA, kinds))) {
+    return(lapply(tables, labelled_table))
+  }
+  if (length(tables)) FALSE # the core says what it must be
 }

@@ -51,6 +51,7 @@ plot.pyembed_trend <- function(x, groups = NULL, title = NULL, caption = TRUE, r
   second <- if (!is.null(layout$reference)) reference_layers(rows, layout$reference)
   ggplot2::ggplot(rows, ggplot2::aes(.data$position, .data$estimate)) +
     direction_layers(layout$groups, rows$panel[1]) +
+    unadjusted_layers(rows) +
     series_layers(rows) +
     second$layers +
     ggplot2::facet_wrap("panel", ncol = if (length(panels) == 4) 2 else 3) +
@@ -76,18 +77,35 @@ zero_line <- function() {
   ggplot2::geom_hline(yintercept = 0, colour = grey, linetype = "dashed", linewidth = 0.3)
 }
 
-direction_layers <- function(groups, panel) {
+upright_line <- function(at) {
+  ggplot2::geom_vline(xintercept = at, colour = grey, linetype = "dashed", linewidth = 0.3)
+}
+
+direction_layers <- function(groups, panel, words = c("Above 0: closer to", "Below 0: closer to")) {
   if (length(groups) != 2) {
     return(NULL)
   }
   directions <- data.frame(
     panel = panel, y = c(Inf, -Inf), vjust = c(1.5, -0.7),
-    label = paste(c("Above 0: closer to", "Below 0: closer to"), groups)
+    label = paste(words, groups)
   )
   list(zero_line(), ggplot2::geom_text(
     ggplot2::aes(-Inf, .data$y, label = .data$label, vjust = .data$vjust), directions,
     hjust = -0.04, size = 2.8, colour = grey
   ))
+}
+
+unadjusted_layers <- function(rows) {
+  if (is.null(rows[["unadjusted"]]) || nlevels(rows$line) > 20) {
+    return(NULL)
+  }
+  raw <- ggplot2::aes(y = .data$unadjusted, colour = .data$line)
+  list(
+    if (length(unique(rows$period)) > 1) {
+      ggplot2::geom_line(raw, linewidth = 0.4, linetype = "dashed", na.rm = TRUE)
+    },
+    ggplot2::geom_point(raw, shape = 21, fill = "white", size = 1.5, na.rm = TRUE)
+  )
 }
 
 series_layers <- function(rows) {

@@ -5,6 +5,12 @@
 # if it is not the alphabet's.
 prepare_subgroups <- function(frame) {
   given <- eval(quote(list(corpus = corpus, by = by)), frame)
+  if (inherits(given$corpus, "pyembed_trend")) {
+    if (is.null(given$by)) {
+      return(given$corpus[["subgroups"]])
+    }
+    return(readable_subgroups(list(metadata = variables_of(given$corpus)), given$by)$order)
+  }
   if (inherits(given$corpus, "pyembed_study")) {
     if (is.null(given$by) || is.null(given$corpus[["corpus"]])) {
       return(given$corpus[["subgroups"]])

@@ -14,7 +14,7 @@ generics::augment
 #'
 #' The methods that broom, ggplot2 and modelsummary look for. They work on trends; on the tables of
 #' [estimate_slope()] and its like, [embedding_regression()] and [ceat_test()]; on the results of
-#' [weat_test()], [compare()] and [robustness()]; and on embeddings.
+#' [weat_test()], [compare()] and [robustness()]; and on embeddings. The [answers] have them too.
 #'
 #' @param x,object A result.
 #' @param what Which table of a trend: `"table"`, `"change"`, `"slope"` or `"words"`.
@@ -57,11 +57,13 @@ plain_table <- function(table) {
 }
 
 # `orders` has the levels of columns whose order is not that of the rows.
-tidy_table <- function(table, label = NULL, orders = list()) {
+# `more_keys` are further columns that name a term.
+tidy_table <- function(table, label = NULL, orders = list(), more_keys = NULL) {
   table <- plain_table(table)
   keys <- intersect(key_columns, names(table))
   if (!"term" %in% names(table)) {
-    named <- Filter(function(column) !all(column %in% c("", "targets", NA)), table[keys])
+    named <- table[union(keys, more_keys)]
+    named <- Filter(function(column) !all(column %in% c("", "targets", NA)), named)
     parts <- c(label, lapply(unname(named), as.character))
     term <- if (length(parts)) do.call(paste, c(parts, sep = ", ")) else "targets"
     table <- cbind(term = rep_len(term, nrow(table)), table)
@@ -76,6 +78,10 @@ tidy_table <- function(table, label = NULL, orders = list()) {
   renamed <- names(table) %in% names(broom_names)
   names(table)[renamed] <- broom_names[names(table)[renamed]]
   table
+}
+
+before_estimate <- function(table) {
+  names(table)[seq_len(match("estimate", names(table), 1) - 1)]
 }
 
 at_level <- function(table, asked, own) {
@@ -122,7 +128,8 @@ tidy.pyembed_trend <- function(x, what = c("table", "change", "slope", "words"),
 #' @rdname tidiers
 #' @export
 tidy.pyembed_estimates <- function(x, conf.level = NULL, ...) {
-  at_level(tidy_table(x, attr(x, "estimand")), conf.level, attr(x, "about")$conf.level)
+  table <- tidy_table(x, attr(x, "estimand"), more_keys = before_estimate(x))
+  at_level(table, conf.level, attr(x, "about")$conf.level)
 }
 
 #' @rdname tidiers
@@ -274,7 +281,7 @@ autoplot.pyembed_estimates <- function(object, ...) {
   rows$term <- factor(rows$term, rev(unique(rows$term)))
   bar <- ggplot2::aes(xmin = .data$conf.low, xmax = .data$conf.high)
   ggplot2::ggplot(rows, ggplot2::aes(.data$estimate, .data$term)) +
-    ggplot2::geom_vline(xintercept = 0, colour = grey, linetype = "dashed", linewidth = 0.3) +
+    upright_line(0) +
     ggplot2::geom_linerange(bar, colour = ink, na.rm = TRUE) +
     ggplot2::geom_point(colour = ink, size = 1.8, na.rm = TRUE) +
     ggplot2::labs(x = "Estimate, with its interval", y = NULL) +
@@ -295,7 +302,8 @@ as_estimates <- function(table, estimand, about) {
     return(part)
   }
   if (all(names(x) %in% names(part))) {
+    attr(part, "asked") <- attr(x, "asked")
     return(as_estimates(part, attr(x, "estimand"), attr(x, "about")))
   }
-  structure(part, class = "data.frame")
+  structure(part, class = "data.frame", asked = NULL)
 }

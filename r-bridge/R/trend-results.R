@@ -2,21 +2,24 @@ trend_for_python <- function(x) {
   if (!inherits(x, "pyembed_trend")) {
     abort("Expected a trend, not ", class(x)[1], ". Get one from `bias_over_time`.")
   }
-  ready(list(`_kind` = "trend", state = check_format(x)$state))
+  ready(held(x)$twin %||% list(`_kind` = "trend", state = check_format(x)$state))
 }
 
 # Figures come from the study itself. New columns and another order of the rows do no harm.
 require_unedited <- function(x) {
   made <- check_format(x)$layout$rows
   columns <- intersect(c(key_columns, "estimate", "low", "high"), names(made))
-  lines_of <- function(table) sort(do.call(paste, as.list(table)[columns]))
-  if (!identical(lines_of(x$table), lines_of(made))) {
+  if (!identical(sorted_lines(x$table, columns), sorted_lines(made, columns))) {
     abort(
       "This trend's `table` has been edited, but a figure shows the study as it was made. Draw ",
       "the edited table with ggplot2, or use the trend as `bias_over_time` gave it."
     )
   }
   x
+}
+
+sorted_lines <- function(table, columns) {
+  sort(do.call(paste, unname(as.list(table)[columns])))
 }
 
 reference_for_python <- function(x) {
@@ -152,8 +155,8 @@ plot.pyembed_comparison <- function(x, ...) {
 #' figure leads to the words and passages behind it, so the page quotes a few sentences.
 #'
 #' @param ... `path`, which ends in .html. `reference`, `groups` and `title`, as in
-#'   [plot.pyembed_trend()]. `estimates`, a named list of further tables, such as those of
-#'   [estimate_break()]. And `robustness`, a result of [robustness()].
+#'   [plot.pyembed_trend()]. `estimates`, a named list of further results: tables such as those of
+#'   [estimate_break()], other trends, and [answers]. And `robustness`, a result of [robustness()].
 #' @inheritParams check
 #' @return `x`, invisibly.
 #' @seealso [write_table()], [write_methods()], [write_replication()].
@@ -216,8 +219,8 @@ read_trend <- function(path) {
 #' In every format, a word such as =1+1 stays the text that it is.
 #'
 #' @param table A trend, which gives its estimates by period, its change and its slope, with
-#'   standard errors in parentheses and notes on the method; or a data frame or matrix, which keeps
-#'   any names of its rows.
+#'   standard errors in parentheses and notes on the method; one of the [answers], which gives its
+#'   main table with notes; or a data frame or matrix, which keeps any names of its rows.
 #' @param path The file, whose ending chooses the format. A journal's table goes to .tex, .docx,
 #'   .xlsx, .md or .html. A .csv or .tsv file gets all the digits, and no title or notes.
 #' @param title By default a trend's is its measure, and a data frame has none.
@@ -240,10 +243,15 @@ labelled_table <- function(x) {
   if (inherits(x, "pyembed_trend")) {
     return(trend_for_python(require_unedited(x)))
   }
+  if (inherits(x, "pyembed_answer")) {
+    return(result_for_python(x))
+  }
   x <- if (is.matrix(x)) as.data.frame.matrix(x) else x
   if (!is.data.frame(x)) {
-    abort("`table` must be a trend, or a data frame such as its `words` or `change`.")
+    abort("`table` must be a trend or another result, or a data frame such as its `change`.")
   }
   labels <- attr(x, "row.names")
-  whole_table_for_python(c(if (is.character(labels)) list(` ` = labels), x))
+  table <- whole_table_for_python(c(if (is.character(labels)) list(` ` = labels), x))
+  table[[1]]$asked <- attr(x, "asked")
+  table
 }

@@ -5,7 +5,11 @@
 #' whose arguments and defaults it has for that purpose.
 #'
 #' @param corpus A study; a corpus; a data frame with a column `text` and one called `year` or
-#'   `date`; or a list of embeddings named by period, which are scored as they are.
+#'   `date`; or a list of embeddings named by period, which are scored as they are. A corrected
+#'   trend goes to [as_trend()], for other periods, subgroups, clusters or `adjust`.
+#' @param adjust Columns of the corpus, such as genre, whose mix is to be the same in every period.
+#'   The documents of a kind that some period lacks are left out, with a warning. The `table`,
+#'   `change` and `slope` then also have `unadjusted` and `unadjusted_error`.
 #' @param model One of [train_study()]'s; or `"masked"` or `"counts"`, which score
 #'   each use and have the options of [score_uses()]. A word's score is then the mean of its uses',
 #'   and the intervals are a jackknife over 100 `replicates`, each a share of the documents.
@@ -38,7 +42,7 @@
 #'   * `passages`: a few uses of each list's commonest words
 #'   * `replicates`, the scores behind the intervals: `period`, `replicate`, `word`, `score`
 #' @seealso [estimate_slope()], [trend-methods], [plot.pyembed_trend()], [compare()],
-#'   [report()], [write_trend()]
+#'   [decompose()], [smooth()], [explain()][explain.pyembed_trend], [validate()], [report()], [write_trend()]
 #' @references
 #' Garg et al. (2018). Word embeddings quantify 100 years of gender and ethnic stereotypes.
 #' Proceedings of the National Academy of Sciences 115.
@@ -55,15 +59,29 @@
 #' trend
 #' plot(trend)
 #' @export
-bias_over_time <- function(corpus, targets, a = NULL, b = NULL, periods = NULL, ..., groups = NULL,
-                           by = NULL, model = NULL, fit = NULL, measure = "rnd", normalize = NULL,
-                           interval = NULL, replicates = NULL, cluster = NULL, checks = NULL,
-                           level = 0.95, budget = NULL, epochs = NULL, equal_budget = NULL,
-                           common_words = NULL, seed = NULL, workers = NULL, cache = NULL,
-                           progress = TRUE, step = NULL, breaks = NULL, max_words = NULL,
-                           text = NULL, time = NULL) {
-  subgroups <- prepare_subgroups(environment())
-  with_subgroups(call_with("bias_over_time", environment(), study_arguments(progress)), subgroups)
+bias_over_time <- function(corpus, targets = NULL, a = NULL, b = NULL, periods = NULL, ...,
+                           groups = NULL, by = NULL, adjust = NULL, model = NULL, fit = NULL,
+                           measure = "rnd", normalize = NULL, interval = NULL, replicates = NULL,
+                           cluster = NULL, checks = NULL, level = 0.95, budget = NULL,
+                           epochs = NULL, equal_budget = NULL, common_words = NULL, seed = NULL,
+                           workers = NULL, cache = NULL, progress = TRUE, step = NULL,
+                           breaks = NULL, max_words = NULL, text = NULL, time = NULL) {
+  call_for_trend("bias_over_time", environment())
+}
+
+call_for_trend <- function(name, frame, ...) {
+  subgroups <- prepare_subgroups(frame)
+  trend <- call_with(name, frame, c(trend_or_study_arguments(frame$progress), ...))
+  with_subgroups(with_variables(trend, variables_of(frame$corpus)), subgroups)
+}
+
+trend_or_study_arguments <- function(progress) {
+  convert <- study_arguments(progress)
+  as_texts <- convert$corpus
+  convert$corpus <- function(x) {
+    if (inherits(x, "pyembed_trend")) trend_for_python(x) else as_texts(x)
+  }
+  convert
 }
 
 are_embeddings <- function(x) {
@@ -120,7 +138,8 @@ print_rounded <- function(table) {
     table <- table[append(others, "std_error", match("low", others) - 1)]
   }
   rounded <- c(
-    "estimate", "correlation", "std_error", "low", "high", "p_value", "at_equal_size", "baseline"
+    "estimate", "correlation", "std_error", "low", "high", "p_value", "at_equal_size", "baseline",
+    "unadjusted", "unadjusted_error"
   )
   for (name in intersect(c(rounded, "df"), names(table))) {
     text <- sprintf(if (name == "df") "%.1f" else "%.3f", table[[name]])

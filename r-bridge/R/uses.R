@@ -16,8 +16,8 @@
 #'   give the baseline; `device`; and `precision`, `"float32"` or `"bfloat16"`. For `"masked"` also
 #'   `max_pieces` in a group's word, and for `"contextual"` the `layer`. For `"counts"`,
 #'   `window`. For `"alc"`, the options of [train_alc()].
-#' @param per `"use"` for a row for each use, or `"document"` for each list and document, with the
-#'   mean of its uses.
+#' @param per `"use"` for a row for each use; `"document"` for each list and document, with the
+#'   mean of its uses; or columns of the corpus, such as `"speaker"`, for each list and value.
 #' @param max_uses A word with more uses is sampled with `seed`, evenly over years and documents. By
 #'   default that is 1,000 for the encoders, and there is no limit otherwise. `Inf` takes all.
 #' @param seed For the sample. [set.seed()] has no effect.
@@ -27,9 +27,13 @@
 #' @inheritParams measure_bias
 #' @inheritParams read_corpus
 #' @return A data frame with columns `targets`, `word` and `score`; for an encoder, `baseline` (the
-#'   score in neutral sentences); `weight` (how many uses the row stands for); `document`, `year`
-#'   and any `date`; the document's variables; and `passage`. Its attributes have the `settings`,
-#'   and the words that were `dropped`.
+#'   score in neutral sentences); `weight` (how many uses the row stands for); `document`, `position`
+#'   (of the use among its tokens, from 1), `year` and any `date`; the document's variables; and
+#'   `passage`. Its attributes have the `settings`, and the words that were `dropped`.
+#'
+#'   For a variable: `targets`, the variable, `estimate`, `std_error`, `low`, `high` (at 95%),
+#'   `p_value`, `shrunk` and `shrunk_error` (the estimate drawn towards the others, by which to
+#'   rank), `n_uses` and `n_documents`. Each word is compared with itself.
 #' @seealso [bias_over_time()]; [ceat_test()]
 #' @references
 #' Card et al. (2022). Computational analysis of 140 years of US political speeches reveals more
@@ -44,6 +48,18 @@ score_uses <- function(corpus, targets, a = NULL, b = NULL, ..., model = NULL, g
                        workers = NULL, cache = NULL, progress = TRUE) {
   is_study <- inherits(corpus, "pyembed_study")
   texts <- if (is_study) corpus[["corpus"]] else as_corpus(corpus, progress = progress)
+  if (!isTRUE(per %in% c("use", "document"))) {
+    with_their_labels <- function(x) {
+      if (is.null(texts)) {
+        return(x)
+      }
+      named <- tolower(trimws(names(texts$metadata))) %in% tolower(trimws(per))
+      texts$metadata[named] <- lapply(texts$metadata[named], with_labels)
+      if (is_study) replace(x, "corpus", list(texts)) else whole_corpus(texts)
+    }
+    values <- call_with("score_uses", environment(), list(corpus = with_their_labels))
+    return(as_estimates(values, NULL, data.frame(nobs = sum(values$n_uses), conf.level = 0.95)))
+  }
   without_variables <- function(x) {
     if (!is_study) {
       return(whole_corpus(texts, NULL))
@@ -52,7 +68,8 @@ score_uses <- function(corpus, targets, a = NULL, b = NULL, ..., model = NULL, g
     x
   }
   uses <- call_with("score_uses", environment(), list(corpus = without_variables))
-  uses$document <- uses$document + 1L
+  places <- intersect(c("document", "position"), names(uses))
+  uses[places] <- uses[places] + 1L
   # The variables stay in R, and so keep their classes.
   own <- as.list(texts$metadata[uses$document, , drop = FALSE])
   for (name in intersect(c("year", "date"), intersect(names(own), names(uses)))) {

@@ -40,3 +40,30 @@ core_module <- function(name, convert = TRUE) {
 documents_of <- function(corpus) {
   vapply(seq_len(corpus$n_documents), function(i) paste(tokens(corpus, i), collapse = " "), "")
 }
+
+# What a figure's last layer of this kind draws.
+drawn <- function(figure, geom) {
+  ggplot2::layer_data(figure, max(which(vapply(figure$layers, function(x) inherits(x$geom, geom), NA))))
+}
+
+# Work grows more female with the years, and more so on the left. Interviews grow commoner.
+debates <- function(n = 240) {
+  withr::local_seed(1)
+  texts <- data.frame(date = sort(as.Date("1980-01-01") + sample(14600, n)))
+  texts$year <- as.integer(format(texts$date, "%Y"))
+  texts$speaker <- sprintf("speaker %02d", sample(30, n, TRUE))
+  texts$party <- factor(sample(c("right", "left"), n, TRUE), c("right", "left"))
+  texts$genre <- ifelse(runif(n) < 0.3 + 0.4 * (texts$year >= 2000), "interview", "speech")
+  texts$weight <- runif(n, 0.5, 2)
+  sentence <- function(female, word) {
+    around <- sample(paste0(if (female) "f" else "m", 1:8), 6, TRUE)
+    paste0(paste(append(around, word, 3), collapse = " "), ".")
+  }
+  leans <- stats::plogis((texts$year - 2000) / 15 * (1 + (texts$party == "left")))
+  texts$text <- vapply(leans, function(lean) {
+    words <- c("work", sample(c("work", "jobs"), sample(3, 1), TRUE))
+    own <- mapply(sentence, runif(length(words)) < lean, words)
+    paste(c(sentence(TRUE, "she"), own, sentence(FALSE, "he")), collapse = " ")
+  }, "")
+  texts
+}

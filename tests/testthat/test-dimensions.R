@@ -45,5 +45,7 @@ test_that("ratings come as a table, a file or named numbers", {
     "Left out 2 of 5"
   )
   expect_identical(found$dropped$word, c("rich", "weak"))
-  expect_s3_class(plot(found), "ggplot")
+  points <- drawn(plot(found), "GeomPoint")
+  expect_setequal(points$x, ratings)
+  expect_equal(stats::cor(points$x, points$y), expected)
 })

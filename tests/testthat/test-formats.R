@@ -6,7 +6,7 @@ test_that("objects saved in format version 1 still work", {
   expect_identical(train_glove(saved$counts, dim = 2)$counts, rep(20, 6))
   expect_equal(saved$embedding["pilots"], saved$answers$unseen)
   expect_output(print(saved$trend), "1950-1999")
-  expect_s3_class(plot(saved$trend), "ggplot")
+  expect_identical(drawn(plot(saved$trend), "GeomPoint")$y, saved$trend$table$estimate)
   again <- compare(saved$trend, data.frame(word = "pilot", share = 1))
   expect_identical(again$words, saved$comparison$words)
   expect_output(print(saved$weat), "effect size")
@@ -23,7 +23,7 @@ test_that("networks saved in format version 1 still work", {
   saved <- readRDS(test_path("..", "formats", "version-1-networks.rds"))
   ids <- pad_sequences(texts_to_sequences(saved$tokenizer, "a fine film"), maxlen = 3)
   expect_equal(predict(saved$model, ids, verbose = 0), saved$answers$model, tolerance = 1e-6)
-  expect_s3_class(plot(saved$history), "ggplot")
+  expect_setequal(drawn(plot(saved$history), "GeomPoint")$y, unlist(saved$history$metrics))
   expect_identical(predict(saved$classifier, "a fine film"), saved$answers$classifier)
   expect_equal(perplexity(saved$language, "a film"), saved$answers$language, tolerance = 1e-6)
 })
@@ -48,6 +48,16 @@ test_that("corpora saved in format version 3 still work", {
     expect_identical(passages(corpus, "au caf*")$written, "au Caf\u00e9")
     expect_identical(count_by_period(corpus, "au*", "month")$period, "1950M03")
   }
+})
+
+test_that("answers saved in format version 1 still work", {
+  saved <- readRDS(test_path("..", "formats", "version-1-answers.rds"))
+  expect_equal(predict(saved$fit, saved$predicted["year"]), saved$predicted)
+  expect_output(print(saved$parts), "split by party")
+  expect_identical(drawn(plot(saved$parts), "GeomPoint")$x, saved$parts$table$estimate)
+  expect_match(methods_paragraph(saved$parts, estimates = saved["fit"]), "by party.*on year")
+  saved$fit$state <- sub('"version": 1', '"version": 99', saved$fit$state)
+  expect_error(predict(saved$fit), "later version of pyembed")
 })
 
 test_that("an object from a later version says so", {

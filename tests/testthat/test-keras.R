@@ -84,7 +84,8 @@ test_that("K9: validation takes the last rows, and names follow the metric", {
   scores <- evaluate(model, ids[8:10, ], classes[8:10], verbose = 0)
   expect_equal(scores[["loss"]], history$metrics$val_loss[10])
   expect_named(as.data.frame(history), c("epoch", "value", "metric", "data"))
-  expect_s3_class(ggplot2::ggplot_build(plot(history))$plot, "ggplot")
+  points <- drawn(plot(history, metrics = "loss"), "GeomPoint")
+  expect_equal(points$y, c(history$metrics$loss, history$metrics$val_loss))
   expect_output(print(history), "val_acc")
 })
 

@@ -8,7 +8,7 @@ test_that("objects work after saveRDS, in a new process", {
     sprintf("saved <- readRDS(%s)", deparse(path)),
     "retrained <- train_word2vec(saved[[1]], dim = 8, progress = FALSE)",
     "cat(identical(retrained, saved[[2]]), identical(nearest(saved[[2]], 'she'), saved[[4]]), '')",
-    "cat(inherits(plot(saved[[3]]), 'ggplot'))"
+    "cat(setequal(plot(saved[[3]])$data$estimate, saved[[3]]$table$estimate))"
   )
   expect_identical(printed, "TRUE TRUE TRUE")
 })

@@ -14,7 +14,10 @@ test_that("a classifier predicts the user's own labels, with Python's numbers", 
   write_model(classifier, path)
   expect_identical(probabilities(read_model(path), texts), shares)
   expect_identical(attention(classifier, "man bites")$word, c("man", "bites"))
-  expect_s3_class(plot_attention(classifier, texts[1:2]), "ggplot")
+  figure <- plot_attention(classifier, texts[1])
+  weights <- attention(classifier, texts[1])
+  expect_identical(drawn(figure, "GeomText")$label, weights$word)
+  expect_identical(order(drawn(figure, "GeomTile")$alpha), order(weights$weight))
   expect_error(train_classifier(texts, replace(labels, 3, NA)), "Label 3 is NA")
 })
 

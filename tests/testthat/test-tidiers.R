@@ -36,7 +36,7 @@ test_that("a grouped data frame is not taken for subgroups in silence", {
 
 test_that("an edited table is not drawn as if it were not", {
   trend$table$note <- "a new column"
-  expect_s3_class(ggplot2::autoplot(trend), "ggplot")
+  expect_setequal(drawn(ggplot2::autoplot(trend), "GeomPoint")$y, trend$table$estimate)
   trend$table <- trend$table[trend$table$by == "left", ]
   expect_error(plot(trend), "has been edited")
   expect_error(report(trend, "unwritten.html"), "has been edited")
@@ -57,7 +57,7 @@ test_that("the tidiers give the results' own numbers", {
   expect_identical(tidy(toy)$value, c(1, 0, 0, 1, 2, 1, 1, 2))
   expect_identical(augment(toy, data.frame(word = c("cook", "he")))$V1, c(2, 0))
   expect_identical(glance(toy)$n_words, 4L)
-  expect_s3_class(ggplot2::autoplot(toy), "ggplot")
+  expect_setequal(drawn(ggplot2::autoplot(toy), "GeomText")$label, toy$words)
   test <- weat_test(toy, "cook", "pilot", "she", "he")
   expect_identical(c(tidy(test)$estimate, glance(test)$p.value), c(test$effect_size, test$p_value))
 })

@@ -42,7 +42,8 @@ test_that("a trend is checked, compared and reported", {
   shares <- data.frame(word = c("pilot", "nurse", "f1"), share = c(0.1, 0.9, NA))
   expect_warning(comparison <- compare(trend, shares), "no value for 'f1'")
   expect_identical(comparison$words$reference, c(0.1, 0.9, 0.1, 0.9))
-  expect_s3_class(plot(comparison), "ggplot")
+  points <- drawn(plot(comparison), "GeomPoint")
+  expect_setequal(paste(points$x, points$y), with(comparison$words, paste(reference, estimate)))
   page <- withr::local_tempfile(fileext = ".html")
   report(trend, page, title = "caf\u00e9 <b>")
   expect_true("<h1>caf\u00e9 &lt;b&gt;</h1>" %in% readLines(page, encoding = "UTF-8"))
@@ -66,6 +67,7 @@ test_that("by, cluster and groups give what Python gives, and each reads the oth
     periods = 50, groups = list(f = "she", m = "he"), by = "party", cluster = "author", dim = 8,
     budget = 2e4, replicates = 2
   )
+  own$held <- NULL # a file has no texts
   expect_identical(read_trend(files[2]), own)
   unlink(files[2])
   write_trend(own, files[2])

@@ -6,18 +6,25 @@ renamed <- c(
   Comparison.plot = "plot.pyembed_comparison", Trend.summary = "summary.pyembed_trend",
   Classifier.predict = "predict.pyembed_classifier", Corpus.tokens = "tokens.pyembed_corpus",
   Corpus.text = "text.pyembed_corpus", Corpus.subset = "subset.pyembed_corpus",
-  Corpus.save = "write_corpus", Dimensions.plot = "plot.pyembed_dimensions"
+  Corpus.save = "write_corpus", Dimensions.plot = "plot.pyembed_dimensions",
+  Trend.explain = "explain.pyembed_trend", Regression.vcov = "vcov.pyembed_regression",
+  Regression.predict = "predict.pyembed_regression"
 )
+answers <- c("Answer", "Regression", "Validation")
+for (verb in c("plot", "tidy", "explain")) {
+  renamed[paste0(answers, ".", verb)] <- paste0(verb, ".pyembed_answer")
+}
 no_twin <- c(Embedding.to_gensim = "gensim is for Python; R exchanges files with it")
 not_in_r <- list(
   path = list(
     why = "a figure is a ggplot, which ggsave() writes",
     of = c(
       "plot_words", "plot_neighbours", "Trend.plot", "Comparison.plot", "Classifier.plot_attention",
-      "Robustness.plot", "plot_counts", "plot_senses", "Dimensions.plot"
+      "Robustness.plot", "plot_counts", "plot_senses", "Dimensions.plot", paste0(answers, ".plot")
     )
   ),
   variables = list(why = "they are the dots", of = "Corpus.add_variables"),
+  data = list(why = "R's predict() calls them newdata", of = "Regression.predict"),
   texts = list(why = "R's predict() calls them newdata", of = "Classifier.predict")
 )
 # These names are other packages' too, or share their options, so they take them through `...`.

@@ -5,14 +5,16 @@ test_that("the uses keep R's classes, count from 1 and go into lm", {
   texts$party <- factor(rep(c("right", "left"), 30), c("right", "left"))
   uses <- score_uses(texts, "pilot", "she", "he", model = "counts")
   expect_named(
-    uses, c("targets", "word", "score", "weight", "document", "year", "party", "passage")
+    uses,
+    c("targets", "word", "score", "weight", "document", "position", "year", "party", "passage")
   )
+  expect_setequal(mapply(`[`, strsplit(texts$text, " ")[uses$document], uses$position), "pilot")
   expect_identical(uses$party, texts$party[uses$document])
   expect_true(all(mapply(grepl, uses$passage, texts$text[uses$document], fixed = TRUE)))
   expect_identical(attr(uses, "settings")$model, "counts")
   trend <- bias_over_time(texts, "pilot", "she", "he", 50, model = "counts")
   expect_equal(unname(coef(lm(score ~ I(year == 1950), uses))[2]), trend$change$estimate)
-  expect_s3_class(ggplot2::ggplot_build(plot(trend))$plot, "ggplot")
+  expect_identical(drawn(plot(trend), "GeomPoint")$y, trend$table$estimate)
 })
 
 test_that("a masked trend is Python's", {
