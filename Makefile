@@ -12,7 +12,7 @@ LOCK := tests/environment
 CONDA_CREATE := $(if $(NEWEST),env create --file environment.yml,\
 	create --override-channels --channel conda-forge --file $(LOCK)/conda.txt)
 PIP_LOCK := $(if $(NEWEST),,--constraint $(LOCK)/pip.txt)
-R_WITHOUT_DEPENDENCIES := r-modelsummary=2.5.0 r-tables=0.9.31 r-tinytable=0.13.0
+R_WITHOUT_DEPENDENCIES := r-marginaleffects=0.32.0 r-modelsummary=2.5.0 r-tables=0.9.31 r-tinytable=0.13.0
 
 # An environment is brought up to date when its recipe changes, or another checkout last used it.
 fingerprint = $(firstword $(shell (pwd; cat $(1)) | cksum))
@@ -29,7 +29,7 @@ IN_TEST := $(IN_ENV) OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 PYTHONDONTWRITEBYT
 
 .PHONY: demo demo-r test lint test-python test-core test-examples test-r check-r benchmark r-help
 .PHONY: docs vignettes check-install test-newest test-lowest lock
-.PHONY: demo-env test-env r-package r-tarball browser
+.PHONY: demo-env test-env r-package r-tarball browser club-sandwich
 
 demo: demo-env
 	"$(DEMO_ENV)/bin/python" -m pyembed demo
@@ -81,11 +81,11 @@ test-core: test-env
 test-examples: r-package browser
 	$(IN_TEST) pytest -q $(EXAMPLES)
 
-test-r: r-package
+test-r: r-package club-sandwich
 	cd tests && $(IN_ENV) Rscript testthat.R
 
 # R CMD check runs the tests, one of which runs the examples. It lets a warning pass, so that is looked for.
-check-r: r-tarball
+check-r: r-tarball club-sandwich
 	cd "$(CHECK)" && $(IN_TEST) PYEMBED_CHECKOUT="$(CURDIR)" _R_CHECK_TESTS_NLINES_=0 \
 		_R_CHECK_SYSTEM_CLOCK_=false R CMD check --no-manual --no-examples --no-vignettes \
 		pyembed_*.tar.gz
@@ -116,6 +116,15 @@ r-tarball: test-env
 	rm -rf "$(CHECK)" && mkdir -p "$(CHECK)"
 	cd "$(CHECK)" && $(IN_ENV) R CMD build "$(CURDIR)"
 
+# conda lacks clubSandwich. Debian's is plain R, so it is unpacked into the environment without
+# the R that it depends on. The browser comes first, since apt cannot run twice at once.
+R_LIBRARY := $(TEST_ENV)/lib/R/library
+club-sandwich: test-env browser
+	@test -d "$(R_LIBRARY)/clubSandwich" || test "$$(id -u)" != 0 || ! command -v apt-get >/dev/null || \
+		{ folder=$$(mktemp -d) && cd "$$folder" && apt-get update -qq && \
+		apt-get download -qq r-cran-clubsandwich && dpkg -x ./*.deb . && \
+		mv usr/lib/R/site-library/clubSandwich "$(R_LIBRARY)" && rm -rf "$$folder"; }
+
 # The report's test needs Chromium, which conda lacks. Where it cannot be had, that test is skipped.
 browser:
 	@command -v chromium >/dev/null || test "$$(id -u)" != 0 || ! command -v apt-get >/dev/null || \
@@ -131,7 +140,8 @@ demo-env:
 		touch "$(DEMO_ENV)/ready-$(DEMO_STAMP)"; }
 
 # WEFE comes without its dependencies, because it would hold NumPy and SciPy at old versions.
-# So does modelsummary, which is plain R but has no build for the R 4.4 that word2vec needs.
+# So do modelsummary and marginaleffects, which are plain R but have no build for the R 4.4 that
+# word2vec needs.
 test-env:
 	@test -f "$(TEST_ENV)/ready-$(TEST_STAMP)" || test -n "$(CONDA)" || { \
 		echo "This needs micromamba, mamba or conda, to install R. Get micromamba with"; \

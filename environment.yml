@@ -30,6 +30,7 @@ dependencies:
   # The packages that the tests and benchmarks compare with, or mix with.
   - fasttext
   - r-broom
+  - r-fixest
   - r-glmnet
   - r-haven
   - r-igraph
@@ -40,7 +41,9 @@ dependencies:
   - r-tidytext
   - r-tm
   - r-word2vec
-  # For modelsummary: see the Makefile.
+  # For modelsummary, marginaleffects and clubSandwich: see the Makefile.
   - r-checkmate
+  - r-formula
   - r-parameters
   - r-performance
+  - r-sandwich
