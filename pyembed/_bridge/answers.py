@@ -50,9 +50,13 @@ def _answer_json(answer: Answer) -> str:
         "tables": {name: columns_of(table) for name, table in answer.tables.items()},
         "asked": [answer._question, answer._arguments, answer._facts],
     }
-    return json.dumps(
-        parts, default=lambda x: x.tolist() if isinstance(x, np.ndarray | np.generic) else str(x)
-    )
+    return json.dumps(parts, default=_plain)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    return str(value).removesuffix(" 00:00:00")  # a date
 
 
 def answer_from_json(state: str, trend: Trend) -> Answer:

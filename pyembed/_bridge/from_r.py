@@ -58,6 +58,9 @@ def _corpus(
 ) -> Corpus:
     # The metadata and the original texts stay in R, unless the call needs them.
     table = pd.DataFrame() if metadata is None else metadata.mask(metadata == "").infer_objects()
+    for name, column in table.select_dtypes(float).items():
+        if ((column % 1 == 0) & (column.abs() < 2**53)).all():  # or an id would be shown as 12.0
+            table[name] = column.astype(np.int64)
     for name, levels in dict(ordered or {}).items():
         table[name] = pd.Categorical(table[name], levels, ordered=True)
     opened = None if store is None else reopened(**store)

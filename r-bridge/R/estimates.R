@@ -62,7 +62,13 @@ test_any_change <- function(x, by = NULL, targets = NULL, per = "list", adjust =
 
 question_arguments <- function() {
   as_label <- function(x) if (is.object(x)) as.character(x) else x
-  list(x = trend_for_python, period = as_label, by = as_label, at = dates_as_text)
+  list(x = trend_for_python, period = as_label, by = as_label, at = as_shown, width = as_shown)
+}
+
+# The core repeats these in its titles, where 1990 must not be 1990.0.
+as_shown <- function(x) {
+  is_whole <- is.numeric(x) && isTRUE(x %% 1 == 0 & abs(x) < 1e9)
+  if (is_whole) as.integer(x) else dates_as_text(x)
 }
 
 call_on_trend <- function(name, frame) {

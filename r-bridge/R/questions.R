@@ -108,6 +108,6 @@ explain.pyembed_trend <- function(x, estimates = NULL, period = NULL, by = NULL,
 #' @export
 explain.pyembed_answer <- function(x, row, ...) {
   refuse_others(..., .function = "explain")
-  row <- if (identical(row, "(Intercept)")) "Intercept" else dates_as_text(row)
+  row <- if (identical(row, "(Intercept)")) "Intercept" else as_shown(row)
   about_trend(call_core("Answer.explain", self = result_for_python(x), row = row), x$trend)
 }

@@ -18,6 +18,8 @@
 #'   `window`. For `"alc"`, the options of [train_alc()].
 #' @param per `"use"` for a row for each use; `"document"` for each list and document, with the
 #'   mean of its uses; or columns of the corpus, such as `"speaker"`, for each list and value.
+#' @param cluster For the errors of a variable's values, as in [train_study()]. By default, a
+#'   study's own.
 #' @param max_uses A word with more uses is sampled with `seed`, evenly over years and documents. By
 #'   default that is 1,000 for the encoders, and there is no limit otherwise. `Inf` takes all.
 #' @param seed For the sample. [set.seed()] has no effect.
@@ -44,8 +46,8 @@
 #' score_uses(texts, "mate", a = "she", b = "he", model = "counts")
 #' @export
 score_uses <- function(corpus, targets, a = NULL, b = NULL, ..., model = NULL, groups = NULL,
-                       measure = "rnd", normalize = NULL, per = "use", max_uses = NULL, seed = 1,
-                       workers = NULL, cache = NULL, progress = TRUE) {
+                       measure = "rnd", normalize = NULL, per = "use", cluster = NULL,
+                       max_uses = NULL, seed = 1, workers = NULL, cache = NULL, progress = TRUE) {
   is_study <- inherits(corpus, "pyembed_study")
   texts <- if (is_study) corpus[["corpus"]] else as_corpus(corpus, progress = progress)
   if (!isTRUE(per %in% c("use", "document"))) {
@@ -57,7 +59,8 @@ score_uses <- function(corpus, targets, a = NULL, b = NULL, ..., model = NULL, g
       texts$metadata[named] <- lapply(texts$metadata[named], with_labels)
       if (is_study) replace(x, "corpus", list(texts)) else whole_corpus(texts)
     }
-    values <- call_with("score_uses", environment(), list(corpus = with_their_labels))
+    convert <- list(corpus = with_their_labels, cluster = study_arguments(progress)$cluster)
+    values <- call_with("score_uses", environment(), convert)
     return(as_estimates(values, NULL, data.frame(nobs = sum(values$n_uses), conf.level = 0.95)))
   }
   without_variables <- function(x) {

@@ -54,7 +54,7 @@ debates <- function(n = 240) {
   texts$speaker <- sprintf("speaker %02d", sample(30, n, TRUE))
   texts$party <- factor(sample(c("right", "left"), n, TRUE), c("right", "left"))
   texts$genre <- ifelse(runif(n) < 0.3 + 0.4 * (texts$year >= 2000), "interview", "speech")
-  texts$weight <- runif(n, 0.5, 2)
+  texts$reach <- runif(n, 0.5, 2)
   sentence <- function(female, word) {
     around <- sample(paste0(if (female) "f" else "m", 1:8), 6, TRUE)
     paste0(paste(append(around, word, 3), collapse = " "), ".")

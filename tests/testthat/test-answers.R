@@ -14,7 +14,8 @@ speakers <- score_uses(corpus, words, "she", "he", model = "counts", per = "spea
 
 test_that("each answer has Python's numbers", {
   core <- core_module("pyembed", convert = FALSE)
-  utils::write.csv(texts, file <- withr::local_tempfile(fileext = ".csv"), row.names = FALSE)
+  file <- withr::local_tempfile(fileext = ".csv")
+  utils::write.csv(texts, file, row.names = FALSE)
   read <- core$read_corpus(file, time = "date", progress = FALSE)
   theirs <- core$bias_over_time(read, words, "she", "he", 20L, model = "counts", replicates = 20L)
   twins <- list(
@@ -31,6 +32,8 @@ test_that("each answer has Python's numbers", {
   }
   documents <- answers$why$documents
   expect_identical(documents$document, column_of(theirs$explain()$documents, "document") + 1L)
+  expect_false("year_of_document" %in% names(documents))
+  expect_output(print(answers$event), "Each step (5 years)", fixed = TRUE)
   expect_identical(documents$speaker, texts$speaker[documents$document])
   expect_output(print(answers$why), paste0("Documents\n[^\n]*\n +", documents$document[1], " "))
 })
@@ -53,7 +56,8 @@ test_that("figures and tidiers have the answers' own numbers", {
   expect_equal(steps[c("x", "y")], answers$event$table[c("step", "estimate")], ignore_attr = TRUE)
   expect_identical(drawn(plot(answers$fit), "GeomLinerange")$xmin, answers$fit$table$low[-1])
   axes <- ggplot2::ggplot_build(plot(answers$why))$layout$panel_params
-  expect_identical(stats::na.omit(axes[[3]]$y$breaks)[1], -15)
+  labels <- axes[[3]]$y$get_labels()[!is.na(axes[[3]]$y$breaks)]
+  expect_identical(labels, answers$why$neighbours$word[1:10])
   expect_identical(tidy(answers$parts)$term[1], "2000-2019 minus 1980-1999, within")
   expect_identical(unname(confint(answers$parts)[, 2]), answers$parts$table$high)
   expect_identical(glance(answers$event)$nobs, 240L)
@@ -92,7 +96,7 @@ test_that("answers are written up and repeated, also once they have been saved",
   write_replication(trend, "archive.zip", corpus, tables = saved)
   compared <- run_replication("archive.zip", corpus)
   expect_in(names(results), compared$table)
-  expect_true(all(compared$matches))
+  expect_identical(compared$table[!compared$matches], character())
   expect_error(smooth(saved$fit$trend), "needs the texts", class = "pyembed_error")
   expect_error(bias_regression(saved$fit$trend, ~year), "needs the texts")
   expect_error(explain(saved$fit, "genrespeech"), "needs the texts")
@@ -100,7 +104,7 @@ test_that("answers are written up and repeated, also once they have been saved",
 })
 
 test_that("the texts are let go with the last copy of a result", {
-  copy <- own <- as_trend(corpus, "weight", 20)
+  copy <- own <- as_trend(corpus, "reach", 20)
   address <- format.default(own$held)
   rm(own)
   gc()
@@ -124,16 +128,16 @@ test_that("a table of uses makes the trend of their means", {
 test_that("labels correct a trend, as in Python", {
   withr::local_dir(withr::local_tempdir())
   truth <- function(text) lengths(regmatches(text, gregexpr("f", text))) / nchar(text)
-  texts$rough <- truth(texts$text) + texts$weight / 20
+  texts$rough <- truth(texts$text) + texts$reach / 20
   cheap <- as_trend(texts, "rough", 20, by = "party", cluster = FALSE)
   margins <- sample_passages(cheap, 80, "sheet.csv", progress = FALSE)
   expect_identical(margins$by, rep(c("right", "left"), each = 2))
   sheet <- utils::read.csv("sheet.csv", fileEncoding = "UTF-8-BOM")
   sheet$label <- ifelse(truth(sheet$passage) > 0.13, "Female ", "male")
   sheet$label[1] <- "unclear"
-  utils::write.csv(sheet, "back.csv", row.names = FALSE)
   scale <- c(male = -1, female = 1, unclear = NA)
-  expect_warning(found <- validate(cheap, sheet, scale, "model"), "'unclear' for no label")
+  expect_warning(found <- validate(cheap, sheet, scale, "model"), "'unclear' for no label") |>
+    expect_warning("1 of the 80 passages")
   core <- core_module("pyembed", convert = FALSE)
   utils::write.csv(texts, "texts.csv", row.names = FALSE)
   theirs <- core$as_trend(core$read_corpus("texts.csv"), "rough", 20L, by = "party", cluster = FALSE)
@@ -148,27 +152,29 @@ test_that("labels correct a trend, as in Python", {
   pooled <- bias_over_time(found$corrected, by = FALSE, adjust = "party")
   expect_named(pooled$change[1:2], c("targets", "estimate"))
   texts$id <- seq_len(nrow(texts)) * 1e5
-  own <- validate(as_trend(texts, "rough", 20), data.frame(id = texts$id, label = texts$weight))
-  expect_equal(own$agreement$estimate[2], cor(texts$rough, texts$weight))
+  labels <- data.frame(id = texts$id, label = texts$reach)
+  expect_warning(own <- validate(as_trend(texts, "rough", 20), labels), "only their agreement")
+  expect_equal(own$agreement$estimate[2], cor(texts$rough, texts$reach))
   expect_error(own$corrected, "not drawn by `sample_passages`", class = "pyembed_error")
 })
 
 test_that("a new R has the saved results, and other packages keep their functions", {
-  for (package in c("dplyr", "shiny")) skip_if_not(nzchar(system.file(package = package)), package)
+  skip_if_not_installed("dplyr")
   saveRDS(answers$parts, saved <- withr::local_tempfile())
   theirs <- c(
     "cat(class(decompose(co2)), class(smooth(x = 1:9, kind = '3')), '')",
     "explain.other <- function(x, ...) 'theirs'",
     "cat(explain(structure(1, class = 'other')), '')",
-    "cat(class(tryCatch(validate(need(FALSE, 'no')), error = identity))[1], '')",
+    "cat(validate(NULL, 'needed'), '')",
     "cat(tryCatch(explain(parts$trend, wrong = 1), pyembed_error = function(error) 'ours'), '\\n')"
   )
   printed <- run_in_new_r(
     sprintf("parts <- readRDS(%s)", deparse(saved)),
-    "suppressMessages({library(dplyr); library(shiny)})", theirs,
+    "like_shiny <- list(validate = function(..., errorClass = NULL) c(...))",
+    "suppressMessages({library(dplyr); attach(like_shiny, name = 'package:shiny')})", theirs,
     "detach(package:pyembed); suppressMessages(library(pyembed))", theirs,
     "cat(nrow(tidy(parts)), nrow(plot(parts)$data), reticulate::py_available())"
   )
-  expected <- "decomposed.ts tukeysmooth theirs shiny.silent.error ours "
+  expected <- "decomposed.ts tukeysmooth theirs needed ours "
   expect_identical(printed, c(expected, expected, "5 5 FALSE"))
 })
