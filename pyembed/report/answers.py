@@ -18,6 +18,7 @@ from pyembed.trend.data import AnswerData, TrendData
 
 _KEYS = ["targets", "by", "group"]
 _FIRST_ROWS, _POINTS_SHOWN = 10, 11
+_LONGEST_PRINTED = 80  # characters of a passage
 _CLUSTERED = (
     "cluster-robust (Bell and McCaffrey 2002), with adjusted degrees of freedom "
     "(Imbens and Koles\u00e1r 2016)"
@@ -112,10 +113,10 @@ class _Decomposition(Wording):
 
     def own_notes(self) -> list[str]:
         return [
-            "The parts add up to the total. Within is the change inside the values of "
-            f"{self._facts['variable']} that both periods have, and shares is what their changing "
-            "shares of the uses add. Arrivals and departures are what the values of only one "
-            "period add.",
+            f"The parts add up to the total, {self._answer.table.period[0]}. Within is the change "
+            f"inside the values of {self._facts['variable']} that both periods have, and shares is "
+            "what their changing shares of the uses add. Arrivals and departures are what the "
+            "values of only one period add.",
             f"The {self._level} intervals are clustered by {self._clusters}.",
         ]
 
@@ -128,9 +129,7 @@ class _Decomposition(Wording):
 
     def sketch(self) -> Sketch:
         table = self._answer.table
-        return self._sketch(
-            "rows", _lines(table, x=table.part), "", f"Part of the change, {table.period[0]}"
-        )
+        return self._sketch("rows", _lines(table, x=table.part), "", "Part of the change")
 
 
 class _Curve(Wording):
@@ -420,17 +419,20 @@ def with_row_labels(table: pd.DataFrame) -> pd.DataFrame:
     return table.reset_index(names=names, allow_duplicates=True)
 
 
+def shortened(table: pd.DataFrame, characters: int) -> pd.DataFrame:
+    if "passage" not in table:
+        return table
+    texts = (" ".join(x.split()) for x in table.passage.fillna(""))
+    return table.assign(
+        passage=[x[: characters - 1] + "\u2026" if x[characters:] else x for x in texts]
+    )
+
+
 def describe(answer: AnswerData) -> str:
     wording = wording_of(answer)
     parts = []
     for title, table in wording.shown(answer.tables).items():
         if len(table):
-            cut = table.map(
-                lambda x: (
-                    textwrap.shorten(x, 80, placeholder="\u2026")
-                    if isinstance(x, str) and len(x) > 80
-                    else x
-                )
-            )
+            cut = shortened(table, _LONGEST_PRINTED)
             parts.append(f"{title or wording.heading}\n{text.table_text(cut, text.MOST_ROWS)}")
     return "\n\n".join([*parts, "\n".join(textwrap.fill(note, 100) for note in wording.notes())])
