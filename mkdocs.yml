@@ -44,6 +44,8 @@ nav:
   - Guide:
       - guide/getting_started.md
       - guide/paper.md
+      - guide/who_and_when.md
+      - guide/checking_a_score.md
       - guide/gender_over_time.md
       - guide/static_or_bert.md
       - guide/other_languages.md

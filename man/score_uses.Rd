@@ -15,6 +15,7 @@ score_uses(
   measure = "rnd",
   normalize = NULL,
   per = "use",
+  cluster = NULL,
   max_uses = NULL,
   seed = 1,
   workers = NULL,
@@ -70,6 +71,9 @@ the two RIPAs.}
 
 \item{per}{\code{"use"} for a row for each use; \code{"document"} for each list and document, with the
 mean of its uses; or columns of the corpus, such as \code{"speaker"}, for each list and value.}
+
+\item{cluster}{For the errors of a variable's values, as in \code{\link[=train_study]{train_study()}}. By default, a
+study's own.}
 
 \item{max_uses}{A word with more uses is sampled with \code{seed}, evenly over years and documents. By
 default that is 1,000 for the encoders, and there is no limit otherwise. \code{Inf} takes all.}

@@ -116,7 +116,9 @@ def _frame(
     return table
 
 
-def _formula(variables: list[str], fixed: list[str], call: Callable[..., Any], text: str) -> Formula:
+def _formula(
+    variables: list[str], fixed: list[str], call: Callable[..., Any], text: str
+) -> Formula:
     def terms(documents: Any) -> pd.DataFrame:
         design, names = call(documents.astype(np.float64))
         return pd.DataFrame(design, columns=names)

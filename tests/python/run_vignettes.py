@@ -98,6 +98,9 @@ if __name__ == "__main__":
     with tarfile.open(DATA / "tei_samples.tar.xz") as archive:
         archive.extractall(filter="data")
     shutil.copytree("tei_samples/ParlaMint-ES.TEI", "ParlaMint-ES.TEI", dirs_exist_ok=True)
+    if not (folder / "pm-transcripts").exists():
+        stand_ins.write_transcripts(folder, pd.read_parquet(DATA / "pm_transcripts.parquet"))
+    pd.read_parquet(DATA / "uk_manifestos.parquet").to_csv("manifestos.csv", index=False)
     (guide.PAGES / "figures").mkdir(parents=True, exist_ok=True)
     for name in sys.argv[2:] or guide.NAMES:
         print(name, flush=True)

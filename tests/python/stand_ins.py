@@ -94,3 +94,50 @@ def make_up_sitting(folder):
         + "".join(f"<u><seg>{speech}.</seg></u>" for speech in speeches)
         + "</body></text></TEI>"
     )
+
+
+def write_transcripts(folder, transcripts):
+    """As in the repository wragge/pm-transcripts, with a file for each."""
+    (folder := folder / "pm-transcripts" / "transcripts").mkdir(parents=True)
+    for row in transcripts.fillna("").itertuples():
+        fields = {
+            "transcript-id": str(row.id),
+            "prime-minister": row.speaker,
+            "release-date": f"{row.date:%d/%m/%Y}",
+            "release-type": row.genre,
+            "content": row.text,
+        }
+        elements = "".join(f"<{name}>{escape(x)}</{name}>" for name, x in fields.items())
+        (folder / f"transcript-{row.id}.xml").write_text(
+            f"<transcripts><transcript>{elements}</transcript></transcripts>", "utf-8"
+        )
+
+
+def make_up_texts(chapter, n_texts, n_tokens):
+    """Random texts of the words that a vignette asks about."""
+    code = (ROOT / "vignettes" / f"{chapter}.py").read_text()
+    words = [*re.findall(r'["|]([a-z]+)(?=["|])', code), *"good bad danger safety".split()]
+    return [" ".join(x) for x in np.random.default_rng(0).choice(words, (n_texts, n_tokens))]
+
+
+def make_up_transcripts(folder):
+    dates, numbers = pd.date_range("1998-01-13", "2014-01-13", 120), np.arange(120)
+    about = {"id": numbers, "date": dates, "speaker": [f"PM {x // 24}" for x in numbers]}
+    texts = {"genre": ["Speech", "Interview"] * 60, "text": make_up_texts("who_and_when", 120, 150)}
+    write_transcripts(folder, pd.DataFrame(about | texts))
+
+
+def make_up_manifestos(folder):
+    about = {"party": ["Con", "Lab", "LD"] * 240, "year": [1987, 1997] * 360}
+    ratings = np.random.default_rng(0).integers(-2, 3, 720)
+    crowd = {"crowd_econsocial_label": "Economic", "crowd_econsocial_mean": ratings}
+    table = pd.DataFrame({"text": make_up_texts("checking_a_score", 720, 8)} | about | crowd)
+    table.to_csv(folder / "manifestos.csv", index=False)
+
+
+# What a vignette reads from the folder that it runs in.
+MADE_UP_FILES = {
+    "other_languages": make_up_sitting,
+    "who_and_when": make_up_transcripts,
+    "checking_a_score": make_up_manifestos,
+}

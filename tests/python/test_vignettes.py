@@ -14,6 +14,14 @@ from support import R_WITH_THIS_CORE, ROOT
 KEY_NUMBERS = {
     "getting_started": ("neighbours.similarity", "neighbours$similarity"),
     "paper": ("[*trend.slope.high, *curve.table.low]", "c(trend$slope$high, curve$table$low)"),
+    "who_and_when": (
+        "[*adjusted.table.low, *curve.table.high, *event.tests.low, *speakers.shrunk]",
+        "c(adjusted$table$low, curve$table$high, event$tests$low, speakers$shrunk)",
+    ),
+    "checking_a_score": (
+        "[*validation.corrected.table.low, *truth.change.high, *scores.table.score]",
+        "c(validation$corrected$table$low, truth$change$high, scores$table$score)",
+    ),
     "static_or_bert": (
         "[x for trend in trends.values() for x in trend.table.high]",
         "unlist(lapply(trends, function(trend) trend$table$high))",
@@ -62,7 +70,8 @@ def knitted(small, tmp_path_factory):
     (folder := tmp_path_factory.mktemp("knitted")).joinpath("knit.R").write_text(
         R_WITH_THIS_CORE + KNIT
     )
-    stand_ins.make_up_sitting(folder)
+    for make_up in stand_ins.MADE_UP_FILES.values():
+        make_up(folder)
     pairs = ((ROOT / "vignettes" / f"{name}.Rmd", code) for name, (_, code) in KEY_NUMBERS.items())
     subprocess.run(
         ["Rscript", "knit.R", *(x for pair in pairs for x in pair)], cwd=folder, check=True
@@ -74,7 +83,8 @@ def knitted(small, tmp_path_factory):
 @pytest.mark.parametrize("name", KEY_NUMBERS)
 def test_both_languages_give_the_same_numbers(knitted, name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    stand_ins.make_up_sitting(tmp_path)
+    if name in stand_ins.MADE_UP_FILES:
+        stand_ins.MADE_UP_FILES[name](tmp_path)
     ours = list(eval(KEY_NUMBERS[name][0], runpy.run_path(str(ROOT / "vignettes" / f"{name}.py"))))
     assert ours == pytest.approx(np.loadtxt(knitted / f"{name}.Rmd.txt"), rel=1e-6)
     assert list(tmp_path.glob("*.png"))
@@ -99,7 +109,8 @@ def test_the_guide_shows_the_vignette_as_it_is(name):
     assert not re.search(r"QUICK|\(quick\)", page)
 
 
-def test_a_paper_takes_at_most_25_lines():
+@pytest.mark.parametrize(("name", "most"), [("paper", 25), ("who_and_when", 20)])
+def test_a_paper_takes_few_lines(name, most):
     for cells in (guide.python_cells, guide.r_cells):
-        code = "\n".join(text for kind, text in cells("paper") if kind == "code")
-        assert len([line for line in code.splitlines() if line]) <= 25
+        code = "\n".join(text for kind, text in cells(name) if kind == "code")
+        assert len([line for line in code.splitlines() if line]) <= most
