@@ -26,7 +26,7 @@ def answer_parts(answer: Answer) -> dict[str, Any]:
         name: x.assign(document=x.document + 1) if "document" in x else x
         for name, x in answer.tables.items()
     }
-    parts = {
+    parts: dict[str, Any] = {
         "tables": tables,
         "trend": answer.trend,
         "question": answer._question,

@@ -57,9 +57,7 @@ def to_r(value: Any) -> Any:
             table["dropped"] = to_r(dropped)
         for name in (name for name in ("checks", "matches") if name in value.attrs):
             table[name] = to_r(pd.DataFrame(value.attrs[name]))
-        for name in (name for name in ("settings", "asked") if name in value.attrs):
-            table[name] = to_r(value.attrs[name])
-        return table
+        return table | {x: to_r(value.attrs[x]) for x in ("settings", "asked") if x in value.attrs}
     if isinstance(value, dict):
         return {str(name): to_r(part) for name, part in value.items()}
     if sparse.issparse(value):

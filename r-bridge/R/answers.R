@@ -1,14 +1,14 @@
 #' Answers: curves, event studies, regressions and their like
 #'
-#' [decompose()], [smooth()], [estimate_event()], [explain()][explain.pyembed_trend], [bias_regression()] and [validate()]
-#' each give an answer. It is a list of data frames, of which `table` is the main one, with the
-#' `trend` that it is about. [write_table()], [methods_paragraph()], [report()] and
-#' [write_replication()] all take it.
+#' [decompose()], [smooth()], [estimate_event()], [explain()][explain.pyembed_trend],
+#' [bias_regression()] and [validate()] each give an answer. It is a list of data frames, of which
+#' `table` is the main one, with the `trend` that it is about. [write_table()],
+#' [methods_paragraph()], [report()] and [write_replication()] all take it.
 #'
 #' An answer or trend that was saved with [saveRDS()] can be printed, drawn and written up, but it
 #' does not keep the texts. So a new question about single documents needs the result made again.
-#' From a study, that trains nothing. An explanation or validation keeps the passages that it quotes,
-#' and an explanation the variables of its documents.
+#' From a study, that trains nothing. An explanation or validation keeps the passages that it
+#' quotes, and an explanation the variables of its documents.
 #'
 #' @param x,object An answer.
 #' @param ... For `autoplot()`, the options of `plot()`. Otherwise not used.
@@ -53,8 +53,8 @@ result_for_python <- function(x) {
     return(trend_for_python(x))
   }
   require_as_made(x)
-  saved <- function() list(`_kind` = "answer", state = x$state, trend = trend_for_python(x$trend)[[1]])
-  ready(held(x)$twin %||% saved())
+  trend <- trend_for_python(x$trend)[[1]]
+  ready(held(x)$twin %||% list(`_kind` = "answer", state = x$state, trend = trend))
 }
 
 require_as_made <- function(x) {

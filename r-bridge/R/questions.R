@@ -69,6 +69,7 @@ estimate_event <- function(x, at, width = "year", leads = 6, lags = 6, by = NULL
 #' @export
 generics::explain
 
+# nolint start: object_name_linter.
 #' What makes an estimate?
 #'
 #' Finds the documents, list words and neighbouring words that make an estimate.
@@ -111,3 +112,4 @@ explain.pyembed_answer <- function(x, row, ...) {
   row <- if (identical(row, "(Intercept)")) "Intercept" else as_shown(row)
   about_trend(call_core("Answer.explain", self = result_for_python(x), row = row), x$trend)
 }
+# nolint end

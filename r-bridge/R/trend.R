@@ -42,7 +42,8 @@
 #'   * `passages`: a few uses of each list's commonest words
 #'   * `replicates`, the scores behind the intervals: `period`, `replicate`, `word`, `score`
 #' @seealso [estimate_slope()], [trend-methods], [plot.pyembed_trend()], [compare()],
-#'   [decompose()], [smooth()], [explain()][explain.pyembed_trend], [validate()], [report()], [write_trend()]
+#'   [decompose()], [smooth()], [explain()][explain.pyembed_trend], [validate()],
+#'   [report()], [write_trend()]
 #' @references
 #' Garg et al. (2018). Word embeddings quantify 100 years of gender and ethnic stereotypes.
 #' Proceedings of the National Academy of Sciences 115.

@@ -29,8 +29,8 @@
 #' @inheritParams measure_bias
 #' @inheritParams read_corpus
 #' @return A data frame with columns `targets`, `word` and `score`; for an encoder, `baseline` (the
-#'   score in neutral sentences); `weight` (how many uses the row stands for); `document`, `position`
-#'   (of the use among its tokens, from 1), `year` and any `date`; the document's variables; and
+#'   score in neutral sentences); `weight` (how many uses the row stands for); `document`,
+#'   `position` (of the use among its tokens), `year` and any `date`; the document's variables; and
 #'   `passage`. Its attributes have the `settings`, and the words that were `dropped`.
 #'
 #'   For a variable: `targets`, the variable, `estimate`, `std_error`, `low`, `high` (at 95%),

@@ -116,7 +116,7 @@ def write_transcripts(folder, transcripts):
 def make_up_texts(chapter, n_texts, n_tokens):
     """Random texts of the words that a vignette asks about."""
     code = (ROOT / "vignettes" / f"{chapter}.py").read_text()
-    words = [*re.findall(r'["|]([a-z]+)(?=["|])', code), *"good bad danger safety".split()]
+    words = [*re.findall(r'["|]([a-z]+)(?=["|])', code), "good", "bad", "danger", "safety"]
     return [" ".join(x) for x in np.random.default_rng(0).choice(words, (n_texts, n_tokens))]
 
 

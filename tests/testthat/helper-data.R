@@ -43,7 +43,8 @@ documents_of <- function(corpus) {
 
 # What a figure's last layer of this kind draws.
 drawn <- function(figure, geom) {
-  ggplot2::layer_data(figure, max(which(vapply(figure$layers, function(x) inherits(x$geom, geom), NA))))
+  is_own <- vapply(figure$layers, function(layer) inherits(layer$geom, geom), NA)
+  ggplot2::layer_data(figure, max(which(is_own)))
 }
 
 # Work grows more female with the years, and more so on the left. Interviews grow commoner.

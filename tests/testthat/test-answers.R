@@ -103,6 +103,17 @@ test_that("answers are written up and repeated, also once they have been saved",
   expect_error(methods_paragraph(trend, estimates = answers$fit), "each under a name")
 })
 
+test_that("a study answers too, even if a document has none of its words", {
+  texts$text[1] <- "unheard"
+  study <- train_study(texts, 20, dim = 4, budget = 3e4, sample = 0, checks = FALSE)
+  own <- bias_over_time(study, words, "she", "he")
+  expect_equal(sum(explain(own)$documents$part), own$change$estimate)
+  expect_named(coef(bias_regression(study, words, "she", "he", ~party))[2], "partyleft")
+  expect_identical(score_uses(study, words, "she", "he", per = "party")$party, c("left", "right"))
+  study$corpus <- NULL
+  expect_error(bias_regression(study, words, "she", "he", ~party), "`read_study`")
+})
+
 test_that("the texts are let go with the last copy of a result", {
   copy <- own <- as_trend(corpus, "reach", 20)
   address <- format.default(own$held)
@@ -140,7 +151,8 @@ test_that("labels correct a trend, as in Python", {
     expect_warning("1 of the 80 passages")
   core <- core_module("pyembed", convert = FALSE)
   utils::write.csv(texts, "texts.csv", row.names = FALSE)
-  theirs <- core$as_trend(core$read_corpus("texts.csv"), "rough", 20L, by = "party", cluster = FALSE)
+  read <- core$read_corpus("texts.csv")
+  theirs <- core$as_trend(read, "rough", 20L, by = "party", cluster = FALSE)
   utils::write.csv(sheet[-1, ], "back.csv", row.names = FALSE)
   theirs <- theirs$validate("back.csv", scale = list(male = -1, female = 1))$corrected$table
   expect_equal(sort(found$corrected$table$low), sort(reticulate::py_to_r(theirs$low$tolist())))

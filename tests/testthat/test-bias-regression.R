@@ -66,7 +66,9 @@ test_that("predictions keep the knots and levels, and say what does not fit", {
 })
 
 test_that("a saved regression has no text, and no variable but its own", {
-  made_beside <- function(secret) bias_regression(secret, "work", "she", "he", ~party, model = "counts")
+  made_beside <- function(secret) {
+    bias_regression(secret, "work", "she", "he", ~party, model = "counts")
+  }
   own <- made_beside(transform(texts, note = "confidential"))
   bytes <- serialize(own, NULL)
   for (private in c("confidential", "speaker 01", "interview", substr(texts$text[1], 1, 20))) {
