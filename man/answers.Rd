@@ -46,16 +46,16 @@ column \code{df}, can be given at another level. For the others, set \code{level
 \code{plot()} gives a ggplot, and \code{as.data.frame()} the \code{table}. The rest are as in \link{tidiers}.
 }
 \description{
-\code{\link[=decompose]{decompose()}}, \code{\link[=smooth]{smooth()}}, \code{\link[=estimate_event]{estimate_event()}}, \link[=explain.pyembed_trend]{explain()}, \code{\link[=bias_regression]{bias_regression()}} and \code{\link[=validate]{validate()}}
-each give an answer. It is a list of data frames, of which \code{table} is the main one, with the
-\code{trend} that it is about. \code{\link[=write_table]{write_table()}}, \code{\link[=methods_paragraph]{methods_paragraph()}}, \code{\link[=report]{report()}} and
-\code{\link[=write_replication]{write_replication()}} all take it.
+\code{\link[=decompose]{decompose()}}, \code{\link[=smooth]{smooth()}}, \code{\link[=estimate_event]{estimate_event()}}, \link[=explain.pyembed_trend]{explain()},
+\code{\link[=bias_regression]{bias_regression()}} and \code{\link[=validate]{validate()}} each give an answer. It is a list of data frames, of which
+\code{table} is the main one, with the \code{trend} that it is about. \code{\link[=write_table]{write_table()}},
+\code{\link[=methods_paragraph]{methods_paragraph()}}, \code{\link[=report]{report()}} and \code{\link[=write_replication]{write_replication()}} all take it.
 }
 \details{
 An answer or trend that was saved with \code{\link[=saveRDS]{saveRDS()}} can be printed, drawn and written up, but it
 does not keep the texts. So a new question about single documents needs the result made again.
-From a study, that trains nothing. An explanation or validation keeps the passages that it quotes,
-and an explanation the variables of its documents.
+From a study, that trains nothing. An explanation or validation keeps the passages that it
+quotes, and an explanation the variables of its documents.
 }
 \examples{
 texts <- subset(load_sotu(), year >= 1950)

@@ -178,5 +178,6 @@ Proceedings of the National Academy of Sciences 115.
 }
 \seealso{
 \code{\link[=estimate_slope]{estimate_slope()}}, \link{trend-methods}, \code{\link[=plot.pyembed_trend]{plot.pyembed_trend()}}, \code{\link[=compare]{compare()}},
-\code{\link[=decompose]{decompose()}}, \code{\link[=smooth]{smooth()}}, \link[=explain.pyembed_trend]{explain()}, \code{\link[=validate]{validate()}}, \code{\link[=report]{report()}}, \code{\link[=write_trend]{write_trend()}}
+\code{\link[=decompose]{decompose()}}, \code{\link[=smooth]{smooth()}}, \link[=explain.pyembed_trend]{explain()}, \code{\link[=validate]{validate()}},
+\code{\link[=report]{report()}}, \code{\link[=write_trend]{write_trend()}}
 }

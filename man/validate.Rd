@@ -63,14 +63,16 @@ subgroups.
 }
 \description{
 \code{sample_passages()} draws passages at random, and writes them on a sheet for coders. Every list,
-period and subgroup gets the same number. The sheet is shuffled, and shows no score, date or other
-variable. \code{validate()} compares the score with their labels, and corrects the trend by them.
+period and subgroup gets the same number. The sheet is shuffled, and shows no score, date or
+other variable. \code{validate()} compares the score with their labels, and corrects the trend by
+them.
 }
 \examples{
 texts <- subset(load_sotu(), year >= 1990)
 trend <- bias_over_time(texts, "work", "women", "men", 20, model = "counts")
 sample_passages(trend, 200, path <- tempfile(fileext = ".csv"), progress = FALSE)
-sheet <- read.csv(path, encoding = "UTF-8", col.names = c("id", "word", "passage", "label", "note"))
+sheet <- read.csv(path, encoding = "UTF-8")
+names(sheet)[1] <- "id" # some systems put the file's byte-order mark before it
 sheet$label <- grepl("famil|child", sheet$passage) # in place of coders
 validate(trend, sheet, labelled_by = "model")$corrected
 }
