@@ -112,7 +112,7 @@ def trend(options: Options) -> None:
 
 def _further_question(options: Options, is_saved: bool) -> tuple[str, Callable[..., Any]] | None:
     """Return a title, and the function that makes its table from the trend."""
-    shared = _take(options, "per", "adjust")
+    shared = _take(options, "per", *["adjust"] * (options.get("adjust") == "controls"))
     for name, pair in _take(options, "contrast_by", "contrast_targets").items():
         shared[name.removeprefix("contrast_")] = pair
     asked: list[tuple[str, Callable[..., Any]]] = []

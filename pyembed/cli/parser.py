@@ -156,7 +156,12 @@ def _trend_flags(parser: argparse.ArgumentParser) -> None:
         type=yes_no_or_within,
         help="must a word be in every period: yes, no or within",
     )
-    add("--adjust", metavar="COLUMNS", help="hold the mix of these the same in every period")
+    add(
+        "--adjust",
+        metavar="COLUMNS",
+        help="hold the mix of these the same in every period; or controls, to subtract from a "
+        "further question what other words of the same frequency did",
+    )
     add("--level", type=number, help="the intervals' confidence level (0.95)")
     add("--study", metavar="FILE", help="a study of these texts, to ask without training")
 
@@ -256,7 +261,6 @@ def _trend(parser: argparse.ArgumentParser) -> None:
     add("--contrast-by", help="one subgroup minus another; also with the above", **pair)
     add("--contrast-targets", help="one list minus another; also with the above", **pair)
     add("--per", help="list (the default) or word")
-    add("--adjust", help="controls: subtract what other words of the same frequency did")
     add("--estimates", metavar="FILE", help="save the answer as CSV")
     add = parser.add_argument_group("results").add_argument
     add("--report", help="save the whole study as an .html page")
