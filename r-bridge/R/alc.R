@@ -76,7 +76,7 @@ embedding_regression <- function(corpus, word, variables, embedding = NULL, tran
                                  cluster = NULL, window = 6, dim = NULL, draws = 999, level = 0.95,
                                  seed = 1, progress = TRUE, axis = NULL, per = "term") {
   corpus <- as_corpus(corpus, progress = progress)
-  table <- variables_of(corpus)
+  table <- formula_variables(corpus)
   convert <- study_arguments(progress)
   convert$corpus <- function(x) {
     sent <- whole_corpus(x, NULL, NULL)

@@ -41,7 +41,8 @@ new_answer <- function(parts) {
 about_trend <- function(answer, trend) {
   subgroups <- trend[["subgroups"]]
   for (name in intersect(c("trend", "corrected"), names(Filter(length, unclass(answer))))) {
-    answer[[name]] <- with_subgroups(with_variables(answer[[name]], variables_of(trend)), subgroups)
+    own <- with_variables(answer[[name]], formula_variables(trend))
+    answer[[name]] <- with_subgroups(own, subgroups)
   }
   # The other tables are in the order of their parts' sizes.
   answer$table <- answer$as_made <- in_subgroup_order(answer$table, subgroups)

@@ -48,7 +48,7 @@ bias_regression <- function(corpus, targets = NULL, a = NULL, b = NULL, formula 
   if (!is_trend && !inherits(corpus, "pyembed_study")) {
     corpus <- as_corpus(corpus, progress = progress)
   }
-  table <- variables_of(corpus)
+  table <- formula_variables(corpus)
   if (is_trend && is.null(table)) {
     table <- as.list(call_core("trend_variables", trend = trend_for_python(corpus)))
   }

@@ -31,7 +31,7 @@ with_variables <- function(trend, variables) {
 }
 
 # Of a corpus, study or trend, as a list.
-variables_of <- function(x) {
+formula_variables <- function(x) {
   if (inherits(x, "pyembed_trend")) {
     return(held(x)$variables)
   }

@@ -9,7 +9,8 @@ prepare_subgroups <- function(frame) {
     if (is.null(given$by)) {
       return(given$corpus[["subgroups"]])
     }
-    return(readable_subgroups(list(metadata = variables_of(given$corpus)), given$by)$order)
+    variables <- list(metadata = formula_variables(given$corpus))
+    return(readable_subgroups(variables, given$by)$order)
   }
   if (inherits(given$corpus, "pyembed_study")) {
     if (is.null(given$by) || is.null(given$corpus[["corpus"]])) {

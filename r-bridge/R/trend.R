@@ -73,7 +73,7 @@ bias_over_time <- function(corpus, targets = NULL, a = NULL, b = NULL, periods =
 call_for_trend <- function(name, frame, ...) {
   subgroups <- prepare_subgroups(frame)
   trend <- call_with(name, frame, c(trend_or_study_arguments(frame$progress), ...))
-  with_subgroups(with_variables(trend, variables_of(frame$corpus)), subgroups)
+  with_subgroups(with_variables(trend, formula_variables(frame$corpus)), subgroups)
 }
 
 trend_or_study_arguments <- function(progress) {
