@@ -105,7 +105,7 @@ test_that("answers are written up and repeated, also once they have been saved",
 
 test_that("a study answers too, even if a document has none of its words", {
   texts$text[1] <- "unheard"
-  study <- train_study(texts, 20, dim = 4, budget = 3e4, sample = 0, checks = FALSE)
+  study <- train_study(texts, 20, fit = "shared", dim = 4, budget = 3e4, checks = FALSE)
   own <- bias_over_time(study, words, "she", "he")
   expect_equal(sum(explain(own)$documents$part), own$change$estimate)
   expect_named(coef(bias_regression(study, words, "she", "he", ~party))[2], "partyleft")
