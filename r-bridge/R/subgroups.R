@@ -5,6 +5,13 @@
 # if it is not the alphabet's.
 prepare_subgroups <- function(frame) {
   given <- eval(quote(list(corpus = corpus, by = by)), frame)
+  if (inherits(given$corpus, "pyembed_trend")) {
+    if (is.null(given$by)) {
+      return(given$corpus[["subgroups"]])
+    }
+    variables <- list(metadata = formula_variables(given$corpus))
+    return(readable_subgroups(variables, given$by)$order)
+  }
   if (inherits(given$corpus, "pyembed_study")) {
     if (is.null(given$by) || is.null(given$corpus[["corpus"]])) {
       return(given$corpus[["subgroups"]])
