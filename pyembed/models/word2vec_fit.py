@@ -12,12 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyembed._errors import InputError, counted, diverged, quoted, warn
-from pyembed._parallel import Advance
+from pyembed._parallel import Advance, run_stages
 from pyembed.corpus.vocabulary import Text
 from pyembed.kernels.balance import balance
 from pyembed.kernels.matrices import padded_noise, padded_zeros
 from pyembed.models.algorithms import InBlocks, Matrices, TokenByToken, algorithm_for
 from pyembed.models.drawing import drawn_stretches
+from pyembed.models.rounds import Lanes, Rounds, count_lanes
+from pyembed.models.sampling import HierarchicalSoftmax
 from pyembed.models.schedule import Stretch, cut_into_pieces, stretches
 from pyembed.models.settings import PredictionSettings
 from pyembed.vectors.embedding import Embedding, non_finite_rows
@@ -26,7 +28,9 @@ _LAST_RATE_SHARE = 1e-4  # of the first rate, as in the original word2vec
 
 
 class Word2VecFit:
-    """Trains on `text` for `budget` tokens. Every thread that calls `run` shares the work."""
+    """Trains on `text` for `budget` tokens."""
+
+    IS_SHARED = False  # whether several threads may call `run`, and overwrite each other's changes
 
     def __init__(
         self, text: Text, settings: PredictionSettings, budget: int, random: np.random.Generator
@@ -39,12 +43,12 @@ class Word2VecFit:
         # The spare row fills short tiles.
         self._contexts = padded_zeros(len(counts) + 1, dim, lanes)
         self._frozen = self._warm = False
-        size = self._algorithm.stretch_tokens
+        self._lanes = self._choose_lanes()
         if text.is_drawn:
-            self._stretches = drawn_stretches(text, budget, lambda done: size, random)
+            self._stretches = drawn_stretches(text, budget, self._lanes.stretch_tokens, random)
         else:
             pieces = cut_into_pieces(text.corpus, text.documents)
-            self._stretches = stretches(pieces, budget, size, random)
+            self._stretches = stretches(pieces, budget, self._lanes.stretch_tokens, random)
         self._losses: defaultdict[int, float] = defaultdict(float)
         self._predictions: defaultdict[int, float] = defaultdict(float)
         self._lock = threading.Lock()
@@ -78,11 +82,18 @@ class Word2VecFit:
             )
 
     def run(self, advance: Advance) -> None:
+        def rates(stretch: Stretch) -> tuple[float, float]:
+            return self.rate(stretch.done), self.rate(stretch.done + stretch.n_tokens)
+
+        def record(stretch: Stretch, loss: float, n_predictions: float) -> None:
+            self._record(stretch.epoch, loss, n_predictions)
+            advance(stretch.n_tokens)
+
         train = self._algorithm.trainer(self._matrices())
         while (stretch := self._next_stretch()) is not None:
-            rates = self.rate(stretch.done), self.rate(stretch.done + stretch.n_tokens)
-            self._record(stretch.epoch, *train(stretch, rates))
-            advance(stretch.n_tokens)
+            record(stretch, *train(stretch, rates(stretch)))
+            if self._lanes.has_parted(stretch.done + stretch.n_tokens):
+                run_stages(self._rounds().stages(self._stretches, rates, record), self._lanes.count)
 
     def embedding(self, **recorded: object) -> Embedding:
         """Return the result, with `recorded` among its settings."""
@@ -123,6 +134,19 @@ class Word2VecFit:
 
     def _choose_algorithm(self) -> InBlocks | TokenByToken:
         return algorithm_for(self._text, self._settings)
+
+    def _choose_lanes(self) -> Lanes:
+        sizes = self._text.n_tokens, self._budget, len(self._text.vocabulary)
+        return Lanes.of(
+            count_lanes(self._settings, *sizes), sizes[0], self._algorithm.stretch_tokens
+        )
+
+    def _rounds(self) -> Rounds:
+        counts, pull = self._text.vocabulary.counts, self._settings.pull
+        if self._settings.hierarchical:  # a row is a word in one matrix, and a node in the other
+            counts = np.maximum(counts, HierarchicalSoftmax(counts).node_counts)
+        shares = counts / self._text.n_tokens
+        return Rounds(self._matrices(), shares, pull, self._algorithm.trainer, self._lanes.count)
 
     def _model(self) -> str:
         return self._settings.method

@@ -15,10 +15,12 @@ from scipy.special import expit
 import pyembed as pe
 from pyembed.corpus.vocabulary import Text
 from pyembed.kernels.balance import balance
-from pyembed.kernels.blocks import Layout, block_steps, room_for
+from pyembed.kernels.blocks import Layout, room_for
+from pyembed.kernels.cbow_blocks import cbow_blocks
 from pyembed.kernels.fasttext import RUN, Ngrams, fasttext_blocks, means_for
 from pyembed.kernels.matrices import padded_zeros
 from pyembed.kernels.sampling import draw_spans, empty_block_plan
+from pyembed.kernels.skipgram_blocks import skipgram_blocks
 from pyembed.models.sampling import EvenNegatives, keeping_table
 from pyembed.models.schedule import cut_into_pieces
 from pyembed.models.settings import Word2VecSettings
@@ -50,9 +52,10 @@ def numpy_blocks(inputs, contexts, plan, blocks, rates, layout):
     loss, n_predictions, words = 0.0, 0.0, plan.words
     for block in range(*blocks):
         old_inputs, old_contexts, rate = inputs.copy(), contexts.copy(), rates[0] + rates[1] * block
-        negatives = plan.negatives[block * layout.n_negatives :][: layout.n_negatives]
+        drawn = plan.negatives[block * layout.n_negatives :][: layout.n_negatives]
         first = layout.window + block * layout.length
         for at, near in windows(plan, range(first, first + layout.length)):
+            negatives = np.split(drawn, layout.n_groups)[(at - first) % layout.n_groups]
             predictions = [
                 ([words[at]], words[x], 1 - (abs(x - at) - 1) / layout.window) for x in near
             ]
@@ -61,7 +64,7 @@ def numpy_blocks(inputs, contexts, plan, blocks, rates, layout):
             for sources, word, weight in predictions:
                 rows = np.array([word, *negatives[negatives != word]])
                 labels, hidden = np.arange(len(rows)) == 0, old_inputs[sources].mean(axis=0)
-                weights = weight * np.where(labels, 1, layout.negative / layout.n_negatives)
+                weights = weight * np.where(labels, 1, layout.negative / len(negatives))
                 scores = old_contexts[rows] @ hidden
                 loss += weights @ np.logaddexp(0, np.where(labels, -scores, scores))
                 steps = rate * weights * (labels - expit(scores))
@@ -85,23 +88,27 @@ def random_case(layout, lengths, n_extra_rows=0):
 @pytest.mark.parametrize("cbow", [False, True])
 @pytest.mark.parametrize("dim", [1, 8, 17, 48, 70, 100, 300])
 @pytest.mark.parametrize(
-    ("length", "n_negatives", "negative", "window", "frozen"),
+    ("length", "n_negatives", "negative", "window", "frozen", "n_groups"),
     [
-        (16, 16, 5, 5, False),
-        (32, 16, 1, 1, False),
-        (4, 32, 5, 10, False),
-        (12, 48, 15, 6, False),
-        (28, 16, 3, 23, False),
-        (16, 16, 5, 5, True),
+        (16, 16, 5, 5, False, 4),
+        (32, 16, 1, 1, False, 4),
+        (4, 32, 5, 10, False, 1),
+        (12, 48, 15, 6, False, 1),
+        (28, 16, 3, 23, False, 1),
+        (24, 16, 5, 4, False, 2),
+        (16, 16, 5, 5, True, 2),
     ],
 )
-def test_blocks_agree_with_numpy(cbow, dim, length, n_negatives, negative, window, frozen):
-    layout = Layout(length, n_negatives, negative, window, dim, cbow, frozen)
+def test_blocks_agree_with_numpy(
+    cbow, dim, length, n_negatives, negative, window, frozen, n_groups
+):
+    layout = Layout(length, n_negatives, negative, window, dim, cbow, frozen, n_groups**cbow)
     inputs, contexts, plan, n_blocks = random_case(layout, (37, 1, 2, 17))
     slow_inputs, slow_contexts = inputs.astype(float), contexts.astype(float)
     steps = plan, (0, n_blocks), (0.004, -0.002 / n_blocks), layout
     expected = numpy_blocks(slow_inputs, slow_contexts, *steps)
-    found = block_steps(inputs, contexts, plan.words, *steps, room_for(layout))
+    take = cbow_blocks if cbow else skipgram_blocks
+    found = take(inputs, contexts, plan.words, *steps, room_for(layout))
     assert found == pytest.approx(expected, 1e-5)
     np.testing.assert_allclose(inputs, slow_inputs, atol=2e-5)
     np.testing.assert_allclose(contexts, slow_contexts, atol=2e-5)
@@ -231,9 +238,8 @@ def test_the_algorithm_is_chosen_and_recorded(planted):
     def chosen(train=pe.train_word2vec, **options):
         return train(planted, dim=4, **options).settings["algorithm"]
 
-    assert chosen() == chosen(pe.train_fasttext) == "blocks"
+    assert chosen() == chosen(method="cbow", window=2) == chosen(pe.train_fasttext) == "blocks"
     assert chosen(hierarchical_softmax=True) == chosen(learning_rate=0.15) == "tokens"
-    assert chosen(method="cbow", window=2) == "tokens"
     assert chosen(pe.train_fasttext, learning_rate=0.15) == "tokens"
     crowded = pe.train_word2vec(["a a a b a c"] * 50, window=10, negative=15, sample=0)
     assert crowded.settings["algorithm"] == "tokens"
