@@ -18,11 +18,12 @@ R_WITHOUT_DEPENDENCIES := r-marginaleffects=0.32.0 r-modelsummary=2.5.0 r-tables
 fingerprint = $(firstword $(shell (pwd; cat $(1)) | cksum))
 DEMO_ENV := $(CACHE)/demo-env
 TEST_ENV := $(CACHE)/test-env$(if $(NEWEST),-newest)
+R_LIBRARY := $(TEST_ENV)/lib/R/library
 CHECK := $(CACHE)/check
 DEMO_STAMP := $(call fingerprint,pyproject.toml)
 TEST_STAMP := $(call fingerprint,pyproject.toml $(if $(NEWEST),environment.yml,$(LOCK)/*.txt))
 IN_ENV := env PATH="$(TEST_ENV)/bin:$$PATH" RETICULATE_PYTHON="$(TEST_ENV)/bin/python" \
-	R_LIBS="$(TEST_ENV)/lib/R/library" PYTHONNOUSERSITE=1
+	R_LIBS="$(R_LIBRARY)" PYTHONNOUSERSITE=1
 # Two checks run at once, and idle threads of BLAS would spin on the other's core.
 # The tests start many interpreters, and without cached bytecode each would compile the source again.
 IN_TEST := $(IN_ENV) OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE=
@@ -61,7 +62,7 @@ test-lowest:
 # It records the environment that test-newest last built.
 lock:
 	$(MAKE) test-env NEWEST=yes
-	"$(CACHE)/test-env-newest/bin/python" -I $(LOCK)/lock.py $(R_WITHOUT_DEPENDENCIES)
+	"$(CACHE)/test-env-newest/bin/python" -I $(LOCK)/lock.py
 
 lint: r-package
 	$(IN_ENV) ruff check
@@ -121,7 +122,6 @@ r-tarball: test-env
 
 # conda lacks clubSandwich. Debian's is plain R, so it is unpacked into the environment without
 # the R that it depends on. The browser comes first, since apt cannot run twice at once.
-R_LIBRARY := $(TEST_ENV)/lib/R/library
 club-sandwich: test-env browser
 	@test -d "$(R_LIBRARY)/clubSandwich" || test "$$(id -u)" != 0 || ! command -v apt-get >/dev/null || \
 		{ folder=$$(mktemp -d) && cd "$$folder" && apt-get update -qq && \
@@ -143,8 +143,8 @@ demo-env:
 		touch "$(DEMO_ENV)/ready-$(DEMO_STAMP)"; }
 
 # WEFE comes without its dependencies, because it would hold NumPy and SciPy at old versions.
-# So do modelsummary and marginaleffects, which are plain R but have no build for the R 4.4 that
-# word2vec needs.
+# So do modelsummary and marginaleffects, which run on the R 4.4 that word2vec needs but have no build
+# for it. Each is fetched apart, since conda would search for minutes for an R that suits them all.
 test-env:
 	@test -f "$(TEST_ENV)/ready-$(TEST_STAMP)" || test -n "$(CONDA)" || { \
 		echo "This needs micromamba, mamba or conda, to install R. Get micromamba with"; \
@@ -154,8 +154,11 @@ test-env:
 	@test -f "$(TEST_ENV)/ready-$(TEST_STAMP)" || { \
 		echo "Installing into $(TEST_ENV)" && rm -rf "$(TEST_ENV)" && \
 		"$(CONDA)" $(CONDA_CREATE) --quiet --yes --prefix "$(TEST_ENV)" && \
-		"$(CONDA)" install --quiet --yes --prefix "$(TEST_ENV)" --channel conda-forge --no-deps \
-			$(R_WITHOUT_DEPENDENCIES) && \
+		for package in $(R_WITHOUT_DEPENDENCIES); do \
+			"$(CONDA)" create --quiet --yes --prefix "$(TEST_ENV)-apart" --override-channels \
+				--channel conda-forge --no-deps $$package && \
+			mv "$(TEST_ENV)-apart"/lib/R/library/* "$(R_LIBRARY)" && rm -rf "$(TEST_ENV)-apart" || exit 1; \
+		done && \
 		$(IN_ENV) python -m pip install --quiet $(PIP_LOCK) --editable ".[dev]" && \
 		$(IN_ENV) python -m pip install --quiet --no-deps wefe==1.0.1 && \
 		touch "$(TEST_ENV)/ready-$(TEST_STAMP)"; }

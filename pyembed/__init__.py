@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 # The one list of public names. Type checkers follow it, and the code below reads it, so that a name
 # loads on first use and `pyembed --help` does not wait for numba and pandas. lazy_loader does the

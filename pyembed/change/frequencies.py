@@ -80,10 +80,8 @@ def count_by_period(
         counts = np.bincount(documents_at(corpus, uses.starts), minlength=len(corpus))
         absent += [name] * (not counts.any())
         for x in split:
-            own, n_tokens = counts[x.documents], lengths[x.documents].sum()
-            if corpus.weights is not None:
-                weights = corpus.weights[x.documents]
-                own, n_tokens = own * weights, weights @ lengths[x.documents]
+            weights = 1 if corpus.weights is None else corpus.weights[x.documents]
+            own, n_tokens = weights * counts[x.documents], (weights * lengths[x.documents]).sum()
             when = x.subgroup, x.label, *(x.span or [np.nan] * 2)
             sizes = n_tokens, len(own), np.count_nonzero(own)
             rows.append((name, *when, own.sum(), 1e6 * own.sum() / (n_tokens or np.nan), *sizes))

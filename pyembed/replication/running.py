@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pyembed import __version__
 from pyembed._archive import reporting_damage, zip_of
 from pyembed._checks import flag
 from pyembed._errors import InputError, collected_warnings, listing, warn
@@ -117,11 +118,6 @@ def run_replication(
             made_by = study["versions"]["pyembed"]
         if training and study["version"] == 1:
             training = _from_version_1(training, path, made_by)
-            warn(
-                f"{path} was made by pyembed {made_by}, which drew its random numbers in another "
-                "way. Expect differences within the standard errors. That version repeats it "
-                "exactly."
-            )
         archived = read_trend(folder / "results" / "results.trend")
         if "measure" in options:
             question["measure"] = options.pop("measure")
@@ -147,7 +143,14 @@ def run_replication(
             for name, call in study.get("results", {}).items():
                 for file, table in tables_of(name, again.result(call)).items():
                     compared.append(_beside_file(file, folder / "results" / f"{file}.csv", table))
-        return pd.concat([x for x in compared if x.n_numbers.any()], ignore_index=True)
+    found = pd.concat([x for x in compared if x.n_numbers.any()], ignore_index=True)
+    if made_by != __version__ and not found.matches.all():
+        warn(
+            f"{path} was made by pyembed {made_by}, and this is {__version__}. Versions "
+            "can draw other random numbers, as another seed would. Only that version repeats it "
+            "exactly."
+        )
+    return found
 
 
 class _Again:

@@ -44,7 +44,7 @@ def methods_paragraph(
     >>> texts = pe.load_sotu().query("year >= 1950")
     >>> trend = pe.bias_over_time(texts, "work", "women", "men", 30, model="counts")
     >>> pe.methods_paragraph(trend).split(". ")[-1]
-    'All analyses used pyembed 0.3.0, with seed 1.'
+    'All analyses used pyembed 0.4.0, with seed 1.'
 
     Parameters
     ----------

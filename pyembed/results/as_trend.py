@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -187,7 +187,7 @@ def _of_uses(corpus: Corpus, table: pd.DataFrame) -> Given:
 
     if "group" in table and table.group.nunique() > 1:
         raise InputError("`score` has the uses of several groups. Keep the rows of one.")
-    defaults: Mapping[str, Any] = {"score": None, "document": None, "position": -1, "weight": 1}
+    defaults = {"score": None, "document": None, "token_number": -1, "weight": 1}
     scores, documents, positions, weights = (
         _numbers(column(x, usual), f"The column {x}", "row") for x, usual in defaults.items()
     )
@@ -197,8 +197,8 @@ def _of_uses(corpus: Corpus, table: pd.DataFrame) -> Given:
     if not is_known.all():
         raise InputError(
             f"Row {np.argmin(is_known) + 1:,} of `score` is no use in this corpus, or has no "
-            "weight. Keep the columns document, position and weight as `score_uses` gave them, "
-            "for the same texts."
+            "weight. Keep the columns document, token_number and weight as `score_uses` gave "
+            "them, for the same texts."
         )
     are_whole = bool((positions < 0).any())
     starts = corpus.offsets[documents] + positions.astype(np.int64) * (not are_whole)

@@ -80,6 +80,9 @@ class Asked(NamedTuple):
     surprise: Array  # word, context, fit
     contexts: Array  # context, fit, dimension
 
+    def of(self, words: Integers) -> Asked:
+        return Asked(self.ids[words], self.rates[words], self.surprise[words], self.contexts)
+
 
 class Adder:
     """Takes the uses of the asked words, and gives their sums and weights in each block."""
@@ -99,12 +102,11 @@ class Adder:
 
     def add(self, words: Integers, owners: Integers, positions: Integers) -> None:
         """Each use has its place among the asked words, among the documents, and in the tokens."""
+        uses = self._ids, words, owners, positions
         documents = *self._spans, self._dealt.blocks, self._dealt.scales
         fits = self._asked.surprise, self._asked.contexts
-        results = self._sums, self._weights, self._slots, self._counts
-        add_neighbours(
-            self._ids, words, owners, positions, *documents, *self._reading, *fits, *results
-        )
+        results: tuple[Array, ...] = self._sums, self._weights, self._slots, self._counts
+        add_neighbours(*uses, *documents, *self._reading, *fits, *results)
 
     def finished(self) -> tuple[Array, Array]:
         _, _, surprise, contexts = self._asked
@@ -127,15 +129,12 @@ class NeighbourSums:
     positions: Positions | None  # of these words and maybe others; a cluster finds its own
 
     def __call__(self, corpus: Corpus, advance: Advance) -> tuple[Array, Array]:
-        ids, adder = (
-            self.asked.ids,
-            Adder(corpus, self.reading, self.asked, self.dealt, self.n_tokens),
-        )
+        ids = self.asked.ids
+        adder = Adder(corpus, self.reading, self.asked, self.dealt, self.n_tokens)
         places = np.full(len(corpus.words), -1, np.int32)
         places[ids] = np.arange(len(ids))
-        for owners, positions in (self.positions or Positions(corpus, ids)).within(
-            self.dealt.documents
-        ):
+        found = self.positions or Positions(corpus, ids)
+        for owners, positions in found.within(self.dealt.documents):
             words = places[corpus.token_ids[positions]].astype(np.int64)
             for first in range(0, len(words), _USES_AT_ONCE):
                 own = first + np.flatnonzero(words[first : first + _USES_AT_ONCE] >= 0)

@@ -150,7 +150,7 @@ class CorpusSums(Sums):
 
         def summed(dealt: Dealt, words: Integers) -> list[Array]:
             nonlocal positions
-            own = Asked(*(x[words] for x in asked[:-1]), asked.contexts)
+            own = asked.of(words)
             if (executor := current_executor()).has_cluster:
                 positions = None
             elif positions is None or not np.isin(own.ids, positions.ids).all():
@@ -191,7 +191,7 @@ class CorpusSums(Sums):
         corpus, asked = self._corpus, self._asked(places, vectors, contexts)
 
         def summed(word: int, documents: Integers, positions: Integers) -> tuple[Array, Array]:
-            own = Asked(*(x[[word]] for x in asked[:-1]), asked.contexts)
+            own = asked.of(np.array([word]))
             uses = np.arange(len(documents))
             dealt = Dealt(documents, uses[:, None], np.ones(len(uses)), len(uses))
             adder = Adder(corpus, self._reading, own, dealt)
@@ -257,9 +257,8 @@ class CorpusSums(Sums):
 
     def counted(self, documents: Integers, weights: Array) -> Array:
         """Each context word's weighted count."""
-        return self._counts(Dealt(documents, np.zeros((len(documents), 1), np.int64), weights, 1))[
-            0
-        ][0]  # type: ignore[no-any-return]
+        as_one = Dealt(documents, np.zeros((len(documents), 1), np.int64), weights, 1)
+        return np.asarray(self._counts(as_one)[0][0])
 
     def _counts(self, dealt: Dealt) -> list[Array]:
         parts = dealt.parts(self._corpus)

@@ -97,8 +97,8 @@ def score_uses(
     -------
     DataFrame
         Columns targets, word and score; for an encoder, baseline (the score in neutral sentences);
-        weight (how many uses the row stands for); document, position (of the use among its
-        tokens), year and any date; the document's variables; and passage. Its ``attrs`` have the
+        weight (how many uses the row stands for); document, token_number (the use's place in
+        it), year and any date; the document's variables; and passage. Its ``attrs`` have the
         settings, and the words that were dropped.
 
         For a variable: targets, the variable, estimate, std_error, low, high (at 95%), p_value,
@@ -159,7 +159,7 @@ def score_uses(
         if baselines is not None:
             columns["baseline"] = baselines[drawn.terms, side, 0]
         own = pd.DataFrame(columns | {"weight": drawn.weights, "document": drawn.documents})
-        own["position"] = drawn.starts - corpus.offsets[drawn.documents]
+        own["token_number"] = drawn.starts - corpus.offsets[drawn.documents]
         for name, listed in question.targets.items():
             keys = ({"group": group} if request.named else {}) | {"targets": name}
             rows = own[np.isin(drawn.terms, [terms.index(term) for term in listed])]

@@ -28,10 +28,10 @@ score_for_python <- function(x) {
     return(variable_for_python(x, "score"))
   }
   columns <- Filter(is.atomic, as.list(x))
-  places <- tolower(trimws(names(columns))) %in% c("document", "position")
+  places <- tolower(trimws(names(columns))) %in% c("document", "token_number")
   columns[places] <- lapply(columns[places], function(at) {
     at <- suppressWarnings(as.numeric(as.character(at)))
-    ifelse(at < 1, 0.5, at - 1) # to the core, a position of -1 would mean the whole document
+    ifelse(at < 1, 0.5, at - 1) # to the core, -1 would mean the whole document
   })
   whole_table_for_python(columns)
 }

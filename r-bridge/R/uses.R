@@ -30,7 +30,7 @@
 #' @inheritParams read_corpus
 #' @return A data frame with columns `targets`, `word` and `score`; for an encoder, `baseline` (the
 #'   score in neutral sentences); `weight` (how many uses the row stands for); `document`,
-#'   `position` (of the use among its tokens), `year` and any `date`; the document's variables; and
+#'   `token_number` (the use's place in it), `year` and any `date`; the document's variables; and
 #'   `passage`. Its attributes have the `settings`, and the words that were `dropped`.
 #'
 #'   For a variable: `targets`, the variable, `estimate`, `std_error`, `low`, `high` (at 95%),
@@ -71,7 +71,7 @@ score_uses <- function(corpus, targets, a = NULL, b = NULL, ..., model = NULL, g
     x
   }
   uses <- call_with("score_uses", environment(), list(corpus = without_variables))
-  places <- intersect(c("document", "position"), names(uses))
+  places <- intersect(c("document", "token_number"), names(uses))
   uses[places] <- uses[places] + 1L
   # The variables stay in R, and so keep their classes.
   own <- as.list(texts$metadata[uses$document, , drop = FALSE])

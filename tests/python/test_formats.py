@@ -4,7 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
-from support import ROOT
+from support import ROOT, planted_texts
 
 import pyembed as pe
 from pyembed.study.backends.cache import Cache
@@ -87,6 +87,22 @@ def test_study_version_2_and_trend_version_3():
         slope = each.estimate_slope(adjust="controls")
         found = slope.loc[0, ["estimate", "std_error"]].tolist()
         assert found == pytest.approx([0.416771, 0.019576], abs=1e-5)
+
+
+def test_trend_version_4():
+    trend = pe.read_trend(ROOT / "tests/formats/version-4.trend.gz")
+    assert trend.change.loc[0, ["estimate", "unadjusted"]].tolist() == pytest.approx([5.699103] * 2)
+    assert trend.estimate_slope().estimate[0] == pytest.approx(5.699103 / 5, rel=0.01)
+    assert "40 passages" in pe.methods_paragraph(trend)
+
+
+def test_replication_archive_version_3():
+    """It has no training, whose last digits would depend on the processor."""
+    texts = planted_texts(documents=(30, 30))
+    texts = texts.assign(year=texts.year + texts.index % 30, genre=["a", "b", "b"] * 20)
+    compared = pe.run_replication(ROOT / "tests/formats/replication-3.zip", texts)
+    assert compared.matches.all()
+    assert {"change", "curve", "validation", "corrected.change"} <= set(compared.table)
 
 
 def test_pickled_study_and_results_of_version_0_2():

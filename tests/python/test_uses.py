@@ -48,7 +48,7 @@ def test_counts_are_those_of_a_plain_loop(texts):
     uses = pe.score_uses(texts, "pilot", window=3, **COUNTS)
     documents = texts.text.str.split().tolist()
     assert uses.score.tolist() == pytest.approx(plain_scores(documents, "pilot", FEMALE, MALE, 3))
-    columns = "targets word score weight document position year party author passage"
+    columns = "targets word score weight document token_number year party author passage"
     assert list(uses) == columns.split()
     assert uses.party.tolist() == texts.party[uses.document].tolist()
     assert all(x in texts.text[at] for at, x in zip(uses.document, uses.passage, strict=True))
@@ -190,7 +190,7 @@ def test_variables_keep_their_values_when_their_names_are_taken():
     uses = pe.score_uses(
         texts.assign(text=["she, a mate", "he, a mate"]), "mate", "she", "he", model="counts"
     )
-    assert list(uses)[5:] == ["position", "year", "date", "score_of_document", "passage"]
+    assert list(uses)[5:] == ["token_number", "year", "date", "score_of_document", "passage"]
     assert (uses.date[0], uses.score_of_document[1]) == (pd.Timestamp("1950-03-31"), 8)
 
 

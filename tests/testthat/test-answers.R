@@ -132,7 +132,7 @@ test_that("a table of uses makes the trend of their means", {
   expect_equal(again$table$estimate, unname(rowMeans(means)))
   quoted <- explain(again)$passages
   expect_true(all(mapply(grepl, quoted$word, quoted$passage)))
-  uses$position[3] <- 0
+  uses$token_number[3] <- 0
   expect_error(as_trend(corpus, uses, 20), "Row 3 of `score`")
 })
 

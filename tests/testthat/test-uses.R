@@ -6,9 +6,10 @@ test_that("the uses keep R's classes, count from 1 and go into lm", {
   uses <- score_uses(texts, "pilot", "she", "he", model = "counts")
   expect_named(
     uses,
-    c("targets", "word", "score", "weight", "document", "position", "year", "party", "passage")
+    c("targets", "word", "score", "weight", "document", "token_number", "year", "party", "passage")
   )
-  expect_setequal(mapply(`[`, strsplit(texts$text, " ")[uses$document], uses$position), "pilot")
+  tokens <- strsplit(texts$text, " ")[uses$document]
+  expect_setequal(mapply(`[`, tokens, uses$token_number), "pilot")
   expect_identical(uses$party, texts$party[uses$document])
   expect_true(all(mapply(grepl, uses$passage, texts$text[uses$document], fixed = TRUE)))
   expect_identical(attr(uses, "settings")$model, "counts")
