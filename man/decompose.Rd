@@ -2,13 +2,18 @@
 % Please edit documentation in R/questions.R
 \name{decompose}
 \alias{decompose}
+\alias{decompose.pyembed_trend}
 \title{Who changed?}
 \usage{
-decompose(x, variable, period = NULL, by = NULL, targets = NULL)
+decompose(x, ...)
+
+\method{decompose}{pyembed_trend}(x, variable, period = NULL, by = NULL, targets = NULL, ...)
 }
 \arguments{
 \item{x}{A result of \code{\link[=bias_over_time]{bias_over_time()}}, from a shared fit or a model that scores each use, or of
 \code{\link[=as_trend]{as_trend()}}.}
+
+\item{...}{For the function of stats.}
 
 \item{variable}{The columns of the corpus whose values are the groups, such as speaker or genre.}
 

@@ -90,7 +90,7 @@ not repeat it. Without one, that is kept until R ends.}
 \value{
 A data frame with columns \code{targets}, \code{word} and \code{score}; for an encoder, \code{baseline} (the
 score in neutral sentences); \code{weight} (how many uses the row stands for); \code{document},
-\code{position} (of the use among its tokens), \code{year} and any \code{date}; the document's variables; and
+\code{token_number} (the use's place in it), \code{year} and any \code{date}; the document's variables; and
 \code{passage}. Its attributes have the \code{settings}, and the words that were \code{dropped}.
 
 For a variable: \code{targets}, the variable, \code{estimate}, \code{std_error}, \code{low}, \code{high} (at 95\%),

@@ -2,10 +2,13 @@
 % Please edit documentation in R/questions.R
 \name{smooth}
 \alias{smooth}
+\alias{smooth.pyembed_trend}
 \alias{estimate_event}
 \title{When did it change?}
 \usage{
-smooth(x, by = NULL, targets = NULL, df = NULL)
+smooth(x, ...)
+
+\method{smooth}{pyembed_trend}(x, by = NULL, targets = NULL, df = NULL, ...)
 
 estimate_event(
   x,
@@ -20,6 +23,8 @@ estimate_event(
 \arguments{
 \item{x}{A result of \code{\link[=bias_over_time]{bias_over_time()}}, from a shared fit or a model that scores each use, or of
 \code{\link[=as_trend]{as_trend()}}.}
+
+\item{...}{For the function of stats.}
 
 \item{by, targets}{One subgroup or list to keep to; or a pair, for the first minus the second. For
 an event, the second is then the comparison group of a difference in differences.}

@@ -214,10 +214,12 @@ def _corpus_reader(options: Options) -> Callable[[], pe.Corpus]:
     """Take the flags that say how to read, and leave the long work for later."""
     names = ("text", "time", "encoding", "format", "document", "lowercase", "stop_words")
     reading = {
-        **_take(options, *names, "metadata", "key", "store", "pattern", "day_first", "weights"),
+        **_take(options, *names, "metadata", "key", "store", "pattern", "day_first"),
         **_take(options, "language", "forms", "pos", "keep_words", "clean", "keep_text"),
         "progress": options["progress"],
     }
+    if "document_weights" in options:  # --weights is GloVe's
+        reading["weights"] = options.pop("document_weights")
     for name in reading.keys() & {"stop_words", "keep_words"}:
         words = values.word_list(reading[name], reading.get("encoding", "utf-8"))
         reading[name] = words[0] if len(words) == 1 else words or True

@@ -283,7 +283,7 @@ def _corpus_flags(parser: argparse.ArgumentParser) -> None:
     add("--document", help="what one document is: line or file, or an element of XML or HTML")
     add("--metadata", metavar="FILE", help="a separate table of dates, authors and the like")
     add("--key", metavar="COLUMN", help="the column of --metadata that tells its documents")
-    add("--weights", metavar="COLUMN", help="how much each document counts, as in a survey")
+    add("--document-weights", metavar="COLUMN", help="how much each one counts, as in a survey")
     add("--pattern", help="variables in the files' names, as in {country}_{year}.txt")
     add("--language", help="a code such as fr, tr or zh")
     add("--forms", help="words (the default), lemmas or stems")

@@ -6,7 +6,7 @@ import hashlib
 import json
 import zlib
 from collections.abc import Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -107,6 +107,7 @@ class Store:
             self.originals = (
                 self._originals(documents) if "n_bytes" in documents.schema.names else None
             )
+            self._index = self._mapped_index() if "segment" in manifest else None  # from version 3
         except InputError:
             raise
         except (LookupError, OSError, TypeError, ValueError) as error:
@@ -123,10 +124,11 @@ class Store:
 
     def positions_of(self, words: NDArray[np.int64], most: int) -> NDArray[np.int64] | None:
         """Where distinct words stand, unless they have over `most` uses or there is no index."""
-        if "segment" not in self.manifest:  # before version 3
+        if self._index is None:
             return None
         try:
-            bounds, uses = self._index
+            directory, uses = self._index
+            bounds = directory[0 : len(directory)].reshape(-1, len(self.words) + 1)
             if (bounds[:, words + 1] - bounds[:, words]).sum(dtype=np.int64) > most:
                 return None
             return looked_up(self.checked_ids(), bounds, uses, self.manifest["segment"], words)
@@ -135,11 +137,9 @@ class Store:
         except (LookupError, OSError, TypeError, ValueError):
             raise self.damaged("its index has changed") from None
 
-    @cached_property
-    def _index(self) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
-        directory = _CheckedFile(self, "directory", "<u4")
-        bounds = directory[0 : len(directory)].reshape(-1, len(self.words) + 1)
-        return bounds, np.asarray(np.memmap(self.file("uses"), "<u4", "r"))
+    def _mapped_index(self) -> tuple[_CheckedFile, NDArray[np.uint32]]:
+        uses = np.asarray(np.memmap(self.file("uses"), "<u4", "r"))
+        return _CheckedFile(self, "directory", "<u4"), uses
 
     def variables(self) -> dict[str, Any]:
         """The fields of its corpus that say something of each document."""

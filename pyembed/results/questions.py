@@ -101,8 +101,8 @@ class Questions(TrendData):
         >>> trend = pe.bias_over_time(texts, "work", "women", "men", 30, model="counts")
         >>> trend.smooth().table[["estimate", "low", "high"]].round(3).head(2)
            estimate    low   high
-        0    -0.042 -0.565  0.481
-        1    -0.040 -0.549  0.470
+        0    -0.016 -0.098  0.067
+        1    -0.015 -0.095  0.065
 
         Parameters
         ----------

@@ -267,6 +267,7 @@ class Trend(Questions, Validating):
         1       control words  no change
         2  each word left out    not run
         3         word counts  no change
+        4         composition  no change
 
         Parameters
         ----------

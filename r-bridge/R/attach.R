@@ -6,7 +6,8 @@ shared_with_stats <- c("decompose", "smooth")
 .onAttach <- function(libname, pkgname) {
   attached <- as.environment("package:pyembed")
   places <- grep("^package:", search(), value = TRUE)
-  places <- setdiff(places, paste0("package:", c(pkgname, replaced_packages)))
+  # What pyembed shares with stats are generics, whose default methods are stats' functions.
+  places <- setdiff(places, paste0("package:", c(pkgname, "stats", replaced_packages)))
   shared <- character()
   for (name in intersect(getNamespaceExports(pkgname), unlist(lapply(places, ls)))) {
     place <- Find(function(place) exists(name, place, inherits = FALSE), places)
@@ -16,7 +17,6 @@ shared_with_stats <- c("decompose", "smooth")
     }
   }
   # stats is always there, and a message about it at every start would only worry people.
-  shared <- setdiff(shared, paste0("stats::", shared_with_stats))
   if (all(conflicts(detail = TRUE)[["package:pyembed"]] %in% shared_with_stats)) {
     attached$.conflicts.OK <- TRUE # nolint: object_name_linter.
   }

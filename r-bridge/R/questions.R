@@ -1,5 +1,5 @@
-ask_trend <- function(name, frame) {
-  about_trend(call_with(name, frame, question_arguments(), paste0("Trend.", name)), frame$x)
+ask_trend <- function(name, frame, twin = name) {
+  about_trend(call_with(twin, frame, question_arguments(), paste0("Trend.", name)), frame$x)
 }
 
 #' Who changed?
@@ -12,6 +12,7 @@ ask_trend <- function(name, frame) {
 #' @param variable The columns of the corpus whose values are the groups, such as speaker or genre.
 #' @param period The later period and the earlier. By default, the last and the first.
 #' @param by,targets One subgroup or list to keep to.
+#' @param ... For the function of stats.
 #' @return One of the [answers]. Its `table` has a row for each `part`: within, shares, arrivals,
 #'   departures and total, with `estimate`, `std_error`, `low`, `high`, `p_value` and `df`. Its
 #'   `groups` has each value's share of the uses before and after, and what it adds to each part.
@@ -21,8 +22,16 @@ ask_trend <- function(name, frame) {
 #' trend <- bias_over_time(texts, "work", "women", "men", 20, model = "counts")
 #' decompose(trend, "election")
 #' @export
-decompose <- function(x, variable, period = NULL, by = NULL, targets = NULL) {
-  ask_trend("decompose", environment())
+decompose <- function(x, ...) UseMethod("decompose")
+
+#' @export
+decompose.default <- function(x, ...) stats::decompose(x, ...)
+
+#' @rdname decompose
+#' @export
+decompose.pyembed_trend <- function(x, variable, period = NULL, by = NULL, targets = NULL, ...) {
+  refuse_others(..., .function = "decompose")
+  ask_trend("decompose", environment(), "decompose.pyembed_trend")
 }
 
 #' When did it change?
@@ -55,8 +64,16 @@ decompose <- function(x, variable, period = NULL, by = NULL, targets = NULL) {
 #' smooth(trend)
 #' estimate_event(trend, 2000, width = 15)
 #' @export
-smooth <- function(x, by = NULL, targets = NULL, df = NULL) {
-  ask_trend("smooth", environment())
+smooth <- function(x, ...) UseMethod("smooth")
+
+#' @export
+smooth.default <- function(x, ...) stats::smooth(x, ...)
+
+#' @rdname smooth
+#' @export
+smooth.pyembed_trend <- function(x, by = NULL, targets = NULL, df = NULL, ...) {
+  refuse_others(..., .function = "smooth")
+  ask_trend("smooth", environment(), "smooth.pyembed_trend")
 }
 
 #' @rdname smooth

@@ -61,7 +61,7 @@ def test_a_damaged_index_is_noticed(stored, kind, change):
     file = stored.store.file(kind)
     file.write_bytes(change(file.read_bytes()))
     with pytest.raises(pe.InputError, match="its index has changed"):
-        pe.count_by_period(stored, list(stored.words))
+        pe.count_by_period(pe.read_corpus(stored.store.folder), list(stored.words))
 
 
 def test_the_next_question_sums_only_its_new_words(study, monkeypatch):

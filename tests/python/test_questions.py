@@ -105,18 +105,17 @@ def test_weights_act_as_repeated_documents_do(study, corpus):
 
     fits = pe.bias_over_time(with_corpus(study, corpus), *LISTS, 20, adjust="genre")._source._study
     places, first = study.fits.places_of(JOBS), np.arange(200)
-    read, add = (
-        f(places, fits.vectors[:, places], fits.contexts)
-        for f in (fits.sums.reader, study.fits.sums.adder)
+    asked = places, fits.vectors[:, places], fits.contexts
+    own, weights = (
+        x[:, fits.sums.blocks(0).ways == 0].sum(axis=1)
+        for x in fits.sums.reader(*asked)(0, np.arange(3))
     )
-    pieces = study.fits.sums._pieces(np.repeat(first, repeats[first]))
-    sums, weights = add(np.arange(3), pieces, np.zeros((300, 1), np.int64), np.ones(300), 1)
-    own, its_weights = (
-        x[:, fits.sums.blocks(0).ways == 0].sum(axis=1) for x in read(0, np.arange(3))
-    )
-    assert own / its_weights[:, None, None] == pytest.approx(
-        sums[:, 0] / weights[..., None], abs=1e-5
-    )
+    for word in range(3):
+        documents, positions, _, _ = study.fits.sums.uses_in(0, places[[word]])
+        assert np.isin(documents, first).all()
+        sums, sizes = study.fits.sums.by_use(*asked)(word, documents, positions)
+        mean = np.tensordot(repeats[documents], sums, 1) / (repeats[documents] @ sizes)
+        assert own[word] / weights[word] == pytest.approx(mean, abs=1e-5)
 
 
 def test_a_kind_that_a_period_lacks_is_left_out_and_reported(ask, corpus):

@@ -168,9 +168,11 @@ def test_a_saved_study_gives_the_same_numbers_without_its_corpus(
     study.save(tmp_path / "a.study")
     alone = pe.read_study(tmp_path / "a.study")
     for again in (alone, pickle.loads(pickle.dumps(alone))):
-        assert_same_trend(
-            pe.bias_over_time(again, *lists), replace(expected, passages=expected.passages[:0])
-        )
+        found = pe.bias_over_time(again, *lists)
+        needs_no_text = found.checks.check != "composition"
+        assert found.checks[needs_no_text].equals(expected.checks[needs_no_text])
+        assert found.checks.result[~needs_no_text].tolist() == ["not run"]
+        assert_same_trend(found, replace(expected, passages=found.passages, checks=found.checks))
     for again in (pe.read_study(tmp_path / "a.study", corpus), pickle.loads(pickle.dumps(study))):
         assert_same_trend(pe.bias_over_time(again, *lists), expected)
     assert pe.semantic_change(alone).equals(pe.semantic_change(study))

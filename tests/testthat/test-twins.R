@@ -8,7 +8,8 @@ renamed <- c(
   Corpus.text = "text.pyembed_corpus", Corpus.subset = "subset.pyembed_corpus",
   Corpus.save = "write_corpus", Dimensions.plot = "plot.pyembed_dimensions",
   Trend.explain = "explain.pyembed_trend", Regression.vcov = "vcov.pyembed_regression",
-  Regression.predict = "predict.pyembed_regression"
+  Regression.predict = "predict.pyembed_regression", Trend.smooth = "smooth.pyembed_trend",
+  Trend.decompose = "decompose.pyembed_trend"
 )
 answers <- c("Answer", "Regression", "Validation")
 for (verb in c("plot", "tidy", "explain")) {
