@@ -43,7 +43,7 @@ def write_store(folder: Path, n_tokens: int) -> None:
     """Words follow Zipf's law, more steeply among the rare ones, as they do in real text.
 
     Each passage has a topic, to which half of its rarer words belong. So words have neighbours to
-    be learned from. Over the century, the targets come to stand beside a word for women more often.
+    be learned from.
     """
     random, ranks = np.random.default_rng(1), np.arange(N_WORDS)
     bounds = np.cumsum(1 / (ranks + 1.5) / (1 + ranks / 12_000) ** 0.9)
@@ -52,7 +52,6 @@ def write_store(folder: Path, n_tokens: int) -> None:
     ends = np.cumsum(random.geometric(1 / MEAN_LENGTH, n_passages))
     offsets = PASSAGE * np.concatenate([[0], ends[ends < n_passages], [n_passages]])
     years = 1900 + offsets[:-1] * 100 // offsets[-1]
-    is_target = np.isin(ranks, [int(word[1:]) for word in TARGETS])
     with tempfile.TemporaryFile(dir=folder.parent) as file:
         for first in range(0, n_passages, CHUNK):
             shape = min(CHUNK, n_passages - first), PASSAGE
@@ -62,9 +61,6 @@ def write_store(folder: Path, n_tokens: int) -> None:
                 random.random(shape, np.float32) < TOPICAL_SHARE
             )
             ids = np.where(is_topical, ids - ids % N_TOPICS + topics, ids).ravel()
-            uses = np.flatnonzero(is_target[ids[:-1]])
-            is_moved = random.random(len(uses)) < 0.2 * (first + uses / PASSAGE) / n_passages
-            ids[uses[is_moved] + 1] = int(WOMEN[2][1:]) + N_TOPICS
             file.write(ids.data)
         variables = {
             "speaker": random.integers(N_SPEAKERS, size=len(years)).astype(str),

@@ -75,12 +75,12 @@ class _CheckedFile:
     def __getitem__(self, rows: slice) -> NDArray[Any]:
         first, end = (int(x) * self._row.itemsize for x in (rows.start, rows.stop))
         for block in range(first // CHECKED_BYTES, -(-end // CHECKED_BYTES)):
-            if block in self._unchecked:
+            if (checksum := self._unchecked.get(block)) is not None:
                 content = self._bytes[block * CHECKED_BYTES : (block + 1) * CHECKED_BYTES]
-                if zlib.crc32(content.data) != self._unchecked[block]:
+                if zlib.crc32(content.data) != checksum:
                     what = "index has" if self._kind == "directory" else "original texts have"
                     raise self._store.damaged(f"its {what} changed")
-                del self._unchecked[block]
+                self._unchecked.pop(block, None)  # another thread may have checked it meanwhile
         return np.frombuffer(self._bytes[first:end], self._row)
 
     def __reduce__(self) -> tuple[Any, ...]:

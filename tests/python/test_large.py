@@ -1,5 +1,8 @@
 """What a large corpus needs: the store's index, sums in parts, and a fit on a sample."""
 
+import threading
+import zlib
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -62,6 +65,15 @@ def test_a_damaged_index_is_noticed(stored, kind, change):
     file.write_bytes(change(file.read_bytes()))
     with pytest.raises(pe.InputError, match="its index has changed"):
         pe.count_by_period(pe.read_corpus(stored.store.folder), list(stored.words))
+
+
+def test_two_threads_may_check_the_index_at_once(stored, monkeypatch):
+    both, crc32 = threading.Barrier(2, timeout=10), zlib.crc32
+    store = pe.read_corpus(stored.store.folder).store
+    monkeypatch.setattr(zlib, "crc32", lambda content: (both.wait(), crc32(content))[1])
+    with ThreadPoolExecutor(2) as pool:
+        found = list(pool.map(lambda x: store.positions_of(np.array([x]), 10**6), (0, 1)))
+    assert [len(x) for x in found] == np.bincount(stored.ids)[:2].tolist()
 
 
 def test_the_next_question_sums_only_its_new_words(study, monkeypatch):

@@ -113,7 +113,7 @@ def remembering(train, known, **added):
     def remembered(texts, *arguments, **options):
         if not (isinstance(texts, pd.DataFrame) and "president" in texts):
             return train(texts, *arguments, **options)
-        key = train.__name__, len(texts), repr(arguments), repr(options)
+        key = train.__name__, texts.shape, repr(arguments), repr(options)
         if key not in known:
             known[key] = train(texts, *arguments, **options, **added)
         return known[key]
