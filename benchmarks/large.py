@@ -3,7 +3,7 @@
 python benchmarks/large.py DATA {sample,ngrams} [--cache FOLDER]
 
 DATA is the folder of the reference data. sample compares smaller budgets with five full passes over
-the prime ministers' transcripts. ngrams counts the novels' 5-grams as Google does, and studies both.
+the prime ministers' transcripts. ngrams studies the novels beside their 5-grams.
 """
 
 from __future__ import annotations
@@ -79,7 +79,7 @@ def write_ngrams(novels: pd.DataFrame, path: Path) -> None:
         for year, texts in novels.groupby("year").text:
             counts = Counter()
             for sentence in re.split(r"(?<=[.!?])\s+|\n\s*\n", "\n\n".join(texts)):
-                words = ["_START_", *re.findall(r"[^\W_]+(?:['’][^\W_]+)*|\S", sentence), "_END_"]
+                words = ["_START_", *re.findall(r"[^\W_]+(?:['\u2019][^\W_]+)*|\S", sentence), "_END_"]
                 counts.update(zip(*(words[at:] for at in range(5)), strict=False))
             file.writelines(f"{' '.join(x)}\t{year}\t{n}\t1\n" for x, n in counts.items())
 
