@@ -128,7 +128,7 @@ print.pyembed_trend <- function(x, ...) {
     writeLines("\nSlope, per decade")
     print_rounded(x$slope)
   }
-  writeLines(c("", strwrap(x$text$footnotes)))
+  writeLines(c("", strwrap(x$text$footnotes, min(0.9 * getOption("width"), 100))))
   invisible(x)
 }
 
