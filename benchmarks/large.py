@@ -79,7 +79,11 @@ def write_ngrams(novels: pd.DataFrame, path: Path) -> None:
         for year, texts in novels.groupby("year").text:
             counts = Counter()
             for sentence in re.split(r"(?<=[.!?])\s+|\n\s*\n", "\n\n".join(texts)):
-                words = ["_START_", *re.findall(r"[^\W_]+(?:['\u2019][^\W_]+)*|\S", sentence), "_END_"]
+                words = [
+                    "_START_",
+                    *re.findall(r"[^\W_]+(?:['\u2019][^\W_]+)*|\S", sentence),
+                    "_END_",
+                ]
                 counts.update(zip(*(words[at:] for at in range(5)), strict=False))
             file.writelines(f"{' '.join(x)}\t{year}\t{n}\t1\n" for x, n in counts.items())
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from pyembed._errors import InputError
 from pyembed.corpus.base import AnyCorpus, CorpusBase, replaced
 from pyembed.corpus.dating import Place
 from pyembed.corpus.variables import document_values, label_of_value
+from pyembed.reading.numbers import numbers_in
 
 
 def with_weights(corpus: AnyCorpus, weights: Any, place: Place | None = None) -> AnyCorpus:
@@ -23,16 +23,14 @@ def with_weights(corpus: AnyCorpus, weights: Any, place: Place | None = None) ->
     if weights is False:
         return replaced(corpus, weights=None)
     values = document_values(corpus, weights, "weights")
-    numbers = np.full(len(values), np.nan)
-    if values.dtype.kind not in "mM":  # pandas would count a date's nanoseconds
-        numbers = pd.to_numeric(values.astype(object), errors="coerce").to_numpy(float)
+    numbers = numbers_in(values)
     if len(wrong := np.flatnonzero(~(np.isfinite(numbers) & (numbers >= 0)))):
         row = int(wrong[0])
         label = label_of_value(values.iloc[row])
         raise InputError(
             f"{place(row) if place else f'Document {row + 1}'} has "
             f"{f'the weight {label!r:.40}' if label else 'no weight'}. `weights` must be numbers "
-            "of 0 or more, with a point before any decimals. A document with 0 is not used."
+            "of 0 or more, without marks between thousands. A document with 0 is not used."
         )
     if not numbers[np.diff(corpus.offsets) > 0].any():
         raise InputError("Every document with any words has the weight 0. Check `weights`.")

@@ -13,7 +13,7 @@ from scipy import linalg, sparse
 from pyembed.bias.formulas import Matrix
 from pyembed.corpus.originals import Integers
 
-_MOST_SWEEPS = 10_000
+_TOLERANCE = 1e-11  # of a level's mean, in standard deviations of the values
 _SMALL_LEVERAGE = 0.02  # up to which one factor corrects a cluster's residuals, to within 1%
 
 
@@ -24,6 +24,22 @@ def adding(groups: Integers, weights: Matrix | None = None) -> Any:
         np.arange(len(groups) + 1),
     )
     return sparse.csc_array((values, groups, bounds), (groups.max() + 1, len(groups)))
+
+
+def _effects_from(products: Any, sums: Matrix, tolerances: Matrix) -> Matrix:
+    """Solve the levels' normal equations, by conjugate gradients for all the columns at once."""
+    totals, effects, left = products.diagonal()[:, None], np.zeros_like(sums), sums
+    directions, size = effects, np.ones(sums.shape[1])
+    for _ in range(10 * len(sums) + 100):  # without rounding, a step for each level would do
+        means, earlier = left / totals, size
+        if not (is_open := np.abs(means).max(axis=0) > tolerances).any():
+            break
+        size = np.where(is_open, np.einsum("lc,lc->c", means, left), 1)
+        directions = (means + size / earlier * directions) * is_open
+        curved = products @ directions
+        lengths = size / np.where(is_open, np.einsum("lc,lc->c", directions, curved), 1)
+        effects, left = effects + lengths * directions, left - lengths * curved
+    return effects
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,22 +64,21 @@ class Fit:
         return np.sqrt(self.shares)[:, None]
 
     def within(self, values: Matrix) -> Matrix:
-        """Take out the fixed effects, each in turn until nothing changes."""
+        """Take out the fixed effects."""
         if not self.fixed:
             return values
-        means = [adding(x, self.shares / np.bincount(x, self.shares)[x]) for x in self.fixed]
-        overall = self.shares @ values
-        values = values - overall
+        levels, products = self._levels
+        values = values - (overall := self.shares @ values)
         sizes = np.sqrt(np.einsum("i,ij,ij->j", self.shares, values, values))
-        for _ in range(_MOST_SWEEPS if means[1:] else 1):
-            largest = np.zeros_like(sizes)
-            for levels, mean in zip(self.fixed, means, strict=True):
-                own = mean @ values
-                values -= own[levels]
-                largest = np.maximum(largest, np.abs(own).max(axis=0))
-            if (largest <= 1e-10 * sizes).all():
-                break
+        sums = levels.multiply(self.shares).tocsr() @ values
+        values -= levels.T @ _effects_from(products, sums, _TOLERANCE * sizes)
         return np.add(values, overall, out=values)
+
+    @cached_property
+    def _levels(self) -> tuple[Any, Any]:
+        """Sparse: level, row; and the weight that each pair of levels has in common."""
+        levels = sparse.vstack([adding(x) for x in self.fixed], "csr")
+        return levels, levels.multiply(self.shares).tocsr() @ levels.T
 
     @cached_property
     def _terms(self) -> Matrix:

@@ -35,9 +35,10 @@ def at_same_mix(cells: Cells, variables: Any, amounts: Values | None = None) -> 
         for x in cells.periods
     }
     if all(np.count_nonzero(sizes[period][:-1]) < 2 for period in cells.units):
+        in_subgroups = " in a subgroup" * (len(cells.by_subgroup) > 1)
         raise InputError(
-            f"No period has more than one value of {named}, so its effect cannot be told from that "
-            "of time. Give `adjust` a variable that varies within the periods."
+            f"No period has more than one value of {named}{in_subgroups}, so its effect cannot be "
+            "told from that of time. Give `adjust` a variable that varies within the periods."
         )
     usual, weights = np.sum(list(sizes.values()), axis=0), {}
     for own in cells.by_subgroup:

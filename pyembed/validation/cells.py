@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import math
-import re
-import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,9 +12,6 @@ from pyembed._errors import missing_file
 from pyembed.reading.tables import table_rows
 
 NO_VALUE = frozenset(["na", "n/a", "#n/a", "<na>", "nan", "null", "?", "??", "-", "--", "."])
-_DASHES = re.compile("[\u2010-\u2015\u2212]")
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,2})?")
-_THOUSANDS_OR_DECIMALS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
 class Cells(NamedTuple):
@@ -50,17 +44,3 @@ class Cells(NamedTuple):
 
 def text_of(value: Any) -> str:
     return "" if pd.isna(value) is True else str(value).strip()
-
-
-def folded(text: str) -> str:
-    """Without the differences that typing makes: capitals, stray spaces, and kinds of dash."""
-    text = _DASHES.sub("-", unicodedata.normalize("NFKC", text).casefold())
-    return " ".join(text.replace("\u200b", "").split())
-
-
-def number_of(text: str) -> float | None:
-    """A comma is a decimal mark, unless it could be that of thousands."""
-    text = folded(text)
-    if not _NUMBER.fullmatch(text) or _THOUSANDS_OR_DECIMALS.fullmatch(text):
-        return None
-    return number if math.isfinite(number := float(text.replace(",", "."))) else None

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pyembed._errors import InputError, quoted, warn
-from pyembed.validation.cells import Cells, folded
+from pyembed.reading.numbers import folded
+from pyembed.validation.cells import Cells
 from pyembed.validation.scale import Scale
 
 ID = ("id", "passage id", "passage_id")

@@ -12,7 +12,8 @@ import pandas as pd
 
 from pyembed._errors import InputError, did_you_mean, quoted, warn
 from pyembed._files import as_path
-from pyembed.validation.cells import NO_VALUE, Cells, folded, number_of
+from pyembed.reading.numbers import folded, number_of
+from pyembed.validation.cells import NO_VALUE, Cells
 from pyembed.validation.scale import far_codes
 
 _WORD = ("word", "words", "term", "lemma", "stimulus")

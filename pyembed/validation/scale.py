@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from pyembed._errors import InputError, counted, quoted, warn
-from pyembed.validation.cells import NO_VALUE, folded, number_of, text_of
+from pyembed.reading.numbers import folded, number_of
+from pyembed.validation.cells import NO_VALUE, text_of
 
 _YES_OR_NO = {"no": 0.0, "false": 0.0, "yes": 1.0, "true": 1.0}
 # Surveys' codes for no answer, and a key that was pressed twice.

@@ -13,7 +13,8 @@ import pandas as pd
 
 from pyembed._errors import InputError, collected_warnings, listing, warn
 from pyembed._files import PathLike, replacing, writable
-from pyembed.validation.cells import Cells, folded
+from pyembed.reading.numbers import folded
+from pyembed.validation.cells import Cells
 from pyembed.validation.coders import ID, Entry, entries_of, ids_in, repeated
 from pyembed.validation.returned import returned_sheets
 from pyembed.validation.scale import Scale, numbered

@@ -172,3 +172,16 @@ def test_rows_that_are_left_out_are_counted(table):
 def test_bad_input_is_named(table, formula, options, message):
     with pytest.raises(pe.InputError, match=message):
         regression(table, formula, **options)
+
+
+@pytest.mark.parametrize("n_apart", [1, 2])
+def test_loosely_linked_fixed_effects_are_taken_out_as_dummies_would_be(n_apart):
+    """Each speaker shares a day with the next alone, and the chain may be cut in two."""
+    random, rows = np.random.default_rng(0), np.arange(600)
+    speakers, days = rows // 4, (rows + 2) // 4 + (n_apart - 1) * (rows >= 300)
+    fixed = [speakers, days, random.integers(3, size=600)]
+    values = np.column_stack([random.normal(size=600), speakers + 2.0 * days, 0 * rows + 0.1])
+    fit = Fit(values, values, fixed, np.exp(2 * random.normal(size=600)))
+    dummies, roots = np.hstack([np.eye(x.max() + 1)[x] for x in fixed]), fit.shares[:, None] ** 0.5
+    left = values - dummies @ np.linalg.lstsq(dummies * roots, values * roots)[0]
+    assert fit.within(values) == pytest.approx(left + fit.shares @ values, abs=1e-6)

@@ -136,7 +136,7 @@ def test_weights_stay_with_their_documents(texts, both, tmp_path):
 
 @pytest.mark.parametrize(
     ("cell", "problem"),
-    [("-1", "the weight '-1'"), ("", "no weight"), ('"1,5"', "the weight '1,5'")],
+    [("-1", "the weight '-1'"), ("", "no weight"), ('"1,500"', "the weight '1,500'")],
 )
 def test_a_wrong_weight_is_named_with_its_line(tmp_path, cell, problem):
     (tmp_path / "a.csv").write_text(f"text,w\nShe flies.,2\nHe cooks.,{cell}\n")
@@ -176,6 +176,7 @@ def test_both_layouts_are_read_without_their_tagged_lines(tmp_path, content):
         (NEWER[:-3] + "\n", "line 3: expected an n-gram"),
         (OLDER.replace("\t2\t", "\t-2\t"), "line 2: expected counts of 0 or more"),
         (OLDER + "is a pilot\t1950\t7\t7\n", "line 7: this n-gram has 3 words"),
+        ("she is a nurse now,1950,7,7\n", "line 1: expected an n-gram, and after a tab"),
         ("nurse\t1950\t7\t7\n", "counts single words"),
         ("a_DET nurse\t1950\t7\t7\n", "holds no words"),
     ],
@@ -184,6 +185,25 @@ def test_a_cut_or_malformed_file_is_refused(tmp_path, content, message):
     (tmp_path / "ngrams").write_text(content)
     with pytest.raises(pe.InputError, match=message):
         pe.read_corpus(tmp_path / "ngrams")
+
+
+def test_a_line_may_end_in_spaces(tmp_path):
+    for name, lines in (("older", OLDER), ("newer", NEWER)):
+        (tmp_path / name).write_text(lines.replace("\n", "\t \n"))
+        assert pe.read_corpus(tmp_path / name).weights.tolist() == [40, 2, 7]
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [(["1,200", "0,5"], [1.2, 0.5]), (["1,200", "800"], None), (["1.200", "0,5"], None)],
+)
+def test_a_decimal_comma_is_read_where_it_can_be_nothing_else(tmp_path, typed, expected):
+    (tmp_path / "a.csv").write_text("text;w\nshe flies;{}\nhe cooks;{}\n".format(*typed))
+    if expected:
+        assert pe.read_corpus(tmp_path / "a.csv", weights="w").weights.tolist() == expected
+    else:
+        with pytest.raises(pe.InputError, match=r"line \d has the weight.*thousands"):
+            pe.read_corpus(tmp_path / "a.csv", weights="w")
 
 
 def test_a_cut_download_says_how_far_it_goes(tmp_path):

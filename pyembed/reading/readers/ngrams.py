@@ -18,9 +18,12 @@ from pyembed._files import open_text
 from pyembed.reading.readers.source import SourceFile
 
 _YEAR, _COUNT = "[0-9]{4}", "[0-9]{1,15}"
-NGRAM_START = re.compile(rf"[^\t]+\t{_YEAR}(?:(?:\t-?[0-9]+){{2,3}}$|,-?[0-9]+,[0-9])")
+NGRAM_START = re.compile(
+    rf"[^\t]+\t{_YEAR}(?:(?:\t-?[0-9]+){{2,3}}\s*$|,-?[0-9]+,[0-9])"
+    rf"|(?:[^ ,;]+ ){{4}}[^ ,;]+[,;]{_YEAR}(?:[,;][0-9]+){{2}}\s*$"  # saved with another separator
+)
 _LINE = re.compile(
-    rf"([^\t]+)(?:\t({_YEAR})\t({_COUNT})\t{_COUNT}|((?:\t{_YEAR},{_COUNT},{_COUNT})+))\n?"
+    rf"([^\t]+)(?:\t({_YEAR})\t({_COUNT})\t{_COUNT}|((?:\t{_YEAR},{_COUNT},{_COUNT})+))\s*"
 )
 # Google lists an n-gram again with parts of speech, as in "nurse_NOUN", "_NOUN_" and "a=>b".
 _TAGGED = re.compile(r"_(?:NOUN|VERB|ADJ|ADV|PRON|DET|ADP|NUM|CONJ|PRT|X|ROOT|\.)_?(?: |$)|\S=>\S")

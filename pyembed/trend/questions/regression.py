@@ -12,6 +12,7 @@ from scipy import sparse
 from pyembed._errors import InputError, counted, quoted, warn
 from pyembed.bias.intervals import Values
 from pyembed.reading.columns import find_column
+from pyembed.reading.numbers import numbers_in
 from pyembed.regression.least_squares import Fit
 from pyembed.regression.sums import Sum, Summand
 from pyembed.regression.terms import Formula, design_of, is_categorical, labels_of
@@ -55,7 +56,7 @@ def document_weights(table: pd.DataFrame, weights: Any) -> Values:
             "`weights` must name a column of the corpus. Add one with `add_variables`."
         )
     labels = labels_of(table[find_column(list(table), weights, "weights", "The corpus")])
-    numbers = pd.to_numeric(labels.astype(object), errors="coerce").to_numpy(float)
+    numbers = numbers_in(labels)
     if len(wrong := np.flatnonzero(labels.notna() & ~(np.isfinite(numbers) & (numbers >= 0)))):
         raise InputError(
             f"`weights` must be numbers of 0 or more, but document {wrong[0] + 1:,} has "
