@@ -67,7 +67,7 @@ def sample(data: Path, running: dict[str, object]) -> None:
         gaps = (trend.change.estimate - full.change.estimate).abs() / full.change.std_error
         print(
             f"{name}: changes differ by {gaps.mean():.2f} errors, and at most {gaps.max():.2f}; "
-            f"words' scores correlate at {trend.words.score.corr(full.words.score):.2f}; "
+            f"words' scores correlate at {trend.words.estimate.corr(full.words.estimate):.2f}; "
             f"{covered(study, groups):.1f}% covered",
             flush=True,
         )
@@ -101,7 +101,7 @@ def ngrams(data: Path, running: dict[str, object]) -> None:
     for name, (corpus, seed) in sources.items():
         study = pe.train_study(corpus, PERIODS, seed=seed, **running, **QUIET)
         words = pe.bias_over_time(study, targets, *groups, **QUIET).words
-        scores[name] = words.set_index(["word", "period"]).score
+        scores[name] = words.set_index(["word", "period"]).estimate
     table = pd.DataFrame(scores).dropna()
     by_word = table.groupby("word").mean()
     print(f"{len(by_word)} words", by_word.corr().novels.round(3).to_dict())

@@ -78,7 +78,7 @@ nurses = pe.passages(corpus, "nurse", period="1900-1920", n=3, window=6)
 print(nurses[["before", "after", "title"]].to_string())
 
 # %% [markdown]
-# Four of the checks say "no change", because the change was not significant and so leaves nothing
+# Five of the checks say "no change", because the change was not significant and so leaves nothing
 # to explain. Two advise caution. The rarest word occurs only 10 times in one period, and training
 # with other random numbers (another seed) keeps under half of a word's nearest neighbours. So
 # trust the list's mean more than any one word.

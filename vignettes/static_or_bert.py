@@ -36,7 +36,7 @@ for use in uses.iloc[[0, -1]].itertuples():
     print(f"{use.score:.1f} for {use.word}: {use.passage}")
 
 # %% [markdown]
-# BERT has read the names. The lowest score is for a cousin called George, and the highest for one
+# BERT has read the names. The lowest score is for a cousin called Robert, and the highest for one
 # called Emma. The table `uses` has such a row for every use, with its novel's year, author and
 # other variables, so it can go straight into a regression.
 #

@@ -61,7 +61,7 @@ adjusted.plot("adjusted.png")
 
 # %% [markdown]
 # The solid line is the adjusted trend, and the dashed one is the trend from before. At the same
-# mix, the slope is about half as steep and is not significant. Do not put all of that down to the
+# mix, the slope is a third as steep and is not significant. Do not put all of that down to the
 # weights, though. As the warning says, the kinds of text that some decade lacks are left out, so
 # the adjusted trend also describes fewer documents.
 #
