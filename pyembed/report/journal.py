@@ -67,7 +67,7 @@ def cell_of(value: Any, column: str, digits: int) -> Cell:
 def of_frame(table: pd.DataFrame, digits: int) -> JournalTable:
     is_result = {"estimate", "std_error"} <= set(table) and table.columns.is_unique
     shown = text.in_reading_order(table) if is_result and len(table) else table
-    header, columns = [], []
+    header, columns, digits = [], [], text.decimals_for(table, digits) if is_result else digits
     for name, column in shown.items():
         label = " ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name)
         plain = label.replace("_", " ").capitalize() if is_result else label
@@ -112,8 +112,9 @@ def of_trend(trend: TrendData, digits: int) -> JournalTable:
 
     def rows_of(label: str, part: pd.DataFrame) -> Iterator[list[Cell]]:
         found = {tuple(row[key] for key in keys): row for row in part.to_dict("records")}
+        places = text.decimals_for(part, digits)
         for name, column in ((label, "estimate"), ("", "std_error"), ("p", "p_value"), *unadjusted):
-            cells = [cell_of(found.get(line, {}).get(column), column, digits) for line in lines]
+            cells = [cell_of(found.get(line, {}).get(column), column, places) for line in lines]
             if column.endswith("error"):
                 cells = [x._replace(text=f"({x.text})") if x.text else x for x in cells]
             if column == "estimate" or any(cell.text for cell in cells):

@@ -16,7 +16,9 @@ def shown(parts: Iterable[str | pd.DataFrame]) -> str:
     pieces = (
         f"<p>{html.escape(part)}</p>"
         if isinstance(part, str)
-        else text.in_reading_order(part).to_html(max_rows=text.MOST_ROWS, border=0, **text.FORMATS)
+        else text.in_reading_order(part).to_html(
+            max_rows=text.MOST_ROWS, border=0, **text.formats_for(part)
+        )
         for part in parts
     )
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(pieces)}</div>'

@@ -51,7 +51,7 @@ def write_table(
     notes : str or list of str
         Sentences to add below the table.
     digits : int
-        The decimal places shown.
+        The decimal places shown. There are more where a standard error would show as zero.
 
     See Also
     --------

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import textwrap
 from collections.abc import Sequence
 from typing import Any
@@ -217,12 +218,20 @@ def p_text(p_value: float) -> str:
     return "<0.001" if p_value < 0.001 else f"{p_value:.3f}"
 
 
-FORMATS: dict[str, Any] = {
-    "index": False,
-    "float_format": "{:.3f}".format,
-    "formatters": {"p_value": p_text, "p_adjusted": p_text, "df": "{:.1f}".format},
-}
+def decimals_for(table: pd.DataFrame, usual: int = 3) -> int:
+    """More where a standard error would show as zero, as that of a slope for one year may."""
+    errors = table.filter(["std_error"]).select_dtypes("number").to_numpy(float, na_value=0)
+    smallest = errors[errors > 1e-10].min(initial=1)
+    return usual if round(smallest, usual) else 1 - math.floor(math.log10(smallest))
+
+
+def formats_for(table: pd.DataFrame) -> dict[str, Any]:
+    return {
+        "index": False,
+        "float_format": f"{{:.{decimals_for(table)}f}}".format,
+        "formatters": {"p_value": p_text, "p_adjusted": p_text, "df": "{:.1f}".format},
+    }
 
 
 def table_text(table: pd.DataFrame, most_rows: int | None = None) -> str:
-    return str(in_reading_order(table).to_string(max_rows=most_rows, **FORMATS))
+    return str(in_reading_order(table).to_string(max_rows=most_rows, **formats_for(table)))

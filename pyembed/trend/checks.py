@@ -392,6 +392,8 @@ def _separate_fits(claim: Claim) -> Finding | None:
     is_opposed = found * shared < 0 and not claim.interval.low <= 0 <= claim.interval.high
     is_larger = abs(found) > _UNDERSTATED * abs(shared) and not is_opposed
     sentence = f"With separate fits, on equal amounts of text, {claim.becomes(found)}."
+    if round(shared - claim.value, 3):
+        sentence += f" For the words that those fits have, the shared fit gives {shared:+.3f}."
     if is_reversed := (r := _agreement(claim)) < _REVERSED and found * shared > shared**2:
         sentence += (
             " In those fits, the words that lean to one group in the first period lean to the "

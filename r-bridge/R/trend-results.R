@@ -225,7 +225,7 @@ read_trend <- function(path) {
 #'   .xlsx, .md or .html. A .csv or .tsv file gets all the digits, and no title or notes.
 #' @param title By default a trend's is its measure, and a data frame has none.
 #' @param notes Sentences to add below the table.
-#' @param digits The decimal places shown.
+#' @param digits The decimal places shown. There are more where a standard error would show as zero.
 #' @return `table`, invisibly.
 #' @seealso [write_methods()], [report()].
 #' @examples

@@ -185,3 +185,16 @@ def test_loosely_linked_fixed_effects_are_taken_out_as_dummies_would_be(n_apart)
     dummies, roots = np.hstack([np.eye(x.max() + 1)[x] for x in fixed]), fit.shares[:, None] ** 0.5
     left = values - dummies @ np.linalg.lstsq(dummies * roots, values * roots)[0]
     assert fit.within(values) == pytest.approx(left + fit.shares @ values, abs=1e-6)
+
+
+def test_a_small_error_is_not_shown_as_zero(tmp_path):
+    random, years = np.random.default_rng(0), np.arange(1600, 2000)
+    texts = {"text": [f"w{x}" for x in years], "year": years}
+    trend = pe.as_trend(texts, years / 4000 + random.normal(0, 0.1, 400), 200)
+    model = pe.bias_regression(trend, "~ year")
+    pe.write_table(model, tmp_path / "table.md")
+    estimate, error = model.table.loc[1, ["estimate", "std_error"]]
+    assert 1e-5 < error < 1e-4
+    for shown in (str(model), (tmp_path / "table.md").read_text()):
+        assert f"{estimate:.6f}" in shown
+        assert f"{error:.6f}" in shown
