@@ -1,9 +1,10 @@
 """What is lost by training on a sample, or by having only counts of 5-grams.
 
-python benchmarks/large.py DATA {sample,ngrams} [--cache FOLDER]
+python benchmarks/large.py DATA {sample,ngrams,google} [--cache FOLDER]
 
 DATA is the folder of the reference data. sample compares smaller budgets with five full passes over
-the prime ministers' transcripts. ngrams studies the novels beside their 5-grams.
+the prime ministers' transcripts. ngrams studies the novels beside the 5-grams of their words.
+google counts those as Google does: within sentences, and with signs for words.
 """
 
 from __future__ import annotations
@@ -14,6 +15,7 @@ import tempfile
 import time
 import warnings
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -73,43 +75,45 @@ def sample(data: Path, running: dict[str, object]) -> None:
         )
 
 
-def write_ngrams(novels: pd.DataFrame, path: Path) -> None:
-    """In the layout of 2012. No n-gram goes beyond its sentence, and signs count as words."""
+def write_ngrams(novels: pd.DataFrame, path: Path, as_google: bool) -> None:
+    """In the layout of 2012."""
+    word = r"[^\W_]+(?:['\u2019][^\W_]+)*"
     with open(path, "w", encoding="utf-8") as file:
         for year, texts in novels.groupby("year").text:
-            counts = Counter()
-            for sentence in re.split(r"(?<=[.!?])\s+|\n\s*\n", "\n\n".join(texts)):
-                words = [
-                    "_START_",
-                    *re.findall(r"[^\W_]+(?:['\u2019][^\W_]+)*|\S", sentence),
-                    "_END_",
-                ]
+            counts, lines = Counter(), [re.findall(word, text) for text in texts]
+            if as_google:
+                sentences = re.split(r"(?<=[.!?])\s+|\n\s*\n", "\n\n".join(texts))
+                lines = [["_START_", *re.findall(rf"{word}|\S", x), "_END_"] for x in sentences]
+            for words in lines:
                 counts.update(zip(*(words[at:] for at in range(5)), strict=False))
             file.writelines(f"{' '.join(x)}\t{year}\t{n}\t1\n" for x, n in counts.items())
 
 
-def ngrams(data: Path, running: dict[str, object]) -> None:
+def ngrams(data: Path, running: dict[str, object], as_google: bool = False) -> None:
     novels = pd.read_parquet(data / "eltec_eng.parquet")[["year", "text"]]
     with tempfile.TemporaryDirectory() as folder:
-        write_ngrams(novels, path := Path(folder) / "5grams.txt")
+        write_ngrams(novels, path := Path(folder) / "5grams.txt", as_google)
         start, counted = time.process_time(), pe.read_corpus(path)
         print(f"{len(counted):,} n-grams read in {time.process_time() - start:.0f} s", flush=True)
     targets, *groups = gargs_lists(data)
     targets += (data / "garg" / "adjectives_williamsbest.txt").read_text().split()
     sources = {"novels": (novels, 1), "other seeds": (novels, 2), "5-grams": (counted, 1)}
-    scores = {}
+    tables = {"whole": {}, "periods": {}}
     for name, (corpus, seed) in sources.items():
         study = pe.train_study(corpus, PERIODS, seed=seed, **running, **QUIET)
-        words = pe.bias_over_time(study, targets, *groups, **QUIET).words
-        scores[name] = words.set_index(["word", "period"]).estimate
-    table = pd.DataFrame(scores).dropna()
-    by_word = table.groupby("word").mean()
-    print(f"{len(by_word)} words", by_word.corr().novels.round(3).to_dict())
-    print(f"{len(table)} words in periods", table.corr().novels.round(3).to_dict())
+        for kind, periods in (("whole", "all"), ("periods", None)):
+            words = pe.bias_over_time(study, targets, *groups, periods, **QUIET).words
+            tables[kind][name] = words.set_index(["word", "period"])
+    for kind, own in tables.items():
+        scores = pd.DataFrame({name: x.estimate for name, x in own.items()}).dropna()
+        for least in (5, 50):
+            common = scores[own["novels"]["count"].reindex(scores.index) >= least]
+            found = common.corr().novels.round(3).to_dict()
+            print(f"{kind}, {len(common)} scores from {least} uses or more: {found}")
 
 
 def main() -> None:
-    parts = {"sample": sample, "ngrams": ngrams}
+    parts = {"sample": sample, "ngrams": ngrams, "google": partial(ngrams, as_google=True)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("part", choices=parts)

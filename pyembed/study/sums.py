@@ -277,7 +277,9 @@ class CorpusSums(Sums):
     def _count(self, cell: int) -> tuple[Blocks, Dealt]:
         corpus = self._corpus
         documents = np.argsort(date_ranks(corpus)) if cell == WHOLE else self._documents[cell]
-        ways = [0 * documents] if cell == WHOLE else [_runs(documents), *self._shares[:, documents]]
+        ways = [0 * documents]
+        if cell != WHOLE:
+            ways = [_runs(corpus, documents), *self._shares[:, documents]]
         width = int(np.max(ways)) + 1
         labelled = np.array(ways).T + width * np.arange(len(ways))
         is_used = np.bincount(labelled.ravel()) > 0
@@ -292,9 +294,13 @@ class CorpusSums(Sums):
         return Blocks(labels // width, labels % width, counts, kept), dealt
 
 
-def _runs(documents: Documents) -> Integers:
+def _runs(corpus: Corpus, documents: Documents) -> Integers:
     """A cell's documents are in order of time, so those that belong together mostly share a run."""
-    return np.arange(len(documents)) * _RUNS // len(documents)
+    runs = np.arange(len(documents)) * _RUNS // len(documents)
+    if corpus.is_of_ngrams:  # a use lies in several, which only their year ties together
+        _, firsts, years = np.unique(corpus.years[documents], True, True)
+        runs = runs[firsts][years]
+    return runs
 
 
 def _slices(pieces: Integers) -> Iterator[slice]:

@@ -12,7 +12,7 @@ from support import FEMALE, MALE, assert_same_trend, planted_texts
 import pyembed as pe
 from pyembed.study.cells import Cells
 from pyembed.study.mix import at_same_mix
-from pyembed.study.sums import WHOLE
+from pyembed.study.sums import WHOLE, _runs
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*exact duplicates")
 
@@ -226,6 +226,10 @@ def test_a_study_of_ngrams_takes_years_for_units(texts, tmp_path):
     trend, of_texts = (pe.bias_over_time(x, *LISTS, 10, **SMALL) for x in (ngrams, corpus))
     assert trend.words.estimate.corr(of_texts.words.estimate) > 0.9
     assert trend.periods.n_units.tolist() == [10, 10]
+    in_order = np.argsort(ngrams.years)
+    runs = pd.Series(_runs(ngrams, in_order)).groupby(ngrams.years[in_order])
+    assert (runs.nunique() == 1).all()
+    assert runs.first().nunique() > 5
     for account in (" ".join(str(trend).split()), pe.methods_paragraph(trend)):
         assert "the units are years" in account
     with pytest.raises(pe.InputError, match="needs running texts"):
