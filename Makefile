@@ -28,7 +28,7 @@ IN_ENV := env PATH="$(TEST_ENV)/bin:$$PATH" RETICULATE_PYTHON="$(TEST_ENV)/bin/p
 # The tests start many interpreters, and without cached bytecode each would compile the source again.
 IN_TEST := $(IN_ENV) OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE=
 
-.PHONY: demo demo-r test lint test-python test-core test-examples test-r check-r benchmark r-help
+.PHONY: demo demo-r test lint test-python test-core test-manual test-examples test-r check-r benchmark r-help
 .PHONY: docs outputs vignettes check-install test-newest test-lowest lock
 .PHONY: demo-env test-env r-package r-tarball browser club-sandwich
 
@@ -39,7 +39,7 @@ demo-r: r-package
 	$(IN_ENV) Rscript examples/state_of_the_union.R
 
 test:
-	$(MAKE) -j2 test-core check-r test-examples lint docs
+	$(MAKE) -j2 test-core check-r test-manual test-examples lint docs
 
 test-newest:
 	rm -rf "$(CACHE)/test-env-newest"
@@ -72,12 +72,16 @@ lint: r-package
 	$(IN_ENV) actionlint .github/workflows/test.yml
 	$(IN_ENV) Rscript tests/lint/lint.R
 
-# In two parts, which share out better between two cores.
-EXAMPLES := $(patsubst %,tests/python/test_%.py,manual vignettes r report replication) pyembed/r
-test-python: test-core test-examples
+# In three parts, which share out better between two cores.
+MANUAL := tests/python/test_manual.py
+EXAMPLES := $(patsubst %,tests/python/test_%.py,vignettes r report replication) pyembed/r
+test-python: test-core test-manual test-examples
 
 test-core: test-env
-	$(IN_TEST) pytest -q $(addprefix --ignore=,$(EXAMPLES))
+	$(IN_TEST) pytest -q $(addprefix --ignore=,$(MANUAL) $(EXAMPLES))
+
+test-manual: r-package
+	$(IN_TEST) pytest -q $(MANUAL)
 
 test-examples: r-package browser
 	$(IN_TEST) pytest -q $(EXAMPLES)
@@ -98,7 +102,7 @@ docs: test-env
 	@echo "The manual starts at output/site/index.html"
 
 outputs: r-package
-	$(IN_TEST) pytest -q --rewrite tests/python/test_manual.py pyembed
+	$(IN_TEST) pytest -q --rewrite $(MANUAL) pyembed
 
 vignettes: r-package
 	$(IN_ENV) python tests/python/run_vignettes.py output/vignettes $(NAMES)

@@ -18,7 +18,7 @@ main table with notes; or a data frame or matrix, which keeps any names of its r
 
 \item{notes}{Sentences to add below the table.}
 
-\item{digits}{The decimal places shown.}
+\item{digits}{The decimal places shown. There are more where a standard error would show as zero.}
 }
 \value{
 \code{table}, invisibly.

@@ -114,6 +114,13 @@ def test_pickled_study_and_results_of_version_0_2():
     assert (comparison.table.n_words.tolist(), len(varied.table)) == ([3, 3], 2)
 
 
+def test_pickled_study_and_trends_of_version_0_3():
+    study, trend, of_uses = pickle.loads((ROOT / "tests/formats/results-0.3.pickle").read_bytes())
+    again = pe.bias_over_time(study, ["pilot", "nurse"], "she", "he", adjust="genre")
+    assert again.change.unadjusted[0] == pytest.approx(trend.change.estimate[0], abs=1e-5)
+    assert of_uses.estimate_slope().estimate[0] == pytest.approx(of_uses.change.estimate[0] / 5)
+
+
 def test_store_version_2():
     corpus = pe.read_corpus(ROOT / "tests/formats/version-2.store")
     assert [corpus.tokens(n) for n in (0, 1)] == [["l", "homme"], ["au_café"]]

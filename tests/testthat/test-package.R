@@ -94,6 +94,7 @@ test_that("attaching pyembed leaves other packages' functions working", {
     sprintf("suppressMessages(library(%s))", usual),
     "before <- mget(getNamespaceExports('pyembed'), globalenv(), 'function', list(NULL), TRUE)",
     "before <- Filter(function(x) !is.null(x) && !identical(environment(x), baseenv()), before)",
+    "before <- Filter(function(x) !identical(x, stats::smooth), before)", # a generic's default
     "suppressMessages(library(pyembed))",
     "theirs <- function(x) environment(x)$theirs %||% x",
     "stopifnot(length(before) > 12, mapply(identical, before, lapply(mget(",
