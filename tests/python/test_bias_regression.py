@@ -183,7 +183,7 @@ def test_loosely_linked_fixed_effects_are_taken_out_as_dummies_would_be(n_apart)
     values = np.column_stack([random.normal(size=600), speakers + 2.0 * days, 0 * rows + 0.1])
     fit = Fit(values, values, fixed, np.exp(2 * random.normal(size=600)))
     dummies, roots = np.hstack([np.eye(x.max() + 1)[x] for x in fixed]), fit.shares[:, None] ** 0.5
-    left = values - dummies @ np.linalg.lstsq(dummies * roots, values * roots)[0]
+    left = values - dummies @ np.linalg.lstsq(dummies * roots, values * roots, None)[0]
     assert fit.within(values) == pytest.approx(left + fit.shares @ values, abs=1e-6)
 
 
