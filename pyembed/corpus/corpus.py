@@ -20,7 +20,7 @@ from pyembed.corpus.dating import dated
 from pyembed.corpus.metadata import file_column_of, read_metadata, with_metadata
 from pyembed.corpus.store import are_below
 from pyembed.corpus.store_writing import copy_into, stored
-from pyembed.corpus.weights import unweighted
+from pyembed.corpus.weights import require_running_text
 from pyembed.reading.values import typed_columns
 
 
@@ -205,8 +205,7 @@ class Corpus(CorpusBase):
         --------
         subset, train_study
         """
-        if self.is_of_ngrams:
-            unweighted(self, "Splitting")
+        require_running_text(self, "Splitting")
         return parts.split(self, whole_number(n_tokens, "n_tokens"))
 
     def find_duplicates(self, similarity: float = 0.8, *, progress: bool = True) -> pd.DataFrame:
@@ -234,8 +233,7 @@ class Corpus(CorpusBase):
         Broder, A. Z. (1997). On the resemblance and containment of documents. Compression and
         Complexity of Sequences.
         """
-        if self.is_of_ngrams:
-            unweighted(self, "Finding duplicates")
+        require_running_text(self, "Finding duplicates")
         return duplicates.find(self, similarity, flag(progress, "progress"))
 
     def drop_duplicates(self, similarity: float = 0.8, *, progress: bool = True) -> Corpus:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyembed._parallel import progress_bar
+from pyembed.corpus.ranges import joined_ranges
 from pyembed.kernels.positions import sort_positions
 
 SEGMENT = 2**26  # tokens that are sorted together, in memory
@@ -47,9 +48,7 @@ def looked_up(
     found = [np.zeros(0, np.int64)]
     for first, own in zip(range(0, len(ids), segment), bounds, strict=True):
         starts, ends = own[words].astype(np.int64), own[words + 1].astype(np.int64)
-        places = np.arange((sizes := ends - starts).sum()) + np.repeat(
-            ends - np.cumsum(sizes), sizes
-        )
+        places = joined_ranges(starts, sizes := ends - starts)
         positions = uses[first : first + segment][places]
         is_right = (ids[first : first + segment][positions] == np.repeat(words, sizes)).all()
         positions.sort()

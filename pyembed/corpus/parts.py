@@ -15,6 +15,7 @@ from pyembed._errors import InputError
 from pyembed._parallel import even_cuts, progress_bar
 from pyembed.corpus.base import AnyCorpus, CorpusBase, replaced
 from pyembed.corpus.originals import Integers, Originals
+from pyembed.corpus.ranges import joined_ranges
 from pyembed.tokenising.language import Rules
 from pyembed.tokenising.splitting import NOWHERE, Places, Span
 
@@ -30,7 +31,7 @@ def taken(corpus: AnyCorpus, rows: Integers) -> AnyCorpus:
     if corpus.store is not None:
         starts = corpus.starts[rows]
         return replaced(corpus, starts=starts, offsets=offsets, originals=originals, **changes)
-    positions = np.arange(offsets[-1]) + np.repeat(corpus.offsets[rows] - offsets[:-1], lengths)
+    positions = joined_ranges(corpus.offsets[rows], lengths)
     if originals is not None and originals.spans is not None:
         originals = replace(originals, spans=originals.spans[positions])
     # The words are numbered anew, since their old order can spell out a text that was removed.
@@ -51,7 +52,7 @@ def split(corpus: AnyCorpus, most: int | Integers) -> AnyCorpus:
     lengths = np.diff(corpus.offsets)
     n_parts = np.maximum(-(-lengths // most), 1)
     rows = np.repeat(np.arange(len(corpus)), n_parts)
-    numbers = np.arange(len(rows)) - np.repeat(np.cumsum(n_parts) - n_parts, n_parts)
+    numbers = joined_ranges(0, n_parts)
     firsts = numbers * lengths[rows] // n_parts[rows]
     changes = _variables_of(corpus, rows)
     table = changes["metadata"]

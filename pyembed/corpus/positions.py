@@ -9,6 +9,7 @@ import numpy as np
 
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.originals import Integers
+from pyembed.corpus.ranges import joined_ranges
 from pyembed.corpus.vocabulary import Documents, runs_by_document
 from pyembed.kernels.positions import find_positions
 
@@ -41,6 +42,5 @@ class Positions:
             else:
                 starts, ends = np.searchsorted(self._known, pieces[:, 1:3]).T
                 sizes = ends - starts
-                rows = np.arange(sizes.sum()) + np.repeat(ends - np.cumsum(sizes), sizes)
-                positions = self._known[rows]
+                positions = self._known[joined_ranges(starts, sizes)]
             yield np.repeat(np.arange(own.start, own.stop), sizes), positions

@@ -44,10 +44,14 @@ def relative_weights(corpus: CorpusBase, documents: NDArray[np.int64]) -> NDArra
     return np.asarray(np.ldexp(corpus.weights[documents], -np.frexp(corpus.weights.max())[1]))
 
 
-def unweighted(corpus: AnyCorpus, work: str) -> AnyCorpus:
-    """For work that cannot honour weights, and must not ignore them."""
+def require_running_text(corpus: CorpusBase, work: str) -> None:
     if corpus.is_of_ngrams:
         raise InputError(f"{work} needs running texts, but this corpus holds counts of n-grams.")
+
+
+def unweighted(corpus: AnyCorpus, work: str) -> AnyCorpus:
+    """For work that cannot honour weights, and must not ignore them."""
+    require_running_text(corpus, work)
     if corpus.weights is not None:
         raise InputError(
             f"{work} cannot use the documents' weights. To do without them, give the corpus to "

@@ -17,6 +17,7 @@ from pyembed._parallel import even_cuts
 from pyembed.corpus.base import ids_between
 from pyembed.corpus.content import in_content_order
 from pyembed.corpus.convert import as_corpus
+from pyembed.corpus.ranges import joined_ranges
 from pyembed.corpus.vocabulary import Text, weighted_counts
 from pyembed.counts.matrix import Counts, Sparse, distinct_words
 from pyembed.kernels.counting import count_documents
@@ -158,7 +159,7 @@ def by_document(text: Text) -> Sparse:
     parts: list[Sparse] = [sparse.csr_array((n_words, 0))]
     for first, end in pairwise(even_cuts(bounds, _TOKENS_AT_ONCE)):
         local = bounds[first : end + 1] - bounds[first]
-        positions = np.arange(local[-1]) + np.repeat(starts[first:end] - local[:-1], np.diff(local))
+        positions = joined_ranges(starts[first:end], np.diff(local))
         index_type = np.int32 if local[-1] < 2**31 else np.int64
         weights = (
             np.ones(end - first)

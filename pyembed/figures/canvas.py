@@ -19,6 +19,7 @@ INK, RUST, GREY, RULE = "#1b4f82", "#c0561b", "#555555", "#e6e6e6"
 GREEN = "#2a7f4f"
 PALETTE = (INK, RUST, "#7b4ea3", "#b08900", "#2b9bb3", "#b83a6b", GREY)
 _FORMATS = ("png", "pdf", "svg", "eps", "tif", "tiff", "jpg", "jpeg")
+_DASHED: dict[str, Any] = {"color": GREY, "linewidth": 0.7, "linestyle": (0, (4, 3))}
 STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # users' words stay as typed, dollar signs and all
     "text.usetex": False,
@@ -79,7 +80,11 @@ def add_caption(figure: Figure, caption: str) -> None:
 
 
 def add_zero_line(panel: Axes) -> None:
-    panel.axhline(0, color=GREY, linewidth=0.7, linestyle=(0, (4, 3)))
+    panel.axhline(0, **_DASHED)
+
+
+def add_upright_line(panel: Axes, x: float) -> None:
+    panel.axvline(x, **_DASHED)
 
 
 def name_directions(panel: Axes, groups: Sequence[str]) -> None:

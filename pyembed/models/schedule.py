@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyembed.corpus.corpus import Corpus
+from pyembed.corpus.ranges import joined_ranges
 from pyembed.corpus.vocabulary import Documents
 
 # Documents are shuffled in pieces, so that the last novel read does not dominate the vectors.
@@ -29,7 +30,7 @@ def cut_into_pieces(corpus: Corpus, documents: Documents) -> NDArray[np.int64]:
     """Return rows of (document start, start, end, document end) that cover every token once."""
     openings, closings = corpus.starts[documents], corpus.ends[documents]
     n_pieces = -(-(closings - openings) // PIECE_TOKENS)
-    within = np.arange(n_pieces.sum()) - np.repeat(np.cumsum(n_pieces) - n_pieces, n_pieces)
+    within = joined_ranges(0, n_pieces)
     openings, closings = np.repeat(openings, n_pieces), np.repeat(closings, n_pieces)
     starts = openings + within * PIECE_TOKENS
     return np.column_stack(

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 _DASHES = re.compile("[\u2010-\u2015\u2212]")
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,2})?")
-_THOUSANDS_OR_DECIMALS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+THOUSANDS_OR_DECIMALS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
 def folded(text: str) -> str:
@@ -25,7 +25,7 @@ def folded(text: str) -> str:
 def number_of(text: str) -> float | None:
     """A comma is a decimal mark, unless it could be that of thousands."""
     text = folded(text)
-    if not _NUMBER.fullmatch(text) or _THOUSANDS_OR_DECIMALS.fullmatch(text):
+    if not _NUMBER.fullmatch(text) or THOUSANDS_OR_DECIMALS.fullmatch(text):
         return None
     return number if math.isfinite(number := float(text.replace(",", "."))) else None
 

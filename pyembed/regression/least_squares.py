@@ -67,18 +67,18 @@ class Fit:
         """Take out the fixed effects."""
         if not self.fixed:
             return values
-        levels, products = self._levels
+        levels, weighted, products = self._levels
         values = values - (overall := self.shares @ values)
         sizes = np.sqrt(np.einsum("i,ij,ij->j", self.shares, values, values))
-        sums = levels.multiply(self.shares).tocsr() @ values
-        values -= levels.T @ _effects_from(products, sums, _TOLERANCE * sizes)
+        values -= levels.T @ _effects_from(products, weighted @ values, _TOLERANCE * sizes)
         return np.add(values, overall, out=values)
 
     @cached_property
-    def _levels(self) -> tuple[Any, Any]:
-        """Sparse: level, row; and the weight that each pair of levels has in common."""
+    def _levels(self) -> tuple[Any, Any, Any]:
+        """Sparse: level, row; the same, weighted; and the weight that two levels have in common."""
         levels = sparse.vstack([adding(x) for x in self.fixed], "csr")
-        return levels, levels.multiply(self.shares).tocsr() @ levels.T
+        weighted = levels.multiply(self.shares).tocsr()
+        return levels, weighted, weighted @ levels.T
 
     @cached_property
     def _terms(self) -> Matrix:

@@ -25,7 +25,7 @@ from pyembed.counts.phrases import frequent_phrases, with_phrases
 from pyembed.replication.arguments import not_kept
 from pyembed.replication.documents import described
 from pyembed.replication.results import call_of, require_same_study, variables_of
-from pyembed.report.answers import named_results
+from pyembed.report.given_results import named_results
 from pyembed.report.methods import with_validation
 from pyembed.report.methods_file import write_methods
 from pyembed.report.tables import write_table

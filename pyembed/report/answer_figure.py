@@ -18,12 +18,12 @@ from pyembed._checks import flag, strings
 from pyembed._files import PathLike
 from pyembed.figures import MOST_NAMED_LINES
 from pyembed.figures.canvas import (
-    GREY,
     PALETTE,
     RULE,
     STYLE,
     add_caption,
     add_title,
+    add_upright_line,
     add_zero_line,
     grid_of,
     name_directions,
@@ -85,12 +85,11 @@ def draw_answer(
 
 def _finish(panel: Axes, sketch: Sketch, title: str, poles: Sequence[str] | None) -> None:
     """Only the panels at the left get `poles`."""
-    dashed: dict[str, Any] = {"color": GREY, "linewidth": 0.7, "linestyle": (0, (4, 3))}
     panel.set_title(title, loc="left", fontsize=10, fontweight="bold")
     panel.grid(axis="x" if sketch.kind == "rows" else "y", color=RULE, linewidth=0.6)
     panel.set_axisbelow(True)
     if sketch.kind == "rows":
-        panel.axvline(0, **dashed)
+        add_upright_line(panel, 0)
         panel.set_xlabel(sketch.y_axis)
         panel.xaxis.set_major_locator(MaxNLocator(4))
         return
@@ -98,7 +97,7 @@ def _finish(panel: Axes, sketch: Sketch, title: str, poles: Sequence[str] | None
     panel.ticklabel_format(axis="x", useOffset=False)
     panel.margins(y=0.14)
     if sketch.kind == "steps":
-        panel.axvline(-0.5, **dashed)
+        add_upright_line(panel, -0.5)
         panel.xaxis.set_major_locator(MaxNLocator(integer=True))
     if sketch.kind == "steps" or len(sketch.groups) == 2:
         add_zero_line(panel)

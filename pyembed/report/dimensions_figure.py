@@ -15,12 +15,12 @@ from pyembed._errors import InputError
 from pyembed._files import PathLike
 from pyembed.figures import MOST_NAMED_LINES
 from pyembed.figures.canvas import (
-    GREY,
     PALETTE,
     RULE,
     STYLE,
     add_caption,
     add_title,
+    add_upright_line,
     add_zero_line,
     grid_of,
     new_figure,
@@ -75,7 +75,7 @@ def draw_dimensions(layout: DimensionsLayout, path: PathLike | None, title: str 
 def _draw_words(
     panel: Axes, points: pd.DataFrame, styles: dict[Any, Any], layout: DimensionsLayout
 ) -> None:
-    panel.axvline(0, color=GREY, linewidth=0.7, linestyle=(0, (4, 3)))
+    add_upright_line(panel, 0)
     for name, own in points.groupby("line", sort=False):
         panel.plot(own.estimate, own.position, linestyle="", **styles[name])
     panel.set_yticks(layout.positions, layout.ticks)

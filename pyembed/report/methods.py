@@ -9,7 +9,8 @@ from typing import Any
 from pyembed._errors import counted, series
 from pyembed.report import text
 from pyembed.report.accounts import account_of, interval_wording, on_units, on_validation
-from pyembed.report.answers import named_results, wording_of
+from pyembed.report.answers import wording_of
+from pyembed.report.given_results import named_results
 from pyembed.trend.data import AnswerData, TrendData
 
 # Each completes "We checked each change by".

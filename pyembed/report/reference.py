@@ -18,6 +18,7 @@ from pyembed.corpus.variables import label_of_value
 from pyembed.corpus.years import years_of
 from pyembed.datasets.words import CENSUS_GROUPS, load_census
 from pyembed.reading.columns import same_name
+from pyembed.reading.numbers import THOUSANDS_OR_DECIMALS
 from pyembed.reading.tables import table_rows
 
 _WORD, _TIME = ("word", "occupation", "term"), ("year", "period", "decade", "date", "census year")
@@ -96,9 +97,8 @@ def _number(cell: Any, place: str) -> float:
     text = re.sub(r"[%\s]", "", label_of_value(cell)).replace("\u2212", "-")
     if text.lower() in _NO_VALUE:
         return math.nan
-    is_ambiguous = re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", text)  # thousands, or decimals?
     number = pd.to_numeric(text.replace(",", "."), errors="coerce")
-    if is_ambiguous or not math.isfinite(number):
+    if THOUSANDS_OR_DECIMALS.fullmatch(text) or not math.isfinite(number):
         raise InputError(
             f"{place}: cannot read {cell!r} as one number. Write it with a decimal point and no "
             "mark for thousands, or leave the cell empty."

@@ -12,7 +12,7 @@ from pyembed._checks import strings, whole_number
 from pyembed._errors import InputError
 from pyembed._files import PathLike, format_suffix, replacing, writable
 from pyembed.report import journal
-from pyembed.report.answers import as_answer, with_row_labels
+from pyembed.report.given_results import as_answer, with_row_labels
 from pyembed.report.table_formats import WRITERS
 from pyembed.trend.data import AnswerData, TrendData
 

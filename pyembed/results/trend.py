@@ -12,7 +12,7 @@ import pandas as pd
 from pyembed._checks import one_of
 from pyembed._errors import InputError
 from pyembed._files import PathLike
-from pyembed.report.answers import named_results
+from pyembed.report.given_results import named_results
 from pyembed.report.methods import with_validation
 from pyembed.report.notebook import trend_shown
 from pyembed.report.reference import as_reference

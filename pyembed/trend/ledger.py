@@ -17,6 +17,7 @@ import pandas as pd
 from pyembed.bias.intervals import Values
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.days import moments
+from pyembed.corpus.ranges import joined_ranges
 from pyembed.regression.least_squares import adding
 from pyembed.study.cells import Cells
 from pyembed.study.resampling import Purpose
@@ -166,4 +167,4 @@ def rows_of_documents(firsts: Integers, documents: Integers) -> tuple[Integers, 
     """`firsts` says where each document's rows start. Return the rows, and whose each is."""
     sizes = firsts[documents + 1] - firsts[documents]
     owners = np.repeat(np.arange(len(documents)), sizes)
-    return np.arange(sizes.sum()) + (firsts[documents] + sizes - np.cumsum(sizes))[owners], owners
+    return joined_ranges(firsts[documents], sizes), owners

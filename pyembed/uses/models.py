@@ -17,7 +17,7 @@ from pyembed.bias.question import Request
 from pyembed.bias.wordlists import word_list
 from pyembed.corpus.convert import CorpusLike, as_corpus
 from pyembed.corpus.vocabulary import word_counts
-from pyembed.corpus.weights import unweighted
+from pyembed.corpus.weights import require_running_text
 from pyembed.counts.phrases import frequent_phrases, with_phrases
 from pyembed.uses.counts import CountScorer
 from pyembed.uses.pretrained import ContextualScorer, MaskedScorer
@@ -79,8 +79,7 @@ def scorer_for(
         request = replace(request, measure_name=kind.measure, measure=measure, normalize=False)
     most, seed = most_uses(max_uses, kind.max_uses), seed_number(seed)
     corpus = as_corpus(texts, progress=flag(progress, "progress"))
-    if corpus.is_of_ngrams:
-        unweighted(corpus, f"The {model} model")
+    require_running_text(corpus, f"The {model} model")
     corpus = with_phrases(corpus, frequent_phrases(corpus, request.words, 1))
     return kind(Setting(corpus, most, seed, workers, cache, progress), checked), request
 

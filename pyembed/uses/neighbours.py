@@ -11,6 +11,7 @@ from pyembed.bias.formulas import Matrix
 from pyembed.corpus.base import ids_at
 from pyembed.corpus.corpus import Corpus
 from pyembed.corpus.occurrences import Uses, documents_at
+from pyembed.corpus.ranges import joined_ranges
 
 
 def neighbour_counts(corpus: Corpus, uses: Uses, window: int) -> Any:
@@ -36,6 +37,6 @@ def own_counts(corpus: Corpus, uses: Uses) -> Any:
     """Sparse: use, word of the corpus. For uses that are whole passages."""
     lengths = uses.ends - uses.starts
     bounds = np.append(0, np.cumsum(lengths))
-    places = np.arange(bounds[-1]) + np.repeat(uses.starts - bounds[:-1], lengths)
+    places = joined_ranges(uses.starts, lengths)
     cells = np.ones(len(places)), ids_at(corpus, places), bounds
     return sparse.csr_array(cells, shape=(len(lengths), len(corpus.words)))

@@ -51,6 +51,7 @@ def outcome_of(job: Work, corpus: Corpus, advance: Advance) -> Outcome:
 # What a fit's result can depend on. Its documents and seed are in the key themselves.
 TRAINING_CODE = (
     "_device.py",
+    "corpus/ranges.py",
     "corpus/vocabulary.py",
     "corpus/weights.py",
     "counts/*.py",

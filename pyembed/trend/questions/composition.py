@@ -49,8 +49,9 @@ def accounted(source: Source, side: int, parts: Sequence[Part]) -> Iterator[tupl
     ]
     strands = [strand for own in lists for strand in strands_of(source, side, own)]
     documents = np.concatenate([x.rows.documents for x in strands])
+    distinct = np.unique(documents)
     for name, kinds in variables.items():
-        if _is_clock(kinds, source.moments[0], np.unique(documents)):
+        if _is_clock(kinds, source.moments[0], distinct):
             continue
         fits = [_Within.of(x, kinds[x.rows.documents]) for x in strands]
         if any(x.is_targets and not fit.is_linked for x, fit in zip(strands, fits, strict=True)):
