@@ -60,6 +60,13 @@ def workbook_rows(
     return iter(rows)
 
 
+def sheets_with(path: Path, known: Sequence[str]) -> dict[str, bool]:
+    """Whether each sheet that is not blank has a `known` column."""
+    sheets = filled_sheets(path)
+    found = _tables(sheets, lambda cells: has_name(cells, known))
+    return {name: name in found for name in sheets}
+
+
 def _tables(
     sheets: dict[str, Sheet], is_header: Callable[[list[str]], bool]
 ) -> dict[str, list[Row]]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +12,7 @@ import pandas as pd
 
 from pyembed._errors import InputError, listing, quoted, warn
 from pyembed._files import as_path, format_suffix
+from pyembed.reading.workbooks import is_workbook, sheets_with
 from pyembed.validation.cells import Cells
 from pyembed.validation.coders import ID
 
@@ -80,19 +80,10 @@ def _sources(given: Any) -> Iterator[Path | pd.DataFrame]:
 
 
 def _worksheets(path: Path, source: str, encoding: str) -> dict[str, Cells]:
-    try:
+    has_ids = sheets_with(path, ID) if is_workbook(path) and path.is_file() else {}
+    names = [name for name, has_id in has_ids.items() if has_id]
+    if len(names) < 2:
         return {"": Cells.of_file(path, ID, encoding, source)}
-    except InputError as error:
-        if "has the sheets" not in str(error):  # the reader takes one worksheet at a time
-            raise
-    from python_calamine import load_workbook
-
-    found = {}
-    with load_workbook(path) as book:
-        names = book.sheet_names
-    for name in names:
-        with suppress(InputError):
-            found[name] = Cells.of_file(path / name, ID, encoding, f"{source}/{name}")
-    if others := [name for name in names if name not in found]:
+    if others := [name for name in has_ids if name not in names]:
         warn(f"Left out the worksheets of {source} that have no column id: {quoted(others)}.")
-    return found
+    return {name: Cells.of_file(path / name, ID, encoding, f"{source}/{name}") for name in names}
