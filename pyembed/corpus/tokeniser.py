@@ -108,7 +108,7 @@ class Tokeniser:
         return split_lists([x.tokens if isinstance(x, Tagged) else x for x in documents])
 
     def _number(self, split: Future[Split], batch: _Batch, source: str) -> None:
-        spellings, tokens, ends = split.result()
+        spellings, tokens, ends, _ = split.result()
         words, first = spellings.to_pylist(), batch.documents[0]
         if isinstance(first, str) and self.rules.language is None:
             self.detector.add(split.result())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -50,6 +51,15 @@ _SIGNS = (
         "'tr' or 'az'",
     ),
 )
+# Its marks are gone from the tokens, so it is looked for in the chunks.
+_BOTH_GENDERS = _Sign(
+    r"\pL{3}(?:[*:/(]-?[Ii]nnen|[a-z]Innen|[·‧]e(?:[·‧]?s)?(?:$|[.,;:!?)])|\(e\)s|\.e\.s\b)"
+    r"|\pL(?:(?:o|ore)s[/(]-?as|\pL@s)(?:$|[,;:!?)]|\.$)",
+    0,
+    1,
+    "has forms for both genders, such as {}, which would count as one gender's word",
+    "'de', 'fr' or 'es'",
+)
 
 
 class Detector:
@@ -57,11 +67,16 @@ class Detector:
 
     def __init__(self) -> None:
         self._n_tokens = 0
-        self._n_words = dict.fromkeys(_SIGNS, 0)
+        self._n_words = dict.fromkeys((*_SIGNS, _BOTH_GENDERS), 0)
         self._examples: dict[_Sign, str] = {}
 
     def add(self, split: Split) -> None:
         self._n_tokens += len(split.tokens)
+        self._weigh(split, _SIGNS)
+        if split.chunks is not None:
+            self._weigh(split.chunks, [_BOTH_GENDERS])
+
+    def _weigh(self, split: Split, signs: Sequence[_Sign]) -> None:
         starts, sizes = _passages(split.ends)
 
         def matches(pattern: str) -> NDArray[np.intp]:
@@ -71,7 +86,7 @@ class Detector:
         def counts(places: NDArray[np.intp]) -> NDArray[np.intp]:
             return np.diff(np.searchsorted(places, starts), append=len(places))
 
-        for sign in _SIGNS:
+        for sign in signs:
             found = counts(places := matches(sign.pattern))
             if not (is_foreign := found > sign.share * sizes).any():
                 continue

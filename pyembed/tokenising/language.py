@@ -41,6 +41,7 @@ _INCLUSIVE = {
     rf"|\pL[./]{_FEMININE}(?:[./]?s)?|\pL-e(?:-?s)?)",
     "es": r"(?i:\pL{2}[aolnrs](?:/-?[ao]s|\([ao]s?\))|\pL{2}[olnr]/-?a|\pL{2}a/-?o|\pL@s?)",
 }
+_INNER_CAPITAL = re.compile("(?<=[a-zß])I(?=nnen)|(?<=er|or|nt|st)I(?=n$)")  # but not LinkedIn
 _UNSPACED_LANGUAGES = ("zh", "ja", "th", "lo", "km", "my")
 _DOTLESS_LANGUAGES, _DOTLESS = ("tr", "az"), str.maketrans("I\u0130", "\u0131i")
 
@@ -109,7 +110,8 @@ class Rules:
     @classmethod
     def from_settings(cls, settings: Mapping[str, Any]) -> Rules:
         language, forms = settings.get("language"), settings.get("forms", "words")
-        return cls(language=language, forms=forms, keep_words=tuple(settings.get("keep_words", ())))
+        kept = tuple(settings.get("keep_words", ()))
+        return cls(language=language, forms=forms, keep_words=kept, inclusive=language == "de")
 
     def settings(self) -> dict[str, Any]:
         """What a study records, to report them and to spell typed words as its corpus does."""
@@ -156,6 +158,8 @@ class Rules:
     def folded(self, spelling: str) -> str:
         if self.language in _DOTLESS_LANGUAGES:
             spelling = standard_spelling(spelling, False).translate(_DOTLESS)
+        elif self.inclusive and self.language == "de":
+            spelling = with_gender_star(spelling)
         return standard_spelling(spelling, True)
 
     def spelled(self, spelling: str) -> str:
@@ -225,6 +229,11 @@ class Rules:
                 "or give a `tokeniser` of your own that makes them."
             ) from None
         return reduce
+
+
+def with_gender_star(spelling: str) -> str:
+    """LehrerInnen means both genders, but in lower case it would be the feminine."""
+    return _INNER_CAPITAL.sub("*i", spelling)
 
 
 def _lemmatiser(language: str) -> Callable[[str], str]:

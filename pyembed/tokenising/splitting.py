@@ -39,6 +39,7 @@ class Split(NamedTuple):
     spellings: Any  # an Arrow array
     tokens: NDArray[np.int32]
     ends: NDArray[np.int64]
+    chunks: Split | None = None  # the same, cut at spaces alone
 
 
 class Tagged(NamedTuple):
@@ -79,7 +80,8 @@ def split_texts(batch: list[str], rules: Rules) -> Split:
     words = pc.utf8_trim(parts.flatten(), joiners).dictionary_encode()
     expanded = pa.LargeListArray.from_arrays(parts.offsets, words.indices).take(distinct.indices)
     ends = expanded.offsets.to_numpy()[chunks.offsets.to_numpy()]
-    return Split(words.dictionary, expanded.flatten().to_numpy(), ends)
+    uncut = Split(distinct.dictionary, distinct.indices.to_numpy(), chunks.offsets.to_numpy())
+    return Split(words.dictionary, expanded.flatten().to_numpy(), ends, uncut)
 
 
 def cuts(text: str, size: int) -> list[int]:

@@ -11,7 +11,7 @@ from typing import Any
 
 from pyembed._errors import did_you_mean
 from pyembed._spelling import standard_spelling
-from pyembed.tokenising.language import Rules
+from pyembed.tokenising.language import Rules, with_gender_star
 
 _GAP, _WILDCARD = re.compile(r"[\s-]+"), re.compile(r"[*?]")
 _MISFITS = {
@@ -70,7 +70,7 @@ class Speller:
                 return spelling
         word = self._cased(standard)
         joined = _GAP.sub("_", word)  # as `join_phrases` spells a phrase
-        spellings = [word, joined]
+        spellings = [self._cased(with_gender_star(standard)), word, joined]
         is_reduced = self._rules is not None and self._rules.forms != "words"
         if self._rules and self._rules.language and is_reduced and not has_wildcard(word):
             spellings += map(

@@ -313,6 +313,17 @@ def test_the_same_marks_still_part_other_words(language, text, words):
     assert documents_of(pe.as_corpus([text], language=language)) == [words]
 
 
+def test_an_inner_capital_is_not_the_feminine():
+    text = "LehrerInnen Lehrerinnen LEHRERINNEN LehrerIn LinkedIn"
+    corpus = pe.as_corpus([text], language="de")
+    assert documents_of(corpus) == ["lehrer*innen lehrerinnen lehrerinnen lehrer*in linkedin"]
+    assert pe.passages(corpus, "LehrerInnen").passage.tolist() == [text]
+    embedding = pe.as_embedding([[1, 0], [0, 1]], ["lehrerinnen", "lehrer*innen"])
+    for searched in (corpus, embedding):
+        found = pe.match_words(searched, ["LehrerInnen", "Lehrerinnen"])
+        assert found.word.tolist() == ["lehrer*innen", "lehrerinnen"]
+
+
 def test_what_was_stored_earlier_keeps_its_rules():
     text, earlier = "Die Lehrer/innen und Lehrer*innen.", '{"language": "de"}'
     corpus = Lexicon(["lehrer"], earlier).corpus(text, progress=False)

@@ -36,6 +36,10 @@ def test_each_language_s_words(language, text, tokens):
         ("她是一名在医院工作了很多年的护士。", "without spaces"),
         ("Dell'uomo e l'infermiera", "apostrophe"),
         ("KADIN İŞÇİ ve kadın kızı", "Turkish"),
+        ("Die Lehrer*innen streiken", "both genders"),
+        ("Die LehrerInnen streiken", "both genders"),
+        ("Les étudiant·e·s votent", "both genders"),
+        ("Hoy juegan niños/as.", "both genders"),
     ],
 )
 def test_text_that_needs_a_language_is_refused_wherever_it_stands(text, advice):
@@ -58,6 +62,8 @@ def test_text_that_needs_a_language_is_refused_wherever_it_stands(text, advice):
         "She said that it was l'amour, and he said c'est la vie.",
         "D'Artagnan met d'Urberville.",
         "她 是 护士 他 是 工程师",
+        "Der Lehrer bleibt innen",
+        "She wrote LehrerInnen on the board.",
     ],
 )
 def test_quotations_names_and_spaced_words_need_no_language(text):
