@@ -177,4 +177,10 @@ get_data.pyembed_regression <- function(x, ...) {
 find_predictors.pyembed_regression <- function(x, flatten = FALSE, ...) {
   if (flatten) names(x$frame) else list(conditional = names(x$frame))
 }
+
+# The formula has no left side, and insight would take its right side for the response.
+#' @exportS3Method insight::find_response
+find_response.pyembed_regression <- function(x, ...) {
+  NULL
+}
 # nolint end

@@ -107,5 +107,11 @@ test_that("marginaleffects gives what it gives for lm, with our covariances", {
   expect_equal(c(gap$p.value), ours$table$p_value[2], tolerance = 1e-5)
   curves <- marginaleffects::plot_predictions(fit, condition = c("year", "party"))
   expect_equal(c(curves$data$estimate), predict(fit, curves$data)$estimate)
+  for (formula in c(~party, ~ poly(year, 2), ~ log(year) + party, ~ party * year)) {
+    found <- marginaleffects::avg_slopes(regress("work", formula))
+    right <- marginaleffects::avg_slopes(lm(update(formula, score ~ .), work), newdata = ours$frame)
+    expect_identical(found$term, right$term)
+    expect_equal(found$estimate, right$estimate, tolerance = 1e-4)
+  }
   expect_error(marginaleffects::avg_slopes(fit, vcov = "HC3"), "set `cluster`")
 })
