@@ -27,6 +27,12 @@ _MISSING_CODE = re.compile(
     r"|(?:(?:0000|9999)-\d\d-\d\d|0001-01-01).*"
 )
 _LATER_THAN_CODES = 1100
+# What spreadsheets, databases and Unix show for day zero, and so for an empty date.
+_ZERO_DATE = re.compile(
+    r"(?:1899-12-3[01]|1900-01-0[01]|1969-12-31|1970-01-01|(?:12/30|30[./]12)[./]1899"
+    r"|0?[01][./]0?[01][./](?:1900|1970))(?:[ T].*)?"
+)
+_YEARS_FROM_ZERO = 20
 _WITH_THOUSANDS = re.compile(r"([12])[,.'\u2019\s](\d{3})(?:[.,]0+)?")
 _NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?(?:e[+-]?\d+)?")
 _CLOCK = re.compile(r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s*(?:gmt|utc)?[+-]\d\d:?\d\d(?!\d))?")
@@ -81,6 +87,8 @@ def years_of(times: pd.Series[Any], place: Callable[[int], str]) -> Years:
     others = (x[0] for x, coded in zip(found, is_coded, strict=True) if x and not coded)
     if min(filter(math.isfinite, others), default=0) <= _LATER_THAN_CODES:
         is_coded = [coded and x is None for x, coded in zip(found, is_coded, strict=True)]
+    for code in _stray_zero_dates(distinct, found, is_coded):
+        is_coded[code] = True
     if any(is_coded):
         warn(
             f"Column {times.name!r} holds {listing(compress(distinct, is_coded))}, which look like "
@@ -95,6 +103,24 @@ def years_of(times: pd.Series[Any], place: Callable[[int], str]) -> Years:
             )
         spans[code] = span
     return Years(*spans[codes].T)
+
+
+def _stray_zero_dates(times: Any, spans: list[Span | None], is_coded: list[bool]) -> list[int]:
+    """Day zero is a real date near others, or where every year is written as that day."""
+    texts = [str(time).strip() for time in times]
+    zeros = [code for code, text in enumerate(texts) if _ZERO_DATE.fullmatch(text)]
+    if not zeros:
+        return []
+    years = np.array([(span or _UNKNOWN)[0] for span in spans], np.float64)
+    days = np.array([re.sub(r"\d{4}|[ T]\d\d:.*", "", text) for text in texts])
+    is_other = np.isfinite(years) & ~np.array(is_coded)
+    is_other[zeros] = False
+    return [
+        code
+        for code in zeros
+        if np.all(np.abs(years[is_other] - years[code]) > _YEARS_FROM_ZERO)
+        and np.any(days[is_other] != days[code])
+    ]
 
 
 def years_of_files(names: pd.Series[Any], place: Callable[[int], str]) -> Years:

@@ -29,6 +29,10 @@ QUOTED_PRINTABLE = re.compile(
 _BB_NAME = "(?:[bius]|url|img|quote|code|colou?r|size|font|list|center|spoiler|email|youtube)"
 BBCODE_END = re.compile(rf"(?i)\[/{_BB_NAME}(?::\w+)?\]")  # prose has [b], but never closes it
 _BBCODE = re.compile(rf"(?i)\[/?{_BB_NAME}(?:(?:[=:]| \w+=)[^][\n]*)?\]")
+WIKI_MARKUP = re.compile(r"\A(?=(?s:.*)\[\[[^][\n]+\]\])(?s:.*?)(?:\{\{[^{}]+[|}]|<ref[ >]|'''\w)")
+WIKI_ADVICE = "Convert it to plain text, as with mwparserfromhell"
+# How R writes a cell of a list column.
+_R_VECTOR = re.compile(r'c\(((?:(?:"(?:[^"\\]|\\.)*"|NA)(?:,\s+|(?=\)$)))+)\)|character\(0\)')
 # R on Windows writes <U+0416> or <d0><96>, and Excel _x000D_.
 _CODE_POINT = re.compile(r"<U\+(000[0-9A-F]{5}|[0-9A-CEF][0-9A-F]{3})>|_x(00[01][0-9A-F])_")
 _R_BYTES = re.compile(r"<[c-f][0-9a-f]>(?:<[89ab][0-9a-f]>)+")
@@ -49,6 +53,10 @@ def mended(text: Any, place: Callable[[int], str], row: int) -> Any:
         return text
     if text.lstrip().startswith("{\\rtf"):
         raise InputError(f"{place(row)} is RTF. Convert it to plain text, as with striprtf.")
+    if "[[" in text and WIKI_MARKUP.match(text):
+        raise InputError(f"{place(row)} has a wiki's markup. {WIKI_ADVICE}.")
+    if text.startswith(("c(", "character(")) and _R_VECTOR.fullmatch(text):
+        text = "\n".join(re.findall(r'"((?:[^"\\]|\\.)*)"', text)).replace('\\"', '"')
     if text.startswith("b") and _BYTES.fullmatch(text):
         with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
             text = ast.literal_eval(text).decode()

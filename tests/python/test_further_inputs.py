@@ -52,6 +52,7 @@ def saved(tmp_path):
         ("a.csv", "text\n<table><tr><th>She</th><th>flies</th></tr></table>\n", {}),
         ("a.csv", "text\nShe<hr>flies<o:p></o:p>\n", {}),
         ("a.csv", 'text\n"She&lt;br /&gt;flies"\n', {}),
+        ("a.csv", 'text\n"c(""She"", NA, \n""flies"")"\n', {}),
         ("a.txt", "Our speeches\n\nyear\ttext\n1950\tShe flies\n", {}),
     ],
 )
@@ -72,6 +73,9 @@ def test_only_the_text_is_read(saved, name, content, options):
         ("{'text': 'She flies', 'year': 1950}\n", "Python"),
         ("\\documentclass{article}\n", "LaTeX"),
         ("She flies.<br /><br />He cooks.\n", "HTML"),
+        ("\tThe/at nurse/nn said/vbd ,/, she/pps flies/vbz ./.\n", "their tags"),
+        ("'''She''' is a [[nurse]].\n", "wiki"),
+        ("She is a [[Pilot|pilot]].{{cite web|url=a}}\n", "wiki"),
         ("Our speeches\nid|speech\n1|She flies\n2|He cooks\n", "a table"),
     ],
 )
@@ -114,6 +118,45 @@ def test_codes_for_a_missing_date(code):
     with pytest.warns(pe.PyembedWarning, match="codes for a missing value|without a period"):
         corpus = pe.as_corpus(["a", "b"], time=["1950-03-31", code])
     assert pd.isna(corpus.years).tolist() == [False, True]
+
+
+@pytest.mark.parametrize(
+    "zero", ["1970-01-01", "1899-12-30 00:00:00", "1/0/1900", "30.12.1899", "1969-12-31T19:00:00"]
+)
+def test_a_program_s_day_zero_is_a_missing_date(zero):
+    with pytest.warns(pe.PyembedWarning, match="codes for a missing value|without a period"):
+        corpus = pe.as_corpus(["a", "b"], time=["2015-03-31", zero])
+    assert pd.isna(corpus.years).tolist() == pd.isna(corpus.dates).tolist() == [False, True]
+
+
+@pytest.mark.parametrize("other", ["1975-03-31", "2015-01-01", "1970-01-01"])
+def test_day_zero_among_dates_like_it_is_a_date(other):
+    for time in (["1970-01-01", other], pd.to_datetime(["1970-01-01", other])):
+        assert pe.as_corpus(["a", "b"], time=time).years.tolist() == [1970, int(other[:4])]
+
+
+@pytest.mark.parametrize("role", ["author", "editor", "respStmt"])
+def test_a_person_s_dates_do_not_date_the_work(saved, role):
+    source = f"<bibl><{role}>Ann, <date>1775</date></{role}><date>1813</date></bibl>"
+    header = f"<teiHeader><fileDesc><sourceDesc>{source}</sourceDesc></fileDesc></teiHeader>"
+    file = saved("a.xml", f"<TEI>{header}<text><body><p>She flies</p></body></text></TEI>")
+    assert pe.read_corpus(file).years.tolist() == [1813]
+
+
+@pytest.mark.parametrize(
+    ("cues", "words"),
+    [
+        (["<i>MAN: She flies</i>"], "she flies"),
+        (["- MAN 2: She\n- WOMAN (ON TV): flies"], "she flies"),
+        (["(woman laughs)", "(man sighs\nloudly) She flies (too)"], "she flies too"),
+        (["[girl\nsings]", "JOSÉ [softly]: She flies"], "she flies"),
+        (["Ann Lee: She", "Ann Lee: flies", "Ann Lee: too"], "she flies too"),
+        (["Listen: she flies", "AT 5:30"], "listen she flies at 5 30"),
+    ],
+)
+def test_labels_and_sounds_in_subtitles(saved, cues, words):
+    file = saved("a.srt", "".join(f"1\n00:00:01,000 --> 00:00:02,000\n{x}\n\n" for x in cues))
+    assert documents_of(pe.read_corpus(file)) == [words]
 
 
 @pytest.mark.parametrize(
@@ -244,6 +287,8 @@ def test_markup_and_escapes_in_a_cell(saved, cell, words):
         "See https://a.org/my%20file?id=E9a and a.org/caf%C3%A9",
         "From 10%20 people, or 5%-20%, with n=20\nand age=45",
         r"Take 2 \times 3, or C:\temp",
+        "He/she and/or his/her, on 1/2 1/3 1/4 1/5 1/6 1/7 of days",
+        'c("a") and x[[1]] are written so in R',
     ],
 )
 def test_prose_that_resembles_them_stays(saved, text):
@@ -251,11 +296,15 @@ def test_prose_that_resembles_them_stays(saved, text):
     assert pe.read_corpus(saved("a.txt", text), document="file").text(0) == text
 
 
-def test_rtf_in_a_cell_is_refused_with_its_place(saved):
-    file = saved("a.csv", "text\nShe flies\n{\\rtf1\\ansi He cooks\\par}\n")
-    with pytest.raises(pe.InputError, match=r"a.csv, line 3.* is RTF"):
+@pytest.mark.parametrize(
+    ("cell", "kind"),
+    [(r"{\rtf1\ansi He cooks\par}", "is RTF"), ("He [[cook]]s.<ref>A</ref>", "a wiki's markup")],
+)
+def test_other_markup_in_a_cell_is_refused_with_its_place(saved, cell, kind):
+    file = saved("a.csv", f"text\nShe flies\n{cell}\n")
+    with pytest.raises(pe.InputError, match=f"a.csv, line 3.* {kind}"):
         pe.read_corpus(file)
-    with pytest.raises(pe.InputError, match="is RTF"):
+    with pytest.raises(pe.InputError, match=kind):
         pe.as_corpus(pd.read_csv(file))
 
 

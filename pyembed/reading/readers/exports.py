@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -19,8 +20,11 @@ _AFTER_TEXT = re.compile(
     r"|copyright|last updated|database|business indexing|identifier|classification)[\w /]{0,20}: "
 )
 _RENAMED = {"publication date": "date", "publication year": "year", "publication title": "source"}
-# Styles, sounds such as [music], and the speaker's name in capitals.
-_NOT_SPOKEN = re.compile(r"<[^<>]*>|\{\\[^{}]*\}|\[[^][]*\]|^[->\s]*[A-Z][A-Z .]+:(?=\s|$)")
+_STYLE = re.compile(r"<[^<>]*>|\{\\[^{}]*\}")
+# Sounds such as [music], also in round brackets at a line's start.
+_SOUND = re.compile(r"(?m)\[[^][]*\]|^[->\t ]*\([^()]*\)")
+_LABEL = re.compile(r"[->\s]*([^\W\d][\w .#'&-]{0,30}?) *(?:\([^()]*\))?:(?:\s+|$)")
+_MANY_TURNS = 3
 
 
 def read_proquest(file: SourceFile) -> Iterator[str]:
@@ -63,7 +67,19 @@ def read_subtitles(file: SourceFile) -> Iterator[str]:
         raise InputError(
             f"{file.path} has no times such as 00:01.000 --> 00:03.000. Set `format` to text."
         )
-    lines = (line for cue in cues for line in cue.partition("\n\n")[0].split("\n"))
-    spoken = list(filter(None, (_NOT_SPOKEN.sub("", line).strip() for line in lines)))
+    shown = (_SOUND.sub("", _STYLE.sub("", cue.partition("\n\n")[0])) for cue in cues)
+    spoken = _without_labels([line for cue in shown for line in cue.split("\n")])
     # Automatic captions roll, and so show each line again.
     yield "\n".join([line for line, _ in groupby(spoken)] if "<c>" in content else spoken)
+
+
+def _without_labels(lines: list[str]) -> list[str]:
+    """A speaker's name is in capitals, or starts many lines, as in a meeting's captions."""
+    labels = [_LABEL.match(line) for line in lines]
+    turns = Counter(label[1] for label in labels if label)
+    speakers = {x for x in turns if x.isupper() or (x.istitle() and turns[x] >= _MANY_TURNS)}
+    spoken = (
+        line[label.end() :] if label and label[1] in speakers else line
+        for line, label in zip(lines, labels, strict=True)
+    )
+    return list(filter(None, map(str.strip, spoken)))

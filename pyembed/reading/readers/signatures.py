@@ -9,7 +9,7 @@ from pyembed._errors import InputError, quoted
 from pyembed._files import format_suffix, open_text
 from pyembed.reading.columns import has_name
 from pyembed.reading.delimited import cells_of, separators_for
-from pyembed.reading.mending import BBCODE_END, QUOTED_PRINTABLE
+from pyembed.reading.mending import BBCODE_END, QUOTED_PRINTABLE, WIKI_ADVICE, WIKI_MARKUP
 from pyembed.reading.readers.exports import ALCESTE_START, CUE, PROQUEST_START
 from pyembed.reading.readers.formats import FORMAT_OF_SUFFIX, FORMATS
 from pyembed.reading.readers.nexis import NEXIS_START
@@ -56,6 +56,11 @@ _OTHERS: dict[str, tuple[str | re.Pattern[str], str]] = {
         rf"(?m)(?:\A{_TIME_CODE}(?s:.*?)|{_TIME_CODE}.*\n(?:.*\n){{0,3}}?){_TIME_CODE}",
         _OWN,
     ),
+    "words with their tags, as in the/DT": (
+        r"(?<!\S)(?:[^\s/]+/[^\s/\d]{1,8} +){5}[^\s/]+/[^\s/\d]{1,8}(?!\S)",
+        _OWN,
+    ),
+    "a wiki's markup": (WIKI_MARKUP, WIKI_ADVICE),
     "BBCode": (BBCODE_END, _IN_CELLS),
     "quoted-printable mail": (QUOTED_PRINTABLE, _IN_CELLS),
     "records with named fields": (

@@ -60,11 +60,16 @@ _SOURCES = (
     "teiHeader//sourceDesc/*[not(@type='digitalSource' or .//availability)]//date",
 )
 _FIRST_DIGITAL_YEAR = "1990"
+_NOT_OF_A_LIFE = (
+    "[not(ancestor::author or ancestor::editor or ancestor::persName or ancestor::name"
+    " or ancestor::person or ancestor::respStmt)]"
+)
 
 
 def about_work(work: Any, file: SourceFile) -> dict[str, Any]:
     def earliest(paths: Sequence[str]) -> str | None:
-        dates = (min(filter(None, map(_date, work.xpath(x))), default=None) for x in paths)
+        found = (work.xpath(f"({path}){_NOT_OF_A_LIFE}") for path in paths)
+        dates = (min(filter(None, map(_date, x)), default=None) for x in found)
         return next(filter(None, dates), None)
 
     own, copied = earliest(_DATES), earliest(_SOURCES)
