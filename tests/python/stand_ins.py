@@ -1,5 +1,6 @@
 """Archives laid out like those that the vignettes download, made from local data."""
 
+import gzip
 import lzma
 import re
 import shutil
@@ -138,6 +139,13 @@ def make_up_files(folder):
     novels.to_csv(folder / "novels.csv", index=False)
     rated = pd.DataFrame({"word": words, "VAL_M": random.normal(size=len(words))})
     rated.to_csv(folder / "glasgow.csv", index=False)
+    (folder / "5grams").mkdir()
+    with gzip.open(folder / "5grams" / "5-00000-of-00001.gz", "wt") as file:
+        for _ in range(2000):
+            years = np.sort(random.choice(np.arange(1895, 1920), 4, replace=False))
+            print(
+                " ".join(random.choice(words, 5)), *(f"{x},3,1" for x in years), sep="\t", file=file
+            )
 
 
 def write_published(folder):
