@@ -31,8 +31,15 @@ BBCODE_END = re.compile(rf"(?i)\[/{_BB_NAME}(?::\w+)?\]")  # prose has [b], but 
 _BBCODE = re.compile(rf"(?i)\[/?{_BB_NAME}(?:(?:[=:]| \w+=)[^][\n]*)?\]")
 WIKI_MARKUP = re.compile(r"\A(?=(?s:.*)\[\[[^][\n]+\]\])(?s:.*?)(?:\{\{[^{}]+[|}]|<ref[ >]|'''\w)")
 WIKI_ADVICE = "Convert it to plain text, as with mwparserfromhell"
-# How R writes a cell of a list column.
-_R_VECTOR = re.compile(r'c\(((?:(?:"(?:[^"\\]|\\.)*"|NA)(?:,\s+|(?=\)$)))+)\)|character\(0\)')
+# How R and pandas write a cell that holds several texts.
+_STRING = re.compile(r"""u?(["'])((?:(?!\1)[^\\]|\\.)*)\1""")
+_VECTOR = re.compile(rf"(?:c\(|\[)(?:(?:{_STRING.pattern}|NA),?\s*)+[])]")
+_RECORD = re.compile(r"""(?s)\[?\{\s*["']\w+["']\s*:.*\}\]?|<(?!s>)(\w+)[ >].*</\1>|<\?xml.*>""")
+# What Reddit, pandas, R, databases and Excel leave where there is no text.
+_NO_TEXT = {
+    *("[deleted]", "[removed]", "nan", "NaN", "character(0)", "NULL", "\\N"),
+    *("#NAME?", "#VALUE!", "#REF!"),
+}
 # R on Windows writes <U+0416> or <d0><96>, and Excel _x000D_.
 _CODE_POINT = re.compile(r"<U\+(000[0-9A-F]{5}|[0-9A-CEF][0-9A-F]{3})>|_x(00[01][0-9A-F])_")
 _R_BYTES = re.compile(r"<[c-f][0-9a-f]>(?:<[89ab][0-9a-f]>)+")
@@ -55,8 +62,15 @@ def mended(text: Any, place: Callable[[int], str], row: int) -> Any:
         raise InputError(f"{place(row)} is RTF. Convert it to plain text, as with striprtf.")
     if "[[" in text and WIKI_MARKUP.match(text):
         raise InputError(f"{place(row)} has a wiki's markup. {WIKI_ADVICE}.")
-    if text.startswith(("c(", "character(")) and _R_VECTOR.fullmatch(text):
-        text = "\n".join(re.findall(r'"((?:[^"\\]|\\.)*)"', text)).replace('\\"', '"')
+    if text.startswith(("{", "[{", "<")) and _RECORD.fullmatch(text) and not _HTML.search(text):
+        raise InputError(
+            f"{place(row)} is a record in JSON or XML. Give only the field that holds its text, "
+            "or set `clean` to false to take all of it for words."
+        )
+    if text.startswith(("c(", "[")) and _VECTOR.fullmatch(text):
+        text = "\n".join(re.sub(r"""\\(["'])""", r"\1", x) for _, x in _STRING.findall(text))
+    if text.startswith("<![CDATA["):
+        text = text.removeprefix("<![CDATA[").removesuffix("]]>")
     if text.startswith("b") and _BYTES.fullmatch(text):
         with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
             text = ast.literal_eval(text).decode()
@@ -87,7 +101,7 @@ def mended(text: Any, place: Callable[[int], str], row: int) -> Any:
     if "<" in text and _HTML.search(text):
         with suppress(UnicodeError):  # broken characters are refused later, with their place
             text = text_of_page(page_of(_NO_TAG.sub("&lt;", text), "A text"))
-    return "" if text in ("[deleted]", "[removed]") else text  # Reddit's marks for no text
+    return "" if text in _NO_TEXT else text
 
 
 def _unquoted(word: re.Match[str]) -> str:

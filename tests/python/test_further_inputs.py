@@ -76,6 +76,11 @@ def test_only_the_text_is_read(saved, name, content, options):
         ("\tThe/at nurse/nn said/vbd ,/, she/pps flies/vbz ./.\n", "their tags"),
         ("'''She''' is a [[nurse]].\n", "wiki"),
         ("She is a [[Pilot|pilot]].{{cite web|url=a}}\n", "wiki"),
+        ("She PRP B-NP O\nflies VBZ B-VP O\n\nHe PRP B-NP O\ncooks VBZ B-VP O\n", "one a line"),
+        ("(S (NP (PRP She)) (VP (VBZ flies)))\n", "parse trees"),
+        ("__label__a She flies\n", "fastText"),
+        ("-- A dump\nINSERT INTO t VALUES (1, 'She flies');\n", "database"),
+        ("{1}{25}She flies|now\n", "subtitles"),
         ("Our speeches\nid|speech\n1|She flies\n2|He cooks\n", "a table"),
     ],
 )
@@ -94,6 +99,13 @@ def test_what_is_no_prose(saved, content, kind):
 )
 def test_what_is_prose_after_all(saved, content):
     assert len(pe.read_corpus(saved("a.txt", content))) == 4
+
+
+@pytest.mark.parametrize("mark", ["nan", "NULL", "character(0)", "#NAME?"])
+def test_a_program_s_mark_for_no_text(saved, mark):
+    with pytest.warns(pe.PyembedWarning, match="empty"):
+        corpus = pe.read_corpus(saved("a.csv", f"id,text\n1,{mark}\n2,None\n"))
+    assert documents_of(corpus) == ["", "none"]
 
 
 def test_texts_in_an_array_and_r_s_bytes(saved):
@@ -165,6 +177,7 @@ def test_labels_and_sounds_in_subtitles(saved, cues, words):
         ("31. 3. 1950", "1950-03-31"),
         ("1950. 3. 31.", "1950-03-31"),
         ("0800-12-25", "0800-12-25"),
+        ("03MAY1950:10:00:00", "1950-05-03"),
         ("No. 12, 3 May 1950", "1950-05-03"),
         ("March 3, 1995 Friday 4 STAR Edition", "1995-03-03"),
         (pd.Period("1950-03-31"), "1950-03-31"),
@@ -272,6 +285,8 @@ def test_a_name_must_fit_its_pattern_in_one_way(saved, name, message):
         ("She+flies%2C+too", "she flies too"),
         ("A caf%C3%A9 at http://a.org/b%20c", "a café at"),
         (r"She\tflies", "she flies"),
+        ("[u'She', \"won't\", 'fly \\'so\\'']", "she won't fly so"),
+        ("<![CDATA[<p>She flies</p>]]>", "she flies"),
     ],
 )
 def test_markup_and_escapes_in_a_cell(saved, cell, words):
@@ -288,6 +303,7 @@ def test_markup_and_escapes_in_a_cell(saved, cell, words):
         "From 10%20 people, or 5%-20%, with n=20\nand age=45",
         r"Take 2 \times 3, or C:\temp",
         "He/she and/or his/her, on 1/2 1/3 1/4 1/5 1/6 1/7 of days",
+        "[He said 'no'] and {a: b} </sarcasm>",
         'c("a") and x[[1]] are written so in R',
     ],
 )
@@ -298,7 +314,12 @@ def test_prose_that_resembles_them_stays(saved, text):
 
 @pytest.mark.parametrize(
     ("cell", "kind"),
-    [(r"{\rtf1\ansi He cooks\par}", "is RTF"), ("He [[cook]]s.<ref>A</ref>", "a wiki's markup")],
+    [
+        (r"{\rtf1\ansi He cooks\par}", "is RTF"),
+        ("He [[cook]]s.<ref>A</ref>", "a wiki's markup"),
+        ("{'body': 'He cooks'}", "a record"),
+        ("<speech><who>Ann</who> He cooks</speech>", "a record"),
+    ],
 )
 def test_other_markup_in_a_cell_is_refused_with_its_place(saved, cell, kind):
     file = saved("a.csv", f"text\nShe flies\n{cell}\n")

@@ -41,7 +41,10 @@ _OTHERS: dict[str, tuple[str | re.Pattern[str], str]] = {
     "LaTeX": (r"(?m)^\\documentclass\W", "Convert it to plain text"),
     "records as Python prints them": (r"\A\[?\{'\w+': ", "Save them as JSON"),
     "text below a header in YAML": (r"\A---\n\w+: ", _OWN),
-    "SubStation subtitles": (r"\A\[Script Info\]", "Save them as .srt"),
+    "SubStation or MicroDVD subtitles": (
+        r"\A(?:\[Script Info\]|\{\d+\}\{\d+\})",
+        "Save them as .srt",
+    ),
     "a bibliography": (
         r"\A(?:TY  - |PMID- |FN (?:Clarivate|Thomson)|%0 |@[A-Za-z]+\{)",
         "Export it as CSV",
@@ -60,6 +63,10 @@ _OTHERS: dict[str, tuple[str | re.Pattern[str], str]] = {
         r"(?<!\S)(?:[^\s/]+/[^\s/\d]{1,8} +){5}[^\s/]+/[^\s/\d]{1,8}(?!\S)",
         _OWN,
     ),
+    "words with their tags, one a line": (r"(?m)(?:^\S+(?: \S+){0,2} (?:O|[BI]-\S+)\n+){4}", _OWN),
+    "parse trees": (r"\A\( ?\(?[A-Z]+\s+\([A-Z-]+ ", _OWN),
+    "fastText's labelled lines": (r"\A__label__", _OWN),
+    "a database's dump": (r"(?m)^INSERT INTO .*VALUES", "Export its table as CSV"),
     "a wiki's markup": (WIKI_MARKUP, WIKI_ADVICE),
     "BBCode": (BBCODE_END, _IN_CELLS),
     "quoted-printable mail": (QUOTED_PRINTABLE, _IN_CELLS),
