@@ -58,22 +58,23 @@ def mended(text: Any, place: Callable[[int], str], row: int) -> Any:
     """The cheap tests come first, since nearly every text needs nothing."""
     if not isinstance(text, str):
         return text
-    if text.lstrip().startswith("{\\rtf"):
+    whole = text.strip()
+    if whole.startswith("{\\rtf"):
         raise InputError(f"{place(row)} is RTF. Convert it to plain text, as with striprtf.")
     if "[[" in text and WIKI_MARKUP.match(text):
         raise InputError(f"{place(row)} has a wiki's markup. {WIKI_ADVICE}.")
-    if text.startswith(("{", "[{", "<")) and _RECORD.fullmatch(text) and not _HTML.search(text):
+    if whole.startswith(("{", "[{", "<")) and _RECORD.fullmatch(whole) and not _HTML.search(text):
         raise InputError(
             f"{place(row)} is a record in JSON or XML. Give only the field that holds its text, "
             "or set `clean` to false to take all of it for words."
         )
-    if text.startswith(("c(", "[")) and _VECTOR.fullmatch(text):
+    if whole.startswith(("c(", "[")) and _VECTOR.fullmatch(whole):
         text = "\n".join(re.sub(r"""\\(["'])""", r"\1", x) for _, x in _STRING.findall(text))
-    if text.startswith("<![CDATA["):
-        text = text.removeprefix("<![CDATA[").removesuffix("]]>")
-    if text.startswith("b") and _BYTES.fullmatch(text):
+    if whole.startswith("<![CDATA["):
+        text = whole.removeprefix("<![CDATA[").removesuffix("]]>")
+    if whole.startswith("b") and _BYTES.fullmatch(whole):
         with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
-            text = ast.literal_eval(text).decode()
+            text = ast.literal_eval(whole).decode()
     elif "\\" in text and _ESCAPE.search(text) and not _NO_ESCAPE.search(text):
         from ftfy.fixes import decode_escapes, fix_surrogates
 
@@ -101,7 +102,7 @@ def mended(text: Any, place: Callable[[int], str], row: int) -> Any:
     if "<" in text and _HTML.search(text):
         with suppress(UnicodeError):  # broken characters are refused later, with their place
             text = text_of_page(page_of(_NO_TAG.sub("&lt;", text), "A text"))
-    return "" if text in _NO_TEXT else text
+    return "" if whole in _NO_TEXT else text
 
 
 def _unquoted(word: re.Match[str]) -> str:

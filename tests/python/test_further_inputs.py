@@ -286,6 +286,8 @@ def test_a_name_must_fit_its_pattern_in_one_way(saved, name, message):
         ("A caf%C3%A9 at http://a.org/b%20c", "a café at"),
         (r"She\tflies", "she flies"),
         ("[u'She', \"won't\", 'fly \\'so\\'']", "she won't fly so"),
+        (' c("She", "flies") ', "she flies"),
+        (" b'She flies' ", "she flies"),
         ("<![CDATA[<p>She flies</p>]]>", "she flies"),
     ],
 )
