@@ -31,6 +31,8 @@ BBCODE_END = re.compile(rf"(?i)\[/{_BB_NAME}(?::\w+)?\]")  # prose has [b], but 
 _BBCODE = re.compile(rf"(?i)\[/?{_BB_NAME}(?:(?:[=:]| \w+=)[^][\n]*)?\]")
 WIKI_MARKUP = re.compile(r"\A(?=(?s:.*)\[\[[^][\n]+\]\])(?s:.*?)(?:\{\{[^{}]+[|}]|<ref[ >]|'''\w)")
 WIKI_ADVICE = "Convert it to plain text, as with mwparserfromhell"
+WORDS_WITH_TAGS = re.compile(r"(?<!\S)(?:[^\s/]+/[^\s/\d]{1,8} +){5}[^\s/]+/[^\s/\d]{1,8}(?!\S)")
+MARKDOWN_LINK = re.compile(r'\[([^][]*)\]\((?=#|[^\s()]*(?:/|\.[a-z]{2}))[^\s()]+(?: "[^"]*")?\)')
 # How R and pandas write a cell that holds several texts.
 _STRING = re.compile(r"""u?(["'])((?:(?!\1)[^\\]|\\.)*)\1""")
 _VECTOR = re.compile(rf"(?:c\(|\[)(?:(?:{_STRING.pattern}|NA),?\s*)+[])]")
@@ -68,6 +70,11 @@ def mended(text: Any, place: Callable[[int], str], row: int) -> Any:
             f"{place(row)} is a record in JSON or XML. Give only the field that holds its text, "
             "or set `clean` to false to take all of it for words."
         )
+    if "/" in whole[:30] and WORDS_WITH_TAGS.match(whole):
+        raise InputError(
+            f"{place(row)} has words with their tags, as in the/DT. Remove the tags, or set "
+            "`clean` to false to take them for words."
+        )
     if whole.startswith(("c(", "[")) and _VECTOR.fullmatch(whole):
         text = "\n".join(re.sub(r"""\\(["'])""", r"\1", x) for _, x in _STRING.findall(text))
     if whole.startswith("<![CDATA["):
@@ -88,6 +95,8 @@ def mended(text: Any, place: Callable[[int], str], row: int) -> Any:
         text = re.sub(r"\S+", _unquoted, text)
     if "[/" in text and BBCODE_END.search(text):
         text = _BBCODE.sub(" ", text)
+    if "](" in text:
+        text = MARKDOWN_LINK.sub(r"\1", text)
     if "<U+" in text or "_x00" in text:
         text = _CODE_POINT.sub(lambda found: chr(int(found[1] or found[2], 16)), text)
     if "><" in text:

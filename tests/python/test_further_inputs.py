@@ -1,5 +1,6 @@
 """Further inputs of the kinds in test_exports.py."""
 
+import json
 import pickle
 
 import pandas as pd
@@ -401,3 +402,47 @@ def test_what_was_stored_earlier_keeps_its_rules():
     corpus = Lexicon(["lehrer"], earlier).corpus(text, progress=False)
     assert documents_of(corpus) == ["die lehrer innen und lehrer*innen"]
     assert pe.passages(pickle.loads(pickle.dumps(corpus)), "und").passage.tolist() == [text]
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.txt", "a.csv"])
+@pytest.mark.parametrize("target", ["../b/page.md", "page.html", "#top", "/r/birds"])
+def test_a_links_target_is_no_text(saved, name, target):
+    path = saved(name, "text\n" * (name == "a.csv") + f"[She]({target}) flies\n")
+    assert documents_of(pe.read_corpus(path)) == ["she flies"]
+    assert len(pe.read_corpus(path, clean=False).tokens(0)) > 2
+
+
+def test_brackets_side_by_side_are_no_link():
+    assert documents_of(pe.as_corpus(["[Laughter](Applause.)"])) == ["laughter applause"]
+
+
+def test_words_of_hocr_stay_apart(saved):
+    words = "".join(f"<span class='ocrx_word'><b>{x}</b></span>" for x in ("She", "flies"))
+    page = f"<html><body><p><span class='ocr_line'>{words}</span></p></body></html>"
+    assert documents_of(pe.read_corpus(saved("a.html", page))) == ["she flies"]
+
+
+def test_tagged_words_in_a_cell_are_refused():
+    tagged = "She/PRP flies/VBZ over/IN the/DT green/JJ hill/NN"
+    with pytest.raises(pe.InputError, match="words with their tags"):
+        pe.as_corpus([tagged])
+    assert "prp" in pe.as_corpus([tagged], clean=False).tokens(0)
+    assert documents_of(pe.as_corpus(["He/she and/or they"])) == ["he she and or they"]
+
+
+LONG_TWEET = {"text": "She fl… https://t.co/a", "extended_tweet": {"full_text": "She flies"}}
+
+
+@pytest.mark.parametrize(
+    ("record", "whole"),
+    [
+        (LONG_TWEET, "She flies"),
+        ({"text": "She fl…", "note_tweet": {"text": "She flies"}}, "She flies"),
+        ({"text": "RT @ann: She f…", "retweeted_status": LONG_TWEET}, "RT @ann: She flies"),
+        ({"text": "She… flies", "quoted_status": {"text": "He walks"}}, "She flies"),
+        ({"text": "RT @ann: She…", "retweeted_status": {"id": 1}}, "RT @ann: She"),
+    ],
+)
+def test_a_cut_tweet_is_read_whole(saved, record, whole):
+    corpus = pe.read_corpus(saved("a.jsonl", json.dumps(record) + "\n"))
+    assert documents_of(corpus) == documents_of(pe.as_corpus([whole]))

@@ -85,6 +85,8 @@ def text_of_page(element: Any) -> str:
     remove(element, *_NOT_READ.split())
     mark(element, PARAGRAPH, *_HTML_BLOCKS.split())
     mark(element, LINE, "br")
+    for word in element.iterfind(".//span[@class='ocrx_word']"):  # hOCR needs no spaces between
+        mark(word, " ", "span")
     return text_of(element)
 
 

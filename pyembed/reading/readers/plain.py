@@ -9,6 +9,7 @@ from pathlib import Path
 from pyembed._errors import InputError, counted
 from pyembed._unpacking import exists
 from pyembed.reading.delimited import checked_text
+from pyembed.reading.mending import MARKDOWN_LINK
 from pyembed.reading.readers.source import SourceFile
 from pyembed.reading.tables import Cells, table_of_cells
 
@@ -26,14 +27,17 @@ _COHA_MARKUP = re.compile(r"<(?:p|h|br)>", re.IGNORECASE)
 
 
 def read_plain_text(file: SourceFile) -> Iterator[str]:
+    def without_links(text: str) -> str:
+        return MARKDOWN_LINK.sub(r"\1", text) if file.options.rules.clean and "](" in text else text
+
     file.names = []
     if file.is_whole:
         file.unit = "file"
-        yield file.content()
+        yield without_links(file.content())
         return
     for line, content in file.numbered_lines():
         file.lines.append(line)
-        yield checked_text(content, file.path, file.options.encoding)
+        yield without_links(checked_text(content, file.path, file.options.encoding))
 
 
 def read_gutenberg(file: SourceFile) -> Iterator[str]:

@@ -9,7 +9,13 @@ from pyembed._errors import InputError, quoted
 from pyembed._files import format_suffix, open_text
 from pyembed.reading.columns import has_name
 from pyembed.reading.delimited import cells_of, separators_for
-from pyembed.reading.mending import BBCODE_END, QUOTED_PRINTABLE, WIKI_ADVICE, WIKI_MARKUP
+from pyembed.reading.mending import (
+    BBCODE_END,
+    QUOTED_PRINTABLE,
+    WIKI_ADVICE,
+    WIKI_MARKUP,
+    WORDS_WITH_TAGS,
+)
 from pyembed.reading.readers.exports import ALCESTE_START, CUE, PROQUEST_START
 from pyembed.reading.readers.formats import FORMAT_OF_SUFFIX, FORMATS
 from pyembed.reading.readers.nexis import NEXIS_START
@@ -59,10 +65,7 @@ _OTHERS: dict[str, tuple[str | re.Pattern[str], str]] = {
         rf"(?m)(?:\A{_TIME_CODE}(?s:.*?)|{_TIME_CODE}.*\n(?:.*\n){{0,3}}?){_TIME_CODE}",
         _OWN,
     ),
-    "words with their tags, as in the/DT": (
-        r"(?<!\S)(?:[^\s/]+/[^\s/\d]{1,8} +){5}[^\s/]+/[^\s/\d]{1,8}(?!\S)",
-        _OWN,
-    ),
+    "words with their tags, as in the/DT": (WORDS_WITH_TAGS, _OWN),
     "words with their tags, one a line": (r"(?m)(?:^\S+(?: \S+){0,2} (?:O|[BI]-\S+)\n+){4}", _OWN),
     "parse trees": (r"\A\( ?\(?[A-Z]+\s+\([A-Z-]+ ", _OWN),
     "fastText's labelled lines": (r"\A__label__", _OWN),

@@ -119,7 +119,9 @@ def read_records(file: SourceFile, records: Iterable[dict[str, Any]]) -> Iterato
         if key not in record:
             key = next((name for name in record if same_name(name, key)), key)
         has_text |= key in record
-        yield record.pop(key, None)
+        text = record.pop(key, None)
+        is_cut = key in ("text", "full_text") and isinstance(text, str) and "\u2026" in text
+        yield _whole_tweet(text, record) if is_cut else text
         others.append(record)
         if len(others) == _RECORDS_AT_ONCE:
             parts.append(ready_for_gaps(records_table(others)))
@@ -129,6 +131,16 @@ def read_records(file: SourceFile, records: Iterable[dict[str, Any]]) -> Iterato
     file.columns = exact_numbers(pd.concat(parts, ignore_index=True))
     if len(file.columns) and not has_text:
         raise missing_column(list(file.columns), file.options.text, "text", str(file.path))
+
+
+def _whole_tweet(text: str, record: dict[str, Any]) -> str:
+    """Twitter cuts a long post or a retweet short, and has all of it in an object within."""
+    for name in ("retweeted_status", "extended_tweet", "note_tweet"):
+        if isinstance(within := record.get(name), dict):
+            sender = re.match(r"RT @\w+: ", text) if name == "retweeted_status" else None
+            whole = _whole_tweet(str(within.get("full_text") or within.get("text") or text), within)
+            return sender[0] + whole.removeprefix(sender[0]) if sender else whole
+    return text
 
 
 def records_table(records: list[dict[str, Any]]) -> pd.DataFrame:
