@@ -162,7 +162,8 @@ def test_a_dictionary_s_key_is_not_its_word():
 def tei(tmp_path_factory):
     folder = tmp_path_factory.mktemp("tei")
     with tarfile.open(data_file("tei_samples.tar.xz")) as archive:
-        archive.extractall(folder, filter="data")
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)  # new in Python 3.11.4
+        archive.extractall(folder)
     return folder / "tei_samples"
 
 
