@@ -32,7 +32,7 @@ _BBCODE = re.compile(rf"(?i)\[/?{_BB_NAME}(?:(?:[=:]| \w+=)[^][\n]*)?\]")
 WIKI_MARKUP = re.compile(r"\A(?=(?s:.*)\[\[[^][\n]+\]\])(?s:.*?)(?:\{\{[^{}]+[|}]|<ref[ >]|'''\w)")
 WIKI_ADVICE = "Convert it to plain text, as with mwparserfromhell"
 WORDS_WITH_TAGS = re.compile(r"(?<!\S)(?:[^\s/]+/[^\s/\d]{1,8} +){5}[^\s/]+/[^\s/\d]{1,8}(?!\S)")
-MARKDOWN_LINK = re.compile(r'\[([^][]*)\]\((?=#|[^\s()]*(?:/|\.[a-z]{2}))[^\s()]+(?: "[^"]*")?\)')
+_MARKDOWN_LINK = re.compile(r'\[([^][]*)\]\((?=#|[^\s()]*(?:/|\.[a-z]{2}))[^\s()]+(?: "[^"]*")?\)')
 # How R and pandas write a cell that holds several texts.
 _STRING = re.compile(r"""u?(["'])((?:(?!\1)[^\\]|\\.)*)\1""")
 _VECTOR = re.compile(rf"(?:c\(|\[)(?:(?:{_STRING.pattern}|NA),?\s*)+[])]")
@@ -95,8 +95,7 @@ def mended(text: Any, place: Callable[[int], str], row: int) -> Any:
         text = re.sub(r"\S+", _unquoted, text)
     if "[/" in text and BBCODE_END.search(text):
         text = _BBCODE.sub(" ", text)
-    if "](" in text:
-        text = MARKDOWN_LINK.sub(r"\1", text)
+    text = without_link_targets(text)
     if "<U+" in text or "_x00" in text:
         text = _CODE_POINT.sub(lambda found: chr(int(found[1] or found[2], 16)), text)
     if "><" in text:
@@ -112,6 +111,10 @@ def mended(text: Any, place: Callable[[int], str], row: int) -> Any:
         with suppress(UnicodeError):  # broken characters are refused later, with their place
             text = text_of_page(page_of(_NO_TAG.sub("&lt;", text), "A text"))
     return "" if whole in _NO_TEXT else text
+
+
+def without_link_targets(text: str) -> str:
+    return _MARKDOWN_LINK.sub(r"\1", text) if "](" in text else text
 
 
 def _unquoted(word: re.Match[str]) -> str:

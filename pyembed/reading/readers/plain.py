@@ -9,7 +9,7 @@ from pathlib import Path
 from pyembed._errors import InputError, counted
 from pyembed._unpacking import exists
 from pyembed.reading.delimited import checked_text
-from pyembed.reading.mending import MARKDOWN_LINK
+from pyembed.reading.mending import without_link_targets
 from pyembed.reading.readers.source import SourceFile
 from pyembed.reading.tables import Cells, table_of_cells
 
@@ -28,7 +28,7 @@ _COHA_MARKUP = re.compile(r"<(?:p|h|br)>", re.IGNORECASE)
 
 def read_plain_text(file: SourceFile) -> Iterator[str]:
     def without_links(text: str) -> str:
-        return MARKDOWN_LINK.sub(r"\1", text) if file.options.rules.clean and "](" in text else text
+        return without_link_targets(text) if file.options.rules.clean else text
 
     file.names = []
     if file.is_whole:
