@@ -1,10 +1,12 @@
 import base64
+import pickle
 import re
 
 import pytest
 from support import documents_of
 
 import pyembed as pe
+from pyembed.tasks.reading import Lexicon
 from pyembed.tokenising.language import Rules
 from pyembed.wordlists.patterns import Speller
 
@@ -158,3 +160,50 @@ def test_labels_in_other_scripts(tmp_path):
     trend.report(tmp_path / "a.html")
     picture = re.search(r"image/svg\+xml;base64,([^\"]+)", (tmp_path / "a.html").read_text())[1]
     assert "看护" in base64.b64decode(picture).decode()
+
+
+INCLUSIVE = {
+    "de": "Lehrer/innen Lehrer/-innen Lehrer(innen) Lehrer/in Lehrer(-in) Lehrer*innen",
+    "fr": "étudiant·e·s étudiant(e)s étudiant.e.s étudiant-e-s ami(e) acteur·rice acteur/trice",
+    "es": "niños/as niñ@s niño/a niños(as) profesor/a los/as niñas/os",
+}
+
+
+@pytest.mark.parametrize("language", INCLUSIVE)
+def test_a_form_for_both_genders_is_one_word(language):
+    forms = INCLUSIVE[language].lower().split()
+    text = "({}).".format(INCLUSIVE[language].replace(" ", ", "))
+    corpus = pe.as_corpus([text], language=language)
+    assert corpus.tokens(0) == forms
+    for form in forms[:-1]:
+        assert pe.passages(corpus, form).passage.tolist() == [text]
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "words"),
+    [
+        ("de", "außen/innen an/in Haus(intern) Nord-Süd", "außen innen an in haus intern nord süd"),
+        ("fr", "prends-le i.e. fin.Ne livre(s) il/elle", "prends le i e fin ne livre s il elle"),
+        ("es", "y/o de/a ana@sol.es (niños)", "y o de a ana sol es niños"),
+    ],
+)
+def test_the_same_marks_still_part_other_words(language, text, words):
+    assert documents_of(pe.as_corpus([text], language=language)) == [words]
+
+
+def test_an_inner_capital_is_not_the_feminine():
+    text = "LehrerInnen Lehrerinnen LEHRERINNEN LehrerIn LinkedIn"
+    corpus = pe.as_corpus([text], language="de")
+    assert documents_of(corpus) == ["lehrer*innen lehrerinnen lehrerinnen lehrer*in linkedin"]
+    assert pe.passages(corpus, "LehrerInnen").passage.tolist() == [text]
+    embedding = pe.as_embedding([[1, 0], [0, 1]], ["lehrerinnen", "lehrer*innen"])
+    for searched in (corpus, embedding):
+        found = pe.match_words(searched, ["LehrerInnen", "Lehrerinnen"])
+        assert found.word.tolist() == ["lehrer*innen", "lehrerinnen"]
+
+
+def test_what_was_stored_earlier_keeps_its_rules():
+    text, earlier = "Die Lehrer/innen und Lehrer*innen.", '{"language": "de"}'
+    corpus = Lexicon(["lehrer"], earlier).corpus(text, progress=False)
+    assert documents_of(corpus) == ["die lehrer innen und lehrer*innen"]
+    assert pe.passages(pickle.loads(pickle.dumps(corpus)), "und").passage.tolist() == [text]
